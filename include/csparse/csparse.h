@@ -1,0 +1,28 @@
+/* libcsparse: CSR and CSC sparse matrices that cross disks, sockets and PCIe bit for bit.
+ *
+ *     csparse_matrix *A;
+ *     if (csparse_load(&A, "stiffness.mtx", NULL) || csparse_save(A, "stiffness.csp", NULL))
+ *         fprintf(stderr, "%s\n", csparse_last_error());
+ *     csparse_destroy(A);
+ *
+ * Rules for every call:
+ *   - Errors. A call that can fail returns a csparse_status and leaves the details in
+ *     csparse_last_error(). Its output pointers are then NULL and nothing leaks. Any such call may
+ *     return CSPARSE_BAD_ARGUMENT or CSPARSE_OUT_OF_MEMORY, and one that involves a device also
+ *     CSPARSE_NO_GPU or CSPARSE_CUDA_ERROR.
+ *   - Streams. A `void *stream` is a cudaStream_t; NULL is the default stream. Device work runs
+ *     after the work already queued on it, and is finished on return unless the call says that it
+ *     only enqueues. No call changes the current device. Host work never initializes CUDA.
+ *   - Threads. A const matrix may be shared between threads. Callbacks run on the calling thread.
+ *   - The library needs no set-up call, never prints or exits, and installs no signal handler.
+ *
+ * This header needs no CUDA header. <csparse/cuda.h> adds the cuSPARSE descriptors. */
+#ifndef CSPARSE_CSPARSE_H
+#define CSPARSE_CSPARSE_H
+
+#include <csparse/io.h>
+#include <csparse/matrix.h>
+#include <csparse/structure.h>
+#include <csparse/types.h>
+
+#endif

@@ -1,0 +1,134 @@
+/* Saving, loading and sending matrices. A file, a buffer and a socket message hold the same bytes.
+ *
+ * Every reading call checks all checksums and the matrix's structure, gives *out a new descriptor
+ * with the writer's settings, and leaves *out for the caller to destroy. Bad input gives
+ * CSPARSE_WRONG_FORMAT, CSPARSE_NEWER_VERSION, CSPARSE_TRUNCATED, CSPARSE_CORRUPT,
+ * CSPARSE_OVER_LIMIT or CSPARSE_UNSUPPORTED. Every writing call validates the matrix again. Either
+ * kind may give CSPARSE_IO_ERROR or CSPARSE_TIMEOUT. NULL options mean the defaults. */
+#ifndef CSPARSE_IO_H
+#define CSPARSE_IO_H
+
+#include <csparse/matrix.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum csparse_format {
+    CSPARSE_FORMAT_AUTO = 0, /* by content when loading, by extension when saving */
+    CSPARSE_FORMAT_CSP = 1,
+    CSPARSE_FORMAT_MTX = 2,   /* Matrix Market; when loading, gzipped or not */
+    CSPARSE_FORMAT_MTX_GZ = 3 /* Matrix Market, gzipped */
+} csparse_format;
+
+typedef enum csparse_base {
+    CSPARSE_SAME_BASE = 0,
+    CSPARSE_BASE_ZERO = 1,
+    CSPARSE_BASE_ONE = 2
+} csparse_base;
+
+/* Start from CSPARSE_READ_OPTIONS_INIT. Zero is the default in every field. */
+typedef struct csparse_read_options {
+    uint64_t size;
+    csparse_place place; /* where the matrix goes */
+
+    /* Conversions, by the rules of csparse_cast. With only one of offset_type and index_type set,
+     * the other follows where it must. */
+    csparse_type offset_type, index_type, value_type;
+    csparse_base base;
+    csparse_layout layout; /* a change of layout holds two copies of the matrix for a moment */
+
+    csparse_format format; /* for calls that take a path */
+    int32_t keep_triangle; /* Matrix Market: keep the stored triangle and set the descriptor */
+    int32_t threads;       /* default: CSPARSE_THREADS, else the CPUs that the process may use */
+    int64_t timeout_ms;    /* the longest wait for more bytes from a descriptor; default: no limit */
+    int64_t max_bytes;     /* the most that the three arrays may take; default: the host's memory
+                              for a host matrix, and the device's own limit for a device matrix */
+} csparse_read_options;
+
+#define CSPARSE_READ_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_read_options)
+
+/* Start from CSPARSE_WRITE_OPTIONS_INIT. Zero is the default in every field. */
+typedef struct csparse_write_options {
+    uint64_t size;
+    void *stream;          /* a device matrix is read after the work on this stream */
+    csparse_format format; /* calls without a path default to .csp */
+    int32_t no_fsync;      /* save: still atomic, but a power cut may lose old and new file alike */
+    int64_t timeout_ms;    /* the longest wait for a descriptor to take more; default: no limit */
+    int32_t threads;       /* as when reading; the bytes written do not depend on it */
+    int32_t reserved;      /* must be zero */
+} csparse_write_options;
+
+#define CSPARSE_WRITE_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_write_options)
+
+/* ---- Files. The paths /dev/stdin, /dev/stdout and /dev/fd/N stand for those descriptors. ---- */
+
+/* Loads a .csp or Matrix Market file, known by its content. */
+CSPARSE_API csparse_status csparse_load(csparse_matrix **out, const char *path,
+                                        const csparse_read_options *options);
+
+/* Saves as Matrix Market if the path ends in .mtx or .mtx.gz, else as .csp. The file is replaced
+ * atomically and durably: whatever happens, the path holds the whole old file or the whole new one.
+ * The old file's mode is kept and symbolic links are followed. A FIFO or device is streamed to. */
+CSPARSE_API csparse_status csparse_save(const csparse_matrix *matrix, const char *path,
+                                        const csparse_write_options *options);
+
+/* Describes the matrix as the file stores it, from the header alone; conversion options play no
+ * part. For Matrix Market, nnz counts the entries listed, and a symmetric or Hermitian banner shows
+ * in the settings. *out is all zero on failure. */
+CSPARSE_API csparse_status csparse_peek(csparse_info *out, const char *path,
+                                        const csparse_read_options *options);
+
+/* Checks a file as csparse_load does, without returning the matrix. A .csp file of any size is
+ * checked in a few MiB of memory. */
+CSPARSE_API csparse_status csparse_verify(const char *path, const csparse_read_options *options);
+
+/* ---- Descriptors: pipes, sockets and files, blocking or not. The caller keeps the descriptor. ----
+ *
+ * Matrices may follow one another: csparse_recv reads one .csp message and not a byte more, and
+ * gives CSPARSE_END_OF_STREAM if the peer closed before the next began. A closed peer gives
+ * csparse_send CSPARSE_IO_ERROR, never SIGPIPE. After a failure the stream is out of step, except
+ * after a receive that timed out before its first byte, which may be tried again. */
+CSPARSE_API csparse_status csparse_recv(csparse_matrix **out, int fd,
+                                        const csparse_read_options *options);
+CSPARSE_API csparse_status csparse_send(const csparse_matrix *matrix, int fd,
+                                        const csparse_write_options *options);
+
+/* ---- Memory, at any alignment. ---- */
+
+/* Reads the one .csp message that fills bytes[0, size). The matrix keeps no pointer into them. */
+CSPARSE_API csparse_status csparse_deserialize(csparse_matrix **out, const void *bytes, size_t size,
+                                               const csparse_read_options *options);
+
+/* Writes into a new buffer, which the caller frees with csparse_free. */
+CSPARSE_API csparse_status csparse_serialize(const csparse_matrix *matrix, void **bytes,
+                                             size_t *size, const csparse_write_options *options);
+
+/* Writes into the caller's buffer and sets *size to the message's length. If that passes
+ * `capacity`, the status is CSPARSE_OVER_LIMIT and *size still tells what is needed. With NULL
+ * `bytes` and no capacity the call only measures, and succeeds. */
+CSPARSE_API csparse_status csparse_serialize_into(const csparse_matrix *matrix, void *bytes,
+                                                  size_t capacity, size_t *size,
+                                                  const csparse_write_options *options);
+
+/* ---- Callbacks. A callback's failure gives CSPARSE_IO_ERROR. ---- */
+
+/* Stores at most `size` bytes and returns their count: 0 at the end, negative on failure. */
+typedef int64_t (*csparse_read_fn)(void *context, char *bytes, size_t size);
+
+/* Takes all `size` bytes and returns 0, or anything else on failure. This is msgpack-c's
+ * msgpack_packer_write, so csparse_write(A, packer->callback, packer->data, NULL) appends a
+ * matrix, as a run of ordinary objects, to the caller's own MessagePack stream. */
+typedef int (*csparse_write_fn)(void *context, const char *bytes, size_t size);
+
+/* Like csparse_recv and csparse_send, through a callback. */
+CSPARSE_API csparse_status csparse_read(csparse_matrix **out, csparse_read_fn read, void *context,
+                                        const csparse_read_options *options);
+CSPARSE_API csparse_status csparse_write(const csparse_matrix *matrix, csparse_write_fn write,
+                                         void *context, const csparse_write_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,19 @@
+/* Matrix Market files, plain or gzipped. Messages name the line; the caller adds the path. */
+#ifndef CSPARSE_FORMATS_MTX_H
+#define CSPARSE_FORMATS_MTX_H
+
+#include "serialize/transport/sink.h"
+#include "serialize/transport/source.h"
+
+/* Makes a host matrix. It honours keep_triangle, threads and max_bytes, which is never zero here.
+ * The caller applies whatever place, layout, types and base the result does not have yet. */
+csparse_status mtx_read(csparse_matrix **out, source *in, const csparse_read_options *options);
+
+/* Reads up to the size line, and describes the file as csparse_peek says. */
+csparse_status mtx_peek(csparse_info *out, source *in);
+
+/* Writes a validated host matrix, gzipped if options->format is CSPARSE_FORMAT_MTX_GZ. */
+csparse_status mtx_write(const csparse_matrix *matrix, sink *out,
+                         const csparse_write_options *options);
+
+#endif

@@ -1,0 +1,25 @@
+/* A file that appears under its name whole or not at all. */
+#ifndef CSPARSE_TRANSPORT_ATOMIC_FILE_H
+#define CSPARSE_TRANSPORT_ATOMIC_FILE_H
+
+#include "src/base/status.h"
+
+BEGIN_C
+
+typedef struct atomic_file {
+    int fd;             /* write here */
+    int folder;         /* of the final name, with symbolic links followed */
+    char name[256];     /* the final name in that folder */
+    char temporary[48]; /* the file's present name there; empty while it has none */
+    bool durable;
+} atomic_file;
+
+csparse_status atomic_file_open(atomic_file *file, const char *path, bool durable);
+
+/* With CSPARSE_OK puts the file in place and returns how that went; with any other status discards
+ * it and returns that status. */
+csparse_status atomic_file_close(atomic_file *file, csparse_status status);
+
+END_C
+
+#endif

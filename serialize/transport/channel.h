@@ -1,0 +1,30 @@
+/* Whole reads and writes on a descriptor, blocking or not, with an optional timeout. */
+#ifndef CSPARSE_TRANSPORT_CHANNEL_H
+#define CSPARSE_TRANSPORT_CHANNEL_H
+
+#include "src/base/status.h"
+
+BEGIN_C
+
+typedef struct channel {
+    int fd;
+    bool is_socket;
+    bool is_file;       /* a regular file or block device: it never waits or raises SIGPIPE */
+    bool must_poll;     /* a call on it could block past the timeout */
+    int64_t timeout_ms; /* the longest wait for progress; 0 for none */
+} channel;
+
+csparse_status channel_init(channel *out, int fd, int64_t timeout_ms);
+
+/* *got is less than `size` only at the end of the input, or on failure. */
+csparse_status channel_read(const channel *from, void *to, size_t size, size_t *got);
+
+csparse_status channel_write(const channel *to, const void *bytes, size_t size);
+
+/* The descriptor that /dev/stdin, /dev/stdout, /dev/stderr or /dev/fd/N stands for, else -1. Opening
+ * such a path would fail on a socket, and would lose the position in a file. */
+int channel_named_fd(const char *path);
+
+END_C
+
+#endif

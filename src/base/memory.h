@@ -1,0 +1,35 @@
+/* Host allocation. Everything here is released with free(). */
+#ifndef CSPARSE_BASE_MEMORY_H
+#define CSPARSE_BASE_MEMORY_H
+
+#include "src/base/status.h"
+
+#include <stdlib.h>
+
+BEGIN_C
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+
+/* `count` elements of `size` bytes, aligned to at least 16 bytes. Large blocks are aligned to huge
+ * pages and ask for them, which makes first touch several times faster. No elements still give a
+ * pointer. NULL means CSPARSE_OUT_OF_MEMORY, with the message set. */
+void *memory_new(size_t count, size_t size);
+void *memory_zeroed(size_t count, size_t size);
+
+/* A growing run of bytes. All zero is an empty one; free(data) releases it. */
+typedef struct byte_list {
+    uint8_t *data;
+    size_t size, capacity;
+} byte_list;
+
+/* Makes room for `capacity` bytes in all, keeping the first `size`. */
+csparse_status byte_list_reserve(byte_list *list, size_t capacity);
+csparse_status byte_list_append(byte_list *list, const void *bytes, size_t size);
+
+/* The machine's physical memory in bytes. */
+int64_t memory_total(void);
+
+END_C
+
+#endif

@@ -1,0 +1,61 @@
+# Languages and flags. Sets CSPARSE_HAS_CUDA.
+
+set(CSPARSE_HAS_CUDA OFF)
+if(CSPARSE_CUDA)
+  if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+    find_program(CSPARSE_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
+                 PATH_SUFFIXES bin)
+    if(CSPARSE_NVCC)
+      set(CMAKE_CUDA_COMPILER ${CSPARSE_NVCC})
+    endif()
+  endif()
+  if(CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX})
+    set(CSPARSE_HAS_CUDA ON)
+  elseif(NOT CSPARSE_CUDA STREQUAL "AUTO")
+    message(FATAL_ERROR "CSPARSE_CUDA is ${CSPARSE_CUDA}, but nvcc was not found")
+  endif()
+endif()
+
+if(CSPARSE_HAS_CUDA)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(default_architectures ON)
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+  if(default_architectures)
+    # nvcc knows its own GPUs, which an older CMake does not.
+    set(CMAKE_CUDA_ARCHITECTURES OFF CACHE STRING "CUDA architectures; OFF for all" FORCE)
+  endif()
+  if(NOT CMAKE_CUDA_ARCHITECTURES)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-arch=all-major;--threads=0>")
+  endif()
+  set(CMAKE_CUDA_STANDARD 17)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+  message(STATUS "csparse: building with CUDA ${CUDAToolkit_VERSION}")
+else()
+  message(STATUS "csparse: building host-only, without the CUDA Toolkit. Files are the same, but "
+                 "there are no device matrices and no cuSPARSE descriptors.")
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+set(host_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -fno-strict-aliasing)
+set(cuda_flags -Xcompiler=-Wall,-Wextra,-fno-strict-aliasing)
+if(CSPARSE_WERROR)
+  list(APPEND host_flags -Werror)
+  list(APPEND cuda_flags -Werror=all-warnings -Xcompiler=-Werror)
+endif()
+if(CSPARSE_SANITIZE)
+  list(APPEND host_flags -fsanitize=${CSPARSE_SANITIZE} -fno-sanitize-recover=all
+       -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${CSPARSE_SANITIZE})
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>"
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
+add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)

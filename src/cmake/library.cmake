@@ -1,0 +1,65 @@
+# The library, shared and static. A source file's name says which build it belongs to:
+#   *.cu, *_cuda.c   with the CUDA Toolkit only
+#   *_nocuda.c       without it only
+#   *_avx2.c         in both, compiled for AVX2 on x86-64 and chosen at run time
+
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_search_module(CSPARSE_MSGPACK REQUIRED msgpack-c msgpack)
+pkg_check_modules(CSPARSE_XXHASH REQUIRED libxxhash>=0.8) # its header alone is used
+
+set(patterns)
+foreach(folder src/base src/device src/matrix src/ops serialize serialize/codec
+        serialize/transport serialize/container serialize/formats)
+  list(APPEND patterns ${folder}/*.c ${folder}/*.cpp ${folder}/*.cu)
+endforeach()
+file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+
+set(dependencies ${CSPARSE_MSGPACK_LINK_LIBRARIES} ZLIB::ZLIB Threads::Threads m)
+if(CSPARSE_HAS_CUDA)
+  list(FILTER sources EXCLUDE REGEX "_nocuda\\.c$")
+  set(cuda_dependencies CUDA::cusparse CUDA::cudart)
+else()
+  list(FILTER sources EXCLUDE REGEX "(_cuda\\.c|\\.cu)$")
+endif()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2_sources ${sources})
+  list(FILTER avx2_sources INCLUDE REGEX "_avx2\\.c$")
+  set_source_files_properties(${avx2_sources} PROPERTIES
+                              COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mlzcnt;-mpopcnt")
+endif()
+
+# Tests of internal functions link these objects directly.
+add_library(csparse_objects OBJECT ${sources})
+target_include_directories(csparse_objects PUBLIC ${PROJECT_SOURCE_DIR} include)
+target_include_directories(csparse_objects SYSTEM PUBLIC ${CSPARSE_MSGPACK_INCLUDE_DIRS}
+                           ${CSPARSE_XXHASH_INCLUDE_DIRS})
+target_link_libraries(csparse_objects PUBLIC ${dependencies} ${cuda_dependencies})
+set_target_properties(csparse_objects PROPERTIES C_VISIBILITY_PRESET hidden
+                      CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+
+add_library(csparse SHARED $<TARGET_OBJECTS:csparse_objects>)
+target_link_libraries(csparse PRIVATE ${dependencies} PUBLIC ${cuda_dependencies})
+target_link_options(csparse PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+set_target_properties(csparse PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                      LINKER_LANGUAGE CXX)
+
+# The archive holds one object in which only csparse_ names are global, so that internal names
+# cannot clash with a program's own.
+set(prelinked ${PROJECT_BINARY_DIR}/csparse.o)
+add_custom_command(OUTPUT ${prelinked}
+  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${prelinked}
+          $<TARGET_OBJECTS:csparse_objects>
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden --wildcard --keep-global-symbol=csparse_* ${prelinked}
+  DEPENDS csparse_objects $<TARGET_OBJECTS:csparse_objects> COMMAND_EXPAND_LISTS VERBATIM)
+add_library(csparse_static STATIC ${prelinked})
+target_link_libraries(csparse_static INTERFACE ${dependencies} ${cuda_dependencies} stdc++)
+set_target_properties(csparse_static PROPERTIES OUTPUT_NAME csparse LINKER_LANGUAGE C)
+
+foreach(target csparse csparse_static)
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  add_library(csparse::${target} ALIAS ${target})
+endforeach()

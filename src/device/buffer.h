@@ -1,0 +1,29 @@
+/* Memory in either place, and copies between places. These calls enter the device themselves. */
+#ifndef CSPARSE_DEVICE_BUFFER_H
+#define CSPARSE_DEVICE_BUFFER_H
+
+#include "src/base/status.h"
+
+BEGIN_C
+
+static inline bool on_device(csparse_place place)
+{
+    return place.memory == CSPARSE_CUDA;
+}
+
+/* Refuses a place that is malformed or names a device that is not there. */
+csparse_status place_check(csparse_place place);
+
+/* Waits for the work on a device place's stream; nothing to do on the host. */
+csparse_status place_wait(csparse_place place);
+
+csparse_status buffer_allocate(void **out, int64_t count, size_t size, csparse_place place);
+void buffer_free(void *data, csparse_place place);
+
+/* Copies after the work on the streams of the device ends, and returns finished. */
+csparse_status buffer_copy(void *to, csparse_place to_place, const void *from,
+                           csparse_place from_place, size_t bytes);
+
+END_C
+
+#endif

@@ -1,0 +1,38 @@
+/* The pinned staging ring. A lane is a stream with two pinned slots, so that one thread fills a slot
+ * while the other crosses the bus. Pinning is slow, so lanes are kept for later calls. A lane's
+ * stream does not wait for the caller's: wait for that first. The calls enter the lane's device
+ * themselves, and may come from any one thread at a time. */
+#ifndef CSPARSE_DEVICE_LANE_H
+#define CSPARSE_DEVICE_LANE_H
+
+#include "src/base/memory.h"
+
+BEGIN_C
+
+#define SLOT_BYTES MIB
+
+enum {
+    LANE_SLOTS = 2,
+    MAX_LANES = 16 /* one call uses no more, and no more are kept for one device */
+};
+
+typedef struct lane lane;
+
+csparse_status lane_acquire(lane **out, int device);
+
+/* Waits for the lane's work and gives it back. Returns `status`, or the wait's failure if that was
+ * CSPARSE_OK. NULL is allowed. */
+csparse_status lane_release(lane *held, csparse_status status);
+
+/* Moves on to the next slot, once the bus is done with it. */
+csparse_status lane_next_slot(lane *held, void **slot);
+
+/* Enqueues a copy from the start of the present slot. */
+csparse_status lane_upload(lane *held, void *to, size_t bytes);
+
+/* Copies at most LANE_SLOTS * SLOT_BYTES into the lane's memory, waits, and tells where they are. */
+csparse_status lane_download(lane *held, const void *from, size_t bytes, const void **out);
+
+END_C
+
+#endif
