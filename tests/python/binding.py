@@ -1,0 +1,236 @@
+"""A small ctypes binding of libcsparse, enough to compare it with SciPy."""
+
+from __future__ import annotations
+
+import ctypes as c
+import os
+import weakref
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+(
+    OK,
+    BAD_ARGUMENT,
+    OUT_OF_MEMORY,
+    IO_ERROR,
+    END_OF_STREAM,
+    TIMEOUT,
+    WRONG_FORMAT,
+    NEWER_VERSION,
+    TRUNCATED,
+    CORRUPT,
+    OVER_LIMIT,
+    UNSUPPORTED,
+    NO_GPU,
+    CUDA_ERROR,
+) = range(14)
+CSR, CSC = 1, 2
+GENERAL, SYMMETRIC, HERMITIAN, TRIANGULAR = range(4)
+LOWER, UPPER = range(2)
+NON_UNIT, UNIT = range(2)
+
+# In the order of csparse_type. NumPy has no bf16, so its bits are shown as integers.
+DTYPES = {
+    "pattern": None,
+    "bool": "?",
+    **{f"{sign}{8 * size}": f"{sign}{size}" for sign in "iu" for size in (1, 2, 4, 8)},
+    "f16": "f2",
+    "bf16": "u2",
+    "f32": "f4",
+    "f64": "f8",
+    "c64": "c8",
+    "c128": "c16",
+}
+TYPE = {name: number for number, name in enumerate(DTYPES, 1)}
+TYPE_NAME = {number: name for name, number in TYPE.items()}
+
+
+def _fields(*groups: tuple[Any, str]) -> list[tuple[str, Any]]:
+    return [(name, kind) for kind, names in groups for name in names.split()]
+
+
+class Place(c.Structure):
+    _fields_ = _fields((c.c_int, "memory device"), (c.c_void_p, "stream"))
+
+
+class Settings(c.Structure):
+    _fields_ = _fields((c.c_int, "kind fill diagonal base"))
+
+
+class Info(c.Structure):
+    _fields_ = _fields(
+        (c.c_int64, "rows cols nnz"),
+        (c.c_int, "layout offset_type index_type value_type"),
+        (Settings, "settings"),
+    )
+
+
+class Arrays(c.Structure):
+    _fields_ = _fields(
+        (c.c_int64, "rows cols nnz"),
+        (c.c_void_p, "offsets indices values"),
+        (c.c_int, "offset_type index_type value_type base"),
+        (Place, "place"),
+    )
+
+
+class ReadOptions(c.Structure):
+    _fields_ = _fields(
+        (c.c_uint64, "size"),
+        (Place, "place"),
+        (c.c_int, "offset_type index_type value_type base layout format keep_triangle threads"),
+        (c.c_int64, "timeout_ms max_bytes"),
+    )
+
+
+class WriteOptions(c.Structure):
+    _fields_ = _fields(
+        (c.c_uint64, "size"),
+        (c.c_void_p, "stream"),
+        (c.c_int, "format no_fsync"),
+        (c.c_int64, "timeout_ms"),
+        (c.c_int, "threads reserved"),
+    )
+
+
+HOST = Place(0, 0, None)
+GPU = Place(1, 0, None)
+
+
+class Error(Exception):
+    """A failed call: its status, and csparse_last_error() as the text."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def build_folder() -> Path:
+    default = Path(__file__).parents[2] / "build"
+    return Path(os.environ.get("CSPARSE_BUILD") or default).resolve()
+
+
+@cache
+def library() -> c.CDLL:
+    loaded = c.CDLL(str(build_folder() / "libcsparse.so.0"))
+    loaded.csparse_last_error.restype = c.c_char_p
+    loaded.csparse_get_info.restype = Info
+    loaded.csparse_get_arrays.restype = Arrays
+    return loaded
+
+
+def call(name: str, *arguments: Any) -> None:
+    """Calls csparse_<name>. Pass 64-bit integers and pointers as ctypes objects."""
+    status = getattr(library(), f"csparse_{name}")(*arguments)
+    if status != OK:
+        raise Error(status, library().csparse_last_error().decode(errors="replace"))
+
+
+def _options(kind: Any, fields: dict[str, Any]) -> Any:
+    unknown = fields.keys() - dict(kind._fields_).keys()
+    if unknown:
+        raise TypeError(f"{kind.__name__} has no field {unknown}")
+    return c.byref(kind(size=c.sizeof(kind), **fields))
+
+
+def _type_of(array: Any) -> int:
+    return next(TYPE[name] for name, code in DTYPES.items() if code and array.dtype == code)
+
+
+def _fetch(address: int, type_number: int, count: int) -> Any:
+    code = DTYPES[TYPE_NAME[type_number]]
+    if code is None:
+        return None
+    array = np.empty(count, code)
+    c.memmove(array.ctypes.data, address, array.nbytes)
+    return array
+
+
+class Matrix:
+    """Owns what csparse_<maker>(&out, *arguments) makes."""
+
+    def __init__(self, maker: str, *arguments: Any) -> None:
+        self._as_parameter_ = c.c_void_p()
+        call(maker, c.byref(self._as_parameter_), *arguments)
+        weakref.finalize(self, library().csparse_destroy, self._as_parameter_)
+
+    @property
+    def info(self) -> Any:
+        return library().csparse_get_info(self)
+
+    def arrays(self) -> tuple[Any, Any, Any]:
+        """Host copies of the offsets, the indices and the values (None for a pattern)."""
+        view = library().csparse_get_arrays(self)
+        if view.place.memory != HOST.memory:
+            return Matrix("copy", self, HOST).arrays()
+        major = view.rows if self.info.layout == CSR else view.cols
+        return (
+            _fetch(view.offsets, view.offset_type, major + 1),
+            _fetch(view.indices, view.index_type, view.nnz),
+            _fetch(view.values, view.value_type, view.nnz),
+        )
+
+    def to_scipy(self) -> Any:
+        """The stored entries, whatever the descriptor says. A pattern's are f64 ones."""
+        offsets, indices, values = self.arrays()
+        info, base = self.info, self.info.settings.base
+        kind = scipy.sparse.csr_array if info.layout == CSR else scipy.sparse.csc_array
+        values = np.ones(info.nnz) if values is None else values
+        return kind((values, indices - base, offsets - base), shape=(info.rows, info.cols))
+
+    def set_settings(self, kind: int, fill: int = LOWER, diagonal: int = NON_UNIT) -> None:
+        call("set_settings", self, Settings(kind, fill, diagonal, self.info.settings.base))
+
+    def save(self, path: Path | str, **options: Any) -> None:
+        call("save", self, os.fsencode(path), _options(WriteOptions, options))
+
+    def send(self, fd: int, **options: Any) -> None:
+        call("send", self, fd, _options(WriteOptions, options))
+
+    def serialize(self, **options: Any) -> bytes:
+        data, size = c.c_void_p(), c.c_size_t()
+        call("serialize", self, c.byref(data), c.byref(size), _options(WriteOptions, options))
+        try:
+            return c.string_at(data, size.value)
+        finally:
+            library().csparse_free(data)
+
+
+def from_scipy(matrix: Any, place: Place = HOST, base: int = 0) -> Matrix:
+    """Copies a SciPy CSR or CSC matrix as it is stored."""
+    arrays = [matrix.indptr + base, matrix.indices + base, np.ascontiguousarray(matrix.data)]
+    view = Arrays(
+        *matrix.shape,
+        len(matrix.indices),
+        *(array.ctypes.data for array in arrays),
+        *map(_type_of, arrays),
+        base,
+    )
+    return Matrix(f"{matrix.format}_create", c.byref(view), place)
+
+
+def load(path: Path | str, **options: Any) -> Matrix:
+    """The options are the fields of csparse_read_options, such as place=GPU."""
+    return Matrix("load", os.fsencode(path), _options(ReadOptions, options))
+
+
+def recv(fd: int, **options: Any) -> Matrix:
+    return Matrix("recv", fd, _options(ReadOptions, options))
+
+
+def deserialize(data: bytes, **options: Any) -> Matrix:
+    return Matrix("deserialize", data, c.c_size_t(len(data)), _options(ReadOptions, options))
+
+
+def peek(path: Path | str, **options: Any) -> Info:
+    info = Info()
+    call("peek", c.byref(info), os.fsencode(path), _options(ReadOptions, options))
+    return info
+
+
+def verify(path: Path | str, **options: Any) -> None:
+    call("verify", os.fsencode(path), _options(ReadOptions, options))

@@ -1,0 +1,69 @@
+"""Fixtures for the tests that compare libcsparse with SciPy and Python's msgpack.
+
+CSPARSE_BUILD names the build folder (default: build). Tests that need a GPU have "gpu" in their
+names; they skip without one, or fail if CSPARSE_REQUIRE_GPU=1.
+"""
+
+import ctypes
+import os
+import re
+import subprocess
+import sys
+
+import binding
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+SAVED_OPTIONS = "CSPARSE_SAVED_ASAN_OPTIONS"
+
+
+def pytest_configure():
+    """AddressSanitizer must be loaded before anything else, so such a build restarts Python.
+
+    Python leaks by design, so leaks are looked for only in the programs that the tests start.
+    """
+    if SAVED_OPTIONS in os.environ:
+        os.environ["ASAN_OPTIONS"] = os.environ.pop(SAVED_OPTIONS)
+        del os.environ["LD_PRELOAD"]
+        return
+    library = binding.build_folder() / "libcsparse.so.0"
+    if not library.exists():
+        raise pytest.UsageError(f"{library} is missing: build it, or set CSPARSE_BUILD")
+    needed = subprocess.run(["ldd", library], capture_output=True, text=True, check=True).stdout
+    if "libasan" in needed:
+        options = os.environ.get("ASAN_OPTIONS", "")
+        preload = " ".join(re.findall(r"=> (\S*lib(?:asan|stdc\+\+)\S*)", needed))
+        changes = {"LD_PRELOAD": preload, "ASAN_OPTIONS": f"{options}:detect_leaks=0"}
+        os.execve(sys.executable, sys.orig_argv, {**os.environ, **changes, SAVED_OPTIONS: options})
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    """The place of device 0."""
+    try:
+        binding.call("device_count", ctypes.byref(ctypes.c_int()))
+    except binding.Error as error:
+        if os.environ.get("CSPARSE_REQUIRE_GPU") == "1":
+            raise
+        pytest.skip(f"needs a GPU: {error}")
+    return binding.GPU
+
+
+@pytest.fixture(params=["host", "gpu"])
+def place(request):
+    """Runs a test once in each place."""
+    return request.getfixturevalue("gpu") if request.param == "gpu" else binding.HOST
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Runs `csparse`, checks its exit status, and returns the process with its output as bytes."""
+
+    def run(*arguments, status=0, **options):
+        line = [binding.build_folder() / "csparse", *map(str, arguments)]
+        done = subprocess.run(line, capture_output=True, timeout=120, check=False, **options)
+        assert done.returncode == status, done.stderr.decode(errors="replace")
+        return done
+
+    return run

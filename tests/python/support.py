@@ -1,0 +1,26 @@
+"""Test data and comparisons that the Python tests share."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+def data_files(folder, pattern="*"):
+    """Parameters for the files of a folder of CSPARSE_TEST_DATA, or one that skips aloud."""
+    root = os.environ.get("CSPARSE_TEST_DATA")
+    if not root:
+        return [pytest.param(None, marks=pytest.mark.skip("CSPARSE_TEST_DATA is not set"))]
+    paths = sorted((Path(root) / folder).glob(pattern))
+    assert paths, f"{root}/{folder} holds no {pattern}"
+    return [pytest.param(path, id=path.name) for path in paths]
+
+
+def assert_same_bits(found, expected):
+    """Two SciPy matrices store the same entries in the same order, bit for bit."""
+    assert (found.format, found.shape) == (expected.format, expected.shape)
+    assert found.dtype == expected.dtype
+    np.testing.assert_array_equal(found.indptr, expected.indptr)
+    np.testing.assert_array_equal(found.indices, expected.indices)
+    np.testing.assert_array_equal(found.data.view(np.uint8), expected.data.view(np.uint8))
