@@ -15,3 +15,18 @@ add_executable(csparse_tests ${test_sources})
 target_link_libraries(csparse_tests PRIVATE csparse_objects PkgConfig::CRITERION)
 set_target_properties(csparse_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_test(NAME criterion COMMAND csparse_tests)
+
+# Programs that tests execute, on the public API alone. Tests look for them beside themselves.
+file(GLOB programs CONFIGURE_DEPENDS programs/*.c)
+foreach(source ${programs})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(csparse_${name} ${source})
+  target_link_libraries(csparse_${name} PRIVATE csparse::csparse)
+  target_compile_definitions(csparse_${name} PRIVATE HAS_CUDA=$<BOOL:${CSPARSE_HAS_CUDA}>)
+  set_target_properties(csparse_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                        BUILD_RPATH_USE_ORIGIN ON)
+  add_dependencies(csparse_tests csparse_${name})
+endforeach()
+if(TARGET csparse_command)
+  add_dependencies(csparse_tests csparse_command)
+endif()
