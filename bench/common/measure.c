@@ -1,0 +1,149 @@
+#include "bench/common/measure.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+
+void die(const char *what, const char *why)
+{
+    fprintf(stderr, "%s: %s\n", what, why);
+    exit(EXIT_FAILURE);
+}
+
+void require(csparse_status status)
+{
+    if (status != CSPARSE_OK)
+        die(csparse_status_name(status), csparse_last_error());
+}
+
+void require_system(bool succeeded, const char *what)
+{
+    if (!succeeded)
+        die(what, strerror(errno));
+}
+
+void require_equal(const csparse_matrix *found, const csparse_matrix *expected)
+{
+    int equal = 0;
+    require(csparse_equal(&equal, found, expected, NULL));
+    if (!equal)
+        die("wrong answer", "the matrix that arrived is not the one that was written");
+}
+
+int64_t parse_count(const char *text)
+{
+    char *end = NULL;
+    const long long count = strtoll(text, &end, 10);
+    if (end == text || *end || count < 0 || count > INT32_MAX)
+        die(text, "expected a whole number from 0 to 2147483647");
+    return count;
+}
+
+void report(const char *name, double value)
+{
+    printf("{\"%s\": %.12g}\n", name, value);
+    fflush(stdout);
+}
+
+double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* Negative if the system has no such field. */
+static double status_bytes(const char *field)
+{
+    double bytes = -1;
+    FILE *status = fopen("/proc/self/status", "r");
+    if (!status)
+        return bytes;
+    for (char line[256]; fgets(line, sizeof line, status);)
+        if (strncmp(line, field, strlen(field)) == 0)
+            bytes = 1024 * strtod(line + strlen(field), NULL);
+    fclose(status);
+    return bytes;
+}
+
+double reset_peak_memory(void)
+{
+    /* Where this is refused an older peak stays, which can only count against us. */
+    FILE *control = fopen("/proc/self/clear_refs", "w");
+    if (control) {
+        fputs("5", control);
+        fclose(control);
+    }
+    return status_bytes("VmRSS:");
+}
+
+void report_peak_memory(const char *name, double baseline)
+{
+    const double peak = status_bytes("VmHWM:");
+    if (peak >= 0 && baseline >= 0)
+        report(name, peak - baseline);
+}
+
+void *huge_pages(size_t bytes)
+{
+    void *block = NULL;
+    if (posix_memalign(&block, (size_t)2 << 20, bytes) != 0)
+        die("posix_memalign", "out of memory");
+    madvise(block, bytes, MADV_HUGEPAGE);
+    return block;
+}
+
+typedef struct job {
+    void (*task)(void *, int64_t);
+    void *context;
+    int64_t items;
+    _Atomic int64_t next;
+} job;
+
+static void *take_items(void *argument)
+{
+    job *shared = argument;
+    for (int64_t item = shared->next++; item < shared->items; item = shared->next++)
+        shared->task(shared->context, item);
+    return NULL;
+}
+
+void on_threads(int threads, int64_t items, void (*task)(void *, int64_t), void *context)
+{
+    job shared = {.task = task, .context = context, .items = items};
+    pthread_t helpers[255];
+    int started = 0;
+    while (started < threads - 1 && (size_t)started < sizeof helpers / sizeof *helpers) {
+        errno = pthread_create(&helpers[started++], NULL, take_items, &shared);
+        require_system(errno == 0, "pthread_create");
+    }
+    take_items(&shared);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+}
+
+double time_load(csparse_matrix **out, const char *path, csparse_place place, int threads)
+{
+    csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
+    options.place = place;
+    options.threads = threads;
+    const double start = now();
+    require(csparse_load(out, path, &options));
+    return now() - start;
+}
+
+double time_save(const csparse_matrix *matrix, const char *path, void *stream, int threads)
+{
+    csparse_write_options options = CSPARSE_WRITE_OPTIONS_INIT;
+    options.no_fsync = 1;
+    options.stream = stream;
+    options.threads = threads;
+    const double start = now();
+    require(csparse_save(matrix, path, &options));
+    return now() - start;
+}

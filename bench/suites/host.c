@@ -1,0 +1,175 @@
+/* bench_host CASE THREADS RAW CSP OUTPUT
+ *
+ * One sample of one case, so that each starts with a fresh heap. RAW and CSP hold the same matrix.
+ * OUTPUT must not exist; it is removed again, which drops its dirty pages before the next sample.
+ */
+#include "bench/common/measure.h"
+#include "bench/common/raw.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/single_threaded.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define SMALL_ROUND_TRIPS 20000
+
+typedef struct inputs {
+    int threads;
+    const char *raw, *csp, *output;
+} inputs;
+
+static void check_and_destroy(csparse_matrix *found, const raw_matrix *raw)
+{
+    csparse_matrix *expected = raw_borrow(raw);
+    require_equal(found, expected);
+    csparse_destroy(expected);
+    csparse_destroy(found);
+}
+
+static void load(const inputs *in)
+{
+    csparse_matrix *matrix = NULL;
+    const double baseline = reset_peak_memory();
+    const double seconds = time_load(&matrix, in->csp, csparse_host(NULL), in->threads);
+    report_peak_memory("load memory", baseline);
+    const raw_matrix raw = raw_read(in->raw, in->threads);
+    check_and_destroy(matrix, &raw);
+    free(raw.block);
+    report("load", seconds);
+}
+
+static void plain_read(const inputs *in)
+{
+    const double start = now();
+    const raw_matrix raw = raw_read(in->raw, in->threads);
+    report("read", now() - start);
+    free(raw.block);
+}
+
+static void save(const inputs *in)
+{
+    const raw_matrix raw = raw_read(in->raw, in->threads);
+    csparse_matrix *matrix = raw_borrow(&raw);
+    const double baseline = reset_peak_memory();
+    report("save", time_save(matrix, in->output, NULL, in->threads));
+    report_peak_memory("save memory", baseline);
+    require_system(unlink(in->output) == 0, in->output);
+    csparse_destroy(matrix);
+    free(raw.block);
+}
+
+static void plain_write(const inputs *in)
+{
+    const raw_matrix raw = raw_read(in->raw, in->threads);
+    report("write", raw_write(&raw, in->output));
+    require_system(unlink(in->output) == 0, in->output);
+    free(raw.block);
+}
+
+/* The two ends of a Unix socket, each on a thread of its own. */
+typedef struct transfer {
+    int ends[2], threads;
+    raw_matrix raw;
+    csparse_matrix *sent, *received;
+    char *copy;
+} transfer;
+
+static void matrix_end(void *context, int64_t end)
+{
+    transfer *link = context;
+    if (end == 0) {
+        csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
+        options.threads = link->threads;
+        require(csparse_recv(&link->received, link->ends[0], &options));
+    } else {
+        csparse_write_options options = CSPARSE_WRITE_OPTIONS_INIT;
+        options.threads = link->threads;
+        require(csparse_send(link->sent, link->ends[1], &options));
+    }
+}
+
+static void plain_end(void *context, int64_t end)
+{
+    transfer *link = context;
+    if (end == 1) {
+        write_all(link->ends[1], link->raw.block, link->raw.size);
+        return;
+    }
+    link->copy = huge_pages(link->raw.size);
+    for (size_t done = 0; done < link->raw.size;) {
+        const ssize_t count = read(link->ends[0], link->copy + done, link->raw.size - done);
+        require_system(count > 0, "read");
+        done += (size_t)count;
+    }
+}
+
+static void time_transfer(const char *name, const inputs *in, void (*run_end)(void *, int64_t))
+{
+    transfer link = {.threads = in->threads, .raw = raw_read(in->raw, in->threads)};
+    link.sent = raw_borrow(&link.raw);
+    require_system(socketpair(AF_UNIX, SOCK_STREAM, 0, link.ends) == 0, "socketpair");
+    const double start = now();
+    on_threads(2, 2, run_end, &link);
+    const double seconds = now() - start;
+    if (!link.copy)
+        require_equal(link.received, link.sent);
+    report(name, seconds);
+    csparse_destroy(link.received);
+    csparse_destroy(link.sent);
+    free(link.copy);
+    free(link.raw.block);
+}
+
+static void send_matrix(const inputs *in)
+{
+    time_transfer("send", in, matrix_end);
+}
+
+static void plain_socket(const inputs *in)
+{
+    time_transfer("socket", in, plain_end);
+}
+
+/* Default options, as a caller with a small matrix would pass. */
+static csparse_matrix *round_trip(const csparse_matrix *matrix)
+{
+    void *bytes = NULL;
+    size_t size = 0;
+    csparse_matrix *copy = NULL;
+    require(csparse_serialize(matrix, &bytes, &size, NULL));
+    require(csparse_deserialize(&copy, bytes, size, NULL));
+    csparse_free(bytes);
+    return copy;
+}
+
+static void small(const inputs *in)
+{
+    const raw_matrix raw = raw_read(in->raw, 1);
+    csparse_matrix *matrix = raw_borrow(&raw);
+    check_and_destroy(round_trip(matrix), &raw);
+    const double start = now();
+    for (int i = 0; i < SMALL_ROUND_TRIPS; i++)
+        csparse_destroy(round_trip(matrix));
+    report("small", (now() - start) / SMALL_ROUND_TRIPS);
+    /* glibc clears this flag when a process starts its first thread. */
+    report("small started a thread", !__libc_single_threaded);
+    csparse_destroy(matrix);
+    free(raw.block);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(const inputs *);
+    } cases[] = {{"load", load},         {"read", plain_read},  {"save", save},
+                 {"write", plain_write}, {"send", send_matrix}, {"socket", plain_socket},
+                 {"small", small}};
+    for (size_t i = 0; argc == 6 && i < sizeof cases / sizeof *cases; i++)
+        if (strcmp(argv[1], cases[i].name) == 0) {
+            cases[i].run(&(inputs){(int)parse_count(argv[2]), argv[3], argv[4], argv[5]});
+            return 0;
+        }
+    die("usage", "bench_host load|read|save|write|send|socket|small THREADS RAW CSP OUTPUT");
+}
