@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# bench/run.sh [SUITE...] [OPTION...]
+#
+# Installs and builds what the benchmarks need, and runs driver.py; --help lists its options.
+# The GPU peers are large and tied to a CUDA version, so they are not installed: to measure them, set
+# CSPARSE_PYTHON to an interpreter that has PyTorch, safetensors and CuPy, beside SciPy and h5py.
+set -euo pipefail
+source "$(dirname "$0")/../tests/setup.sh"
+
+configure "${CSPARSE_PRESET:-default}" -DCSPARSE_BENCH=ON
+compile benchmarks
+need_python -r "$root/bench/requirements.txt"
+exec "$python" "$root/bench/driver.py" --build "$build" "$@"

@@ -1,0 +1,8 @@
+if(CSPARSE_HAS_CUDA)
+  add_executable(csparse_demo demo.c show_descriptor_cuda.c)
+else()
+  add_executable(csparse_demo demo.c show_descriptor_nocuda.c)
+endif()
+target_link_libraries(csparse_demo PRIVATE csparse::csparse)
+set_target_properties(csparse_demo PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                      BUILD_RPATH_USE_ORIGIN ON)
