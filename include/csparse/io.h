@@ -41,9 +41,9 @@ typedef struct csparse_read_options {
     csparse_format format; /* for calls that take a path */
     int32_t keep_triangle; /* Matrix Market: keep the stored triangle and set the descriptor */
     int32_t threads;       /* default: CSPARSE_THREADS, else the CPUs that the process may use */
-    int64_t timeout_ms;    /* the longest wait for more bytes from a descriptor; default: no limit */
-    int64_t max_bytes;     /* the most that the three arrays may take; default: the host's memory
-                              for a host matrix, and the device's own limit for a device matrix */
+    int64_t timeout_ms; /* the longest wait for more bytes from a descriptor; default: no limit */
+    int64_t max_bytes;  /* the most that the three arrays may take; default: the host's memory
+                           for a host matrix, and the device's own limit for a device matrix */
 } csparse_read_options;
 
 #define CSPARSE_READ_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_read_options)
@@ -83,7 +83,8 @@ CSPARSE_API csparse_status csparse_peek(csparse_info *out, const char *path,
  * checked in a few MiB of memory. */
 CSPARSE_API csparse_status csparse_verify(const char *path, const csparse_read_options *options);
 
-/* ---- Descriptors: pipes, sockets and files, blocking or not. The caller keeps the descriptor. ----
+/* ---- Descriptors: pipes, sockets and files, blocking or not. The caller keeps the descriptor.
+ * ----
  *
  * Matrices may follow one another: csparse_recv reads one .csp message and not a byte more, and
  * gives CSPARSE_END_OF_STREAM if the peer closed before the next began. A closed peer gives

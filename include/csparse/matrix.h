@@ -68,8 +68,8 @@ typedef struct csparse_arrays {
     csparse_place place; /* where the arrays are, and the stream that is writing them, if any */
 } csparse_arrays;
 
-/* Makes a general matrix in `place` from a copy of the arrays. The caller destroys *out. Arrays that
- * break a rule above give CSPARSE_BAD_ARGUMENT, naming the first bad element. */
+/* Makes a general matrix in `place` from a copy of the arrays. The caller destroys *out. Arrays
+ * that break a rule above give CSPARSE_BAD_ARGUMENT, naming the first bad element. */
 CSPARSE_API csparse_status csparse_csr_create(csparse_matrix **out, const csparse_arrays *arrays,
                                               csparse_place place);
 CSPARSE_API csparse_status csparse_csc_create(csparse_matrix **out, const csparse_arrays *arrays,

@@ -9,7 +9,8 @@ BEGIN_C
 typedef struct channel {
     int fd;
     bool is_socket;
-    bool is_file;       /* a regular file or block device: it never waits or raises SIGPIPE */
+    bool is_file; /* a regular file or block device, which never makes us wait */
+    bool is_blocking;
     bool must_poll;     /* a call on it could block past the timeout */
     int64_t timeout_ms; /* the longest wait for progress; 0 for none */
 } channel;
@@ -21,8 +22,8 @@ csparse_status channel_read(const channel *from, void *to, size_t size, size_t *
 
 csparse_status channel_write(const channel *to, const void *bytes, size_t size);
 
-/* The descriptor that /dev/stdin, /dev/stdout, /dev/stderr or /dev/fd/N stands for, else -1. Opening
- * such a path would fail on a socket, and would lose the position in a file. */
+/* The descriptor that /dev/stdin, /dev/stdout, /dev/stderr or /dev/fd/N stands for, else -1.
+ * Opening such a path would fail on a socket, and would lose the position in a file. */
 int channel_named_fd(const char *path);
 
 END_C

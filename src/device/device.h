@@ -26,6 +26,9 @@ void device_wait_all(void);
  * context. `name` is the pointer's, for the message. */
 csparse_status device_check_pointer(const void *data, int device, const char *name);
 
+/* Whether CUDA knows the memory, as pinned or as a device's, and so reaches it without staging. */
+bool device_is_pinned(const void *data);
+
 END_C
 
 #endif

@@ -1,7 +1,7 @@
-/* The pinned staging ring. A lane is a stream with two pinned slots, so that one thread fills a slot
- * while the other crosses the bus. Pinning is slow, so lanes are kept for later calls. A lane's
- * stream does not wait for the caller's: wait for that first. The calls enter the lane's device
- * themselves, and may come from any one thread at a time. */
+/* The pinned staging ring. A lane is a stream with two pinned slots, so that one thread fills a
+ * slot while the other crosses the bus. Pinning is slow, so lanes are kept for later calls. A
+ * lane's stream does not wait for the caller's: wait for that first. The calls enter the lane's
+ * device themselves, and may come from any one thread at a time. */
 #ifndef CSPARSE_DEVICE_LANE_H
 #define CSPARSE_DEVICE_LANE_H
 
@@ -30,8 +30,12 @@ csparse_status lane_next_slot(lane *held, void **slot);
 /* Enqueues a copy from the start of the present slot. */
 csparse_status lane_upload(lane *held, void *to, size_t bytes);
 
-/* Copies at most LANE_SLOTS * SLOT_BYTES into the lane's memory, waits, and tells where they are. */
+/* Copies at most LANE_SLOTS * SLOT_BYTES into the lane's memory, waits, and tells where they are.
+ */
 csparse_status lane_download(lane *held, const void *from, size_t bytes, const void **out);
+
+/* The device's own LANE_SLOTS * SLOT_BYTES for the holder's kernels. */
+void *lane_device_memory(const lane *held);
 
 END_C
 

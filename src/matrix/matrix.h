@@ -37,8 +37,7 @@ struct csparse_matrix {
     bool borrowed;
     csparse_release_fn release;
     void *release_context;
-    int *order; /* an index_order, found on first need and accessed atomically */
-    int order_cell;
+    int order; /* an index_order: a cache, filled on first need and accessed atomically */
 };
 
 static inline int64_t info_lines(const csparse_info *info)
@@ -51,9 +50,25 @@ static inline int64_t info_across(const csparse_info *info)
     return info->layout == CSPARSE_CSR ? info->cols : info->rows;
 }
 
+/* The line that holds entry `entry`, counted from 0, given valid offsets[lines + 1]. */
+SHARED int64_t line_of_entry(const void *offsets, csparse_type type, int64_t lines, int base,
+                             int64_t entry)
+{
+    int64_t low = 0, high = lines;
+    while (high - low > 1) {
+        const int64_t middle = low + (high - low) / 2;
+        if (index_at(offsets, type, middle) - base <= entry)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 const char *array_name(array_id array);
 csparse_type array_type(const csparse_info *info, array_id array);
 int64_t array_length(const csparse_info *info, array_id array); /* 0 for a pattern's values */
+int64_t array_bytes(const csparse_info *info, array_id array);
 void *matrix_array(const csparse_matrix *matrix, array_id array);
 
 /* The three arrays together; INT64_MAX if that overflows. */
@@ -79,8 +94,19 @@ csparse_status matrix_allocate(csparse_matrix **out, const csparse_info *info, c
 csparse_status matrix_adopt(csparse_matrix **out, const csparse_info *info, csparse_place place,
                             void *offsets, void *indices, void *values);
 
+/* The same over arrays that the matrix never frees. */
+csparse_status matrix_borrow(csparse_matrix **out, const csparse_info *info, csparse_place place,
+                             void *offsets, void *indices, void *values);
+
 /* The end of a call that makes a matrix: hands it out on success, else destroys it. */
-csparse_status matrix_publish(csparse_matrix **out, csparse_matrix *made, csparse_status status);
+static inline csparse_status matrix_publish(csparse_matrix **out, csparse_matrix *made,
+                                            csparse_status status)
+{
+    *out = status == CSPARSE_OK ? made : NULL;
+    if (status != CSPARSE_OK)
+        csparse_destroy(made);
+    return status;
+}
 
 /* Inspects the indices on the first call for a matrix, and then waits for `stream`. */
 csparse_status matrix_is_canonical(bool *out, const csparse_matrix *matrix, void *stream);

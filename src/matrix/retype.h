@@ -6,6 +6,10 @@
 
 BEGIN_C
 
+/* Refuses a request that no matrix could meet. */
+csparse_status retype_check(csparse_type offset_type, csparse_type index_type,
+                            csparse_type value_type);
+
 /* Changes *info to the requested types and base (0 or 1); CSPARSE_SAME_TYPE keeps a type, unless
  * the other index type forces it to follow. CSPARSE_OVER_LIMIT if the shape does not fit. */
 csparse_status info_retype(csparse_info *info, csparse_type offset_type, csparse_type index_type,
@@ -14,6 +18,9 @@ csparse_status info_retype(csparse_info *info, csparse_type offset_type, csparse
 /* Widens the offset and index types of *info as far as its shape and nnz need. Indices widen with
  * the offsets, since cuSPARSE takes no mixed widths, unless they were mixed already. */
 void info_widen(csparse_info *info);
+
+/* Whether an array's bytes differ between the two. */
+bool retype_changes(const csparse_info *to_info, const csparse_info *from_info, array_id array);
 
 /* Converts `count` elements of one array from the types and base of `from_info` to those of
  * `to_info`, on the host. `first` is their place in the array. */

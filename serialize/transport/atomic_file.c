@@ -1,0 +1,156 @@
+#include "serialize/transport/atomic_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    MOST_LINKS = 40, /* as in Linux's own path lookup */
+    NAME_TRIES = 100
+};
+
+/* Opens the folder of `path`, which counts from file->folder, and keeps the last name. */
+static csparse_status step_to(atomic_file *file, char *path)
+{
+    char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    if (*name == '\0' || strlen(name) >= sizeof file->name)
+        return fail_errno(*name ? ENAMETOOLONG : ENOENT, "cannot create");
+    memcpy(file->name, name, strlen(name) + 1);
+    if (slash)
+        slash[1] = '\0';
+    const int folder = openat(file->folder, slash ? path : ".", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return fail_errno(errno, "cannot open its folder");
+    if (file->folder >= 0)
+        close(file->folder);
+    file->folder = folder;
+    return CSPARSE_OK;
+}
+
+/* rename would replace a link itself, so links are followed first, dangling ones too. */
+static csparse_status find_target(atomic_file *file, const char *path)
+{
+    char text[PATH_MAX];
+    if (strlen(path) >= sizeof text)
+        return fail_errno(ENAMETOOLONG, "cannot create");
+    memcpy(text, path, strlen(path) + 1);
+    for (int links = 0; links <= MOST_LINKS; links++) {
+        TRY(step_to(file, text));
+        const ssize_t length = readlinkat(file->folder, file->name, text, sizeof text - 1);
+        if (length < 0)
+            return errno == EINVAL || errno == ENOENT ? CSPARSE_OK
+                                                      : fail_errno(errno, "cannot create");
+        text[length] = '\0';
+    }
+    return fail_errno(ELOOP, "cannot create");
+}
+
+/* Gives the file a temporary name: by creating it if it is not open yet, else by linking it. */
+static csparse_status take_temporary_name(atomic_file *file, mode_t mode)
+{
+    static atomic_uint counter;
+    char open_file[32];
+    (void)snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", file->fd);
+    for (int i = 0; i < NAME_TRIES; i++) {
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME, &now);
+        (void)snprintf(file->temporary, sizeof file->temporary, ".csparse-%x-%x-%x.tmp",
+                       (unsigned)getpid(), (unsigned)now.tv_nsec, counter++);
+        if (file->fd >= 0) {
+            if (linkat(AT_FDCWD, open_file, file->folder, file->temporary, AT_SYMLINK_FOLLOW) == 0)
+                return CSPARSE_OK;
+        } else {
+            file->fd = openat(file->folder, file->temporary,
+                              O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+            if (file->fd >= 0)
+                return CSPARSE_OK;
+        }
+        if (errno != EEXIST)
+            break;
+    }
+    file->temporary[0] = '\0';
+    return fail_errno(errno, "cannot create a file in its folder");
+}
+
+static csparse_status create(atomic_file *file)
+{
+    struct stat old;
+    const bool replaces = fstatat(file->folder, file->name, &old, 0) == 0;
+    /* rename asks only the folder's leave, but a write-protected file is meant to stay. */
+    if (replaces && faccessat(file->folder, file->name, W_OK, AT_EACCESS) != 0 && errno == EACCES)
+        return fail_errno(errno, "cannot replace");
+    const mode_t mode = replaces ? 0600 : 0666;
+
+    /* A file with no name leaves nothing behind, even after SIGKILL. Naming it needs /proc. */
+    if (access("/proc/self/fd", X_OK) == 0)
+        file->fd = openat(file->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    if (file->fd < 0)
+        TRY(take_temporary_name(file, mode));
+    if (!replaces)
+        return CSPARSE_OK;
+
+    /* The owner and group are kept as far as we are allowed to give them. */
+    const bool same_group = fchown(file->fd, old.st_uid, old.st_gid) == 0 ||
+                            fchown(file->fd, (uid_t)-1, old.st_gid) == 0;
+    const mode_t kept = old.st_mode & (same_group ? 07777 : 0777);
+    if (fchmod(file->fd, kept) != 0 && errno != EPERM && errno != EOPNOTSUPP)
+        return fail_errno(errno, "cannot keep the old file's mode");
+    return CSPARSE_OK;
+}
+
+csparse_status atomic_file_open(atomic_file *file, const char *path, bool durable)
+{
+    *file = (atomic_file){.fd = -1, .folder = AT_FDCWD, .durable = durable};
+    csparse_status status = find_target(file, path);
+    if (status == CSPARSE_OK)
+        status = create(file);
+    return status == CSPARSE_OK ? status : atomic_file_close(file, status);
+}
+
+/* Some folders can be written but not read, and some file systems cannot sync one. */
+static csparse_status sync_folder(const atomic_file *file)
+{
+    const int fd = openat(file->folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int error = fd < 0 || fsync(fd) != 0 ? errno : 0;
+    if (fd >= 0)
+        close(fd);
+    if (error == 0 || error == EACCES || error == EINVAL)
+        return CSPARSE_OK;
+    return fail_errno(error, "the new file is in place, but its folder cannot be synced");
+}
+
+static csparse_status commit(atomic_file *file)
+{
+    if (file->durable && fsync(file->fd) != 0)
+        return fail_errno(errno, "cannot sync");
+    if (file->temporary[0] == '\0')
+        TRY(take_temporary_name(file, 0));
+    const int closed = close(file->fd);
+    file->fd = -1;
+    if (closed != 0)
+        return fail_errno(errno, "cannot finish writing");
+    if (renameat(file->folder, file->temporary, file->folder, file->name) != 0)
+        return fail_errno(errno, "cannot put the new file in place");
+    file->temporary[0] = '\0';
+    return file->durable ? sync_folder(file) : CSPARSE_OK;
+}
+
+csparse_status atomic_file_close(atomic_file *file, csparse_status status)
+{
+    if (status == CSPARSE_OK)
+        status = commit(file);
+    if (file->fd >= 0)
+        close(file->fd);
+    if (file->temporary[0] != '\0')
+        unlinkat(file->folder, file->temporary, 0);
+    if (file->folder >= 0)
+        close(file->folder);
+    return status;
+}

@@ -1,0 +1,121 @@
+#include "serialize/transport/sink.h"
+
+#include "src/base/arithmetic.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Writes are gathered up to this size. */
+#define PENDING_BYTES (128 * KIB)
+
+csparse_status sink_to_fd(sink *out, int fd, int64_t timeout_ms)
+{
+    *out = (sink){.kind = SINK_CHANNEL};
+    return channel_init(&out->channel, fd, timeout_ms);
+}
+
+/* Opening a FIFO waits for a reader. Under a timeout that wait is a series of tries. */
+static csparse_status open_stream(int *fd, const char *path, bool is_fifo, int64_t timeout_ms)
+{
+    const int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY | (timeout_ms ? O_NONBLOCK : 0);
+    for (int64_t waited_ms = 0; (*fd = open(path, flags)) < 0;) {
+        if (errno == EINTR)
+            continue;
+        if (errno != ENXIO || !is_fifo)
+            return fail_errno(errno, "cannot open for writing");
+        if (waited_ms++ >= timeout_ms)
+            return fail(CSPARSE_TIMEOUT, "no reader came for %" PRId64 " ms", timeout_ms);
+        (void)usleep(1000);
+    }
+    return CSPARSE_OK;
+}
+
+csparse_status sink_open(sink *out, const char *path, bool durable, int64_t timeout_ms)
+{
+    int fd = channel_named_fd(path);
+    if (fd >= 0)
+        return sink_to_fd(out, fd, timeout_ms);
+
+    struct stat about;
+    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode)) {
+        TRY(open_stream(&fd, path, S_ISFIFO(about.st_mode), timeout_ms));
+        const csparse_status status = sink_to_fd(out, fd, timeout_ms);
+        out->owns_fd = true;
+        return status == CSPARSE_OK ? status : sink_close(out, status);
+    }
+    *out = (sink){.kind = SINK_FILE};
+    TRY(atomic_file_open(&out->file, path, durable));
+    out->channel = (channel){.fd = out->file.fd, .is_file = true};
+    return CSPARSE_OK;
+}
+
+void sink_to_callback(sink *out, csparse_write_fn write, void *context)
+{
+    *out = (sink){.kind = SINK_CALLBACK, .write = write, .context = context};
+}
+
+void sink_to_new_memory(sink *out)
+{
+    *out = (sink){.kind = SINK_GROWING};
+}
+
+void sink_to_memory(sink *out, void *bytes, size_t capacity)
+{
+    *out = (sink){.kind = SINK_FIXED, .memory = {bytes, 0, capacity}};
+}
+
+void sink_expect(sink *out, int64_t bytes)
+{
+    /* Pages that are never touched cost nothing. If this fails, the buffer grows as it must. */
+    if (out->kind == SINK_GROWING)
+        (void)byte_list_reserve(&out->memory, (size_t)bytes);
+}
+
+static csparse_status deliver(sink *out, const void *bytes, size_t size)
+{
+    if (size == 0)
+        return CSPARSE_OK;
+    if (out->kind != SINK_CALLBACK)
+        return channel_write(&out->channel, bytes, size);
+    const int result = out->write(out->context, bytes, size);
+    return result == 0 ? CSPARSE_OK
+                       : fail(CSPARSE_IO_ERROR, "the write callback returned %d", result);
+}
+
+static csparse_status flush(sink *out)
+{
+    const size_t size = out->pending.size;
+    out->pending.size = 0;
+    return deliver(out, out->pending.data, size);
+}
+
+csparse_status sink_write(sink *out, const void *bytes, size_t size)
+{
+    out->position += (int64_t)size;
+    if (out->kind == SINK_GROWING)
+        return byte_list_append(&out->memory, bytes, size);
+    if (out->kind == SINK_FIXED)
+        return (size_t)out->position <= out->memory.capacity
+                   ? byte_list_append(&out->memory, bytes, size)
+                   : CSPARSE_OK;
+    if (out->pending.size + size > PENDING_BYTES)
+        TRY(flush(out));
+    return size < PENDING_BYTES ? byte_list_append(&out->pending, bytes, size)
+                                : deliver(out, bytes, size);
+}
+
+csparse_status sink_close(sink *out, csparse_status status)
+{
+    if (status == CSPARSE_OK)
+        status = flush(out);
+    free(out->pending.data);
+    out->pending = (byte_list){0};
+    if (out->kind == SINK_FILE)
+        return atomic_file_close(&out->file, status);
+    if (out->owns_fd && close(out->channel.fd) != 0 && status == CSPARSE_OK)
+        return fail_errno(errno, "cannot finish writing");
+    return status;
+}
