@@ -80,9 +80,6 @@ SHARED int64_t index_max(csparse_type type)
     return type == CSPARSE_I32 ? INT32_MAX : INT64_MAX;
 }
 
-/* CSPARSE_SAME_TYPE if no type has that name. */
-csparse_type type_named(const char *name, size_t length);
-
 END_C
 
 #endif

@@ -1,0 +1,12 @@
+/* The load pipeline. The calling thread walks the records; workers read chunks straight to where
+ * the target wants them, and check them there. From a stream, the calling thread also reads. */
+#ifndef CSPARSE_CONTAINER_PAYLOADS_H
+#define CSPARSE_CONTAINER_PAYLOADS_H
+
+#include "serialize/container/target.h"
+#include "serialize/container/walker.h"
+
+/* Reads the rest of the walker's present entry into the target. */
+csparse_status read_payloads(walker *w, const target *to, int threads, void *stream);
+
+#endif

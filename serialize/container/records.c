@@ -1,0 +1,240 @@
+#include "serialize/container/records.h"
+
+#include "src/matrix/validate.h"
+
+#define TYPE_NAME(tag, name, ...) [tag] = (name),
+
+static const char *const kinds[] = {[RECORD_MATRIX] = "matrix",
+                                    [RECORD_SEGMENT] = "segment",
+                                    [RECORD_END] = "end",
+                                    [RECORD_DIRECTORY] = "directory"};
+static const char *const layouts[] = {[CSPARSE_CSR] = "csr", [CSPARSE_CSC] = "csc"};
+static const char *const types[] = {EACH_TYPE(TYPE_NAME)};
+static const char *const matrix_kinds[] = {[CSPARSE_GENERAL] = "general",
+                                           [CSPARSE_SYMMETRIC] = "symmetric",
+                                           [CSPARSE_HERMITIAN] = "hermitian",
+                                           [CSPARSE_TRIANGULAR] = "triangular"};
+static const char *const fills[] = {[CSPARSE_LOWER] = "lower", [CSPARSE_UPPER] = "upper"};
+static const char *const diagonals[] = {[CSPARSE_NON_UNIT] = "non-unit", [CSPARSE_UNIT] = "unit"};
+static const char *const arrays[] = {
+    [ARRAY_OFFSETS] = "offsets", [ARRAY_INDICES] = "indices", [ARRAY_VALUES] = "values"};
+static const char *const codecs[] = {[CODEC_RAW] = "raw"};
+
+const char *record_kind_name(record_kind kind)
+{
+    return kinds[kind];
+}
+
+static void start_record(packer *p, record_kind kind, size_t other_keys)
+{
+    packer_restart(p);
+    pack_map(p, 1 + other_keys);
+    pack_text_field(p, "is", kinds[kind]);
+}
+
+static csparse_status refuse_features(const msgpack_object *map)
+{
+    const msgpack_object *features;
+    TRY(field_find(&features, map, "requires"));
+    if (!features)
+        return CSPARSE_OK;
+    TRY(value_check(features, "requires", MSGPACK_OBJECT_ARRAY));
+    int known;
+    return features->via.array.size == 0
+               ? CSPARSE_OK
+               : value_choice(&known, features->via.array.ptr, "required feature", (name_list){0});
+}
+
+csparse_status parse_kind(record_kind *out, const msgpack_object *map)
+{
+    const msgpack_object *name, *optional;
+    TRY(field_get(&name, map, "is", MSGPACK_OBJECT_STR));
+    for (*out = 0; *out < RECORD_OPTIONAL; ++*out)
+        if (value_is(name, kinds[*out]))
+            return refuse_features(map);
+    TRY(field_find(&optional, map, "optional"));
+    if (optional && optional->type == MSGPACK_OBJECT_BOOLEAN && optional->via.boolean)
+        return CSPARSE_OK;
+    return fail(CSPARSE_UNSUPPORTED, "it is a \"%s\" record, which this version does not know",
+                printable(name->via.str.ptr, name->via.str.size).text);
+}
+
+void pack_head(packer *p, const csparse_info *info)
+{
+    start_record(p, RECORD_MATRIX, 7);
+    pack_text_field(p, "layout", layouts[info->layout]);
+    pack_text(p, "shape");
+    pack_array(p, 2);
+    pack_count(p, info->rows);
+    pack_count(p, info->cols);
+    pack_count_field(p, "nnz", info->nnz);
+    for (array_id array = 0; array < ARRAY_COUNT; array++)
+        pack_text_field(p, arrays[array], types[array_type(info, array)]);
+    pack_text(p, "descriptor");
+    pack_map(p, 4);
+    pack_text_field(p, "type", matrix_kinds[info->settings.kind]);
+    pack_text_field(p, "fill", fills[info->settings.fill]);
+    pack_text_field(p, "diagonal", diagonals[info->settings.diagonal]);
+    pack_count_field(p, "base", info->settings.base);
+}
+
+static csparse_status check_tuple(const msgpack_object *value, const char *what, uint32_t items)
+{
+    TRY(value_check(value, what, MSGPACK_OBJECT_ARRAY));
+    if (value->via.array.size != items)
+        return fail(CSPARSE_CORRUPT, "\"%s\" has %u items, expected %u", what,
+                    value->via.array.size, items);
+    return CSPARSE_OK;
+}
+
+static csparse_status parse_descriptor(csparse_settings *out, const msgpack_object *head)
+{
+    const msgpack_object *map;
+    int kind, fill, diagonal;
+    int64_t base;
+    TRY(field_get(&map, head, "descriptor", MSGPACK_OBJECT_MAP));
+    TRY(field_choice(&kind, map, "type", NAME_LIST(matrix_kinds)));
+    TRY(field_choice(&fill, map, "fill", NAME_LIST(fills)));
+    TRY(field_choice(&diagonal, map, "diagonal", NAME_LIST(diagonals)));
+    TRY(field_count(&base, map, "base"));
+    if (base > 1)
+        return fail(CSPARSE_CORRUPT, "\"base\" is %" PRId64 ", expected 0 or 1", base);
+    *out = (csparse_settings){(csparse_kind)kind, (csparse_fill)fill, (csparse_diagonal)diagonal,
+                              (int32_t)base};
+    return CSPARSE_OK;
+}
+
+csparse_status parse_head(csparse_info *out, const msgpack_object *map)
+{
+    const msgpack_object *shape;
+    int layout, type[ARRAY_COUNT];
+    TRY(field_choice(&layout, map, "layout", NAME_LIST(layouts)));
+    for (array_id array = 0; array < ARRAY_COUNT; array++)
+        TRY(field_choice(&type[array], map, arrays[array], NAME_LIST(types)));
+    *out = (csparse_info){.layout = (csparse_layout)layout,
+                          .offset_type = (csparse_type)type[ARRAY_OFFSETS],
+                          .index_type = (csparse_type)type[ARRAY_INDICES],
+                          .value_type = (csparse_type)type[ARRAY_VALUES]};
+    TRY(field_find(&shape, map, "shape"));
+    TRY(check_tuple(shape, "shape", 2));
+    TRY(value_count(&out->rows, &shape->via.array.ptr[0], "rows"));
+    TRY(value_count(&out->cols, &shape->via.array.ptr[1], "cols"));
+    TRY(field_count(&out->nnz, map, "nnz"));
+    TRY(parse_descriptor(&out->settings, map));
+    return validate_info(out, CSPARSE_CORRUPT);
+}
+
+void pack_segment(packer *p, const segment *s)
+{
+    start_record(p, RECORD_SEGMENT, 3 + (s->align != DEFAULT_ALIGN));
+    pack_text_field(p, "array", arrays[s->array]);
+    pack_count_field(p, "first", s->first);
+    if (s->align != DEFAULT_ALIGN)
+        pack_count_field(p, "align", s->align);
+    pack_text(p, "chunks");
+    pack_array(p, (size_t)s->chunk_count);
+    for (const chunk *c = s->chunks; c < s->chunks + s->chunk_count; c++) {
+        pack_array(p, 4);
+        pack_text(p, codecs[c->codec]);
+        pack_count(p, c->count);
+        pack_count(p, (int64_t)c->bytes);
+        pack_hash(p, c->hash);
+    }
+}
+
+static csparse_status parse_chunk(chunk *out, const msgpack_object *value, int64_t element_bytes)
+{
+    TRY(check_tuple(value, "chunk", 4));
+    const msgpack_object *items = value->via.array.ptr;
+    int codec;
+    int64_t count, bytes;
+    TRY(value_choice(&codec, &items[0], "codec", NAME_LIST(codecs)));
+    TRY(value_count(&count, &items[1], "count"));
+    TRY(value_count(&bytes, &items[2], "bytes"));
+    TRY(value_hash(&out->hash, &items[3], "hash"));
+    if (count > (int64_t)MAX_CHUNK_BYTES / element_bytes)
+        return fail(CSPARSE_OVER_LIMIT,
+                    "a chunk of %" PRId64 " elements passes the limit of %zu decoded bytes", count,
+                    MAX_CHUNK_BYTES);
+    const int64_t decoded = count * element_bytes;
+    if (bytes == 0 || bytes > decoded || (codec == CODEC_RAW && bytes != decoded))
+        return fail(CSPARSE_CORRUPT,
+                    "a %s chunk of %" PRId64 " elements cannot be stored in %" PRId64 " bytes",
+                    codecs[codec], count, bytes);
+    *out = (chunk){(codec_id)codec, (int32_t)count, (size_t)bytes, out->hash};
+    return CSPARSE_OK;
+}
+
+static csparse_status parse_chunks(segment *out, byte_list *storage, const msgpack_object *map,
+                                   int64_t element_bytes)
+{
+    const msgpack_object *list;
+    TRY(field_get(&list, map, "chunks", MSGPACK_OBJECT_ARRAY));
+    const uint32_t chunks = list->via.array.size;
+    if (chunks == 0 || chunks > MAX_SEGMENT_CHUNKS)
+        return fail(chunks ? CSPARSE_OVER_LIMIT : CSPARSE_CORRUPT,
+                    "the segment has %u chunks, expected from 1 to the limit of %d", chunks,
+                    MAX_SEGMENT_CHUNKS);
+    TRY(byte_list_reserve(storage, chunks * sizeof(chunk)));
+    out->chunks = (chunk *)storage->data;
+    out->chunk_count = (int)chunks;
+    for (uint32_t i = 0; i < chunks; i++) {
+        TRY(parse_chunk(&out->chunks[i], &list->via.array.ptr[i], element_bytes));
+        out->count += out->chunks[i].count;
+        out->bytes += out->chunks[i].bytes;
+    }
+    if (out->count * element_bytes > (int64_t)MAX_SEGMENT_BYTES)
+        return fail(CSPARSE_OVER_LIMIT, "the segment passes the limit of %zu decoded bytes",
+                    MAX_SEGMENT_BYTES);
+    return CSPARSE_OK;
+}
+
+csparse_status parse_segment(segment *out, byte_list *storage, const msgpack_object *map,
+                             const csparse_info *info)
+{
+    int array;
+    const msgpack_object *align;
+    TRY(field_choice(&array, map, "array", NAME_LIST(arrays)));
+    *out = (segment){.array = (array_id)array, .align = DEFAULT_ALIGN};
+    TRY(field_count(&out->first, map, "first"));
+    TRY(field_find(&align, map, "align"));
+    if (align)
+        TRY(value_count(&out->align, align, "align"));
+    if (out->align == 0 || out->align > MAX_ALIGN || (out->align & (out->align - 1)) != 0)
+        return fail(CSPARSE_CORRUPT, "\"align\" is %" PRId64 ", expected a power of two up to %d",
+                    out->align, MAX_ALIGN);
+    const size_t element_bytes = type_size(array_type(info, out->array));
+    if (element_bytes == 0)
+        return fail(CSPARSE_CORRUPT, "the entry has no %s array", arrays[array]);
+    return parse_chunks(out, storage, map, (int64_t)element_bytes);
+}
+
+void pack_end(packer *p, int64_t nnz, uint64_t digest)
+{
+    start_record(p, RECORD_END, 2);
+    pack_count_field(p, "nnz", nnz);
+    pack_text(p, "digest");
+    pack_hash(p, digest);
+}
+
+csparse_status parse_end(int64_t *nnz, uint64_t *digest, const msgpack_object *map)
+{
+    TRY(field_count(nnz, map, "nnz"));
+    return field_hash(digest, map, "digest");
+}
+
+void pack_directory(packer *p, const byte_list *rows)
+{
+    start_record(p, RECORD_DIRECTORY, 1);
+    pack_text(p, "table");
+    pack_bytes(p, rows->data, rows->size);
+}
+
+csparse_status parse_directory(const void **table, size_t *bytes, const msgpack_object *map)
+{
+    const msgpack_object *value;
+    TRY(field_get(&value, map, "table", MSGPACK_OBJECT_BIN));
+    *table = value->via.bin.ptr;
+    *bytes = value->via.bin.size;
+    return CSPARSE_OK;
+}

@@ -1,0 +1,42 @@
+/* Walks the records of a message and checks everything but the payloads' content. */
+#ifndef CSPARSE_CONTAINER_WALKER_H
+#define CSPARSE_CONTAINER_WALKER_H
+
+#include "serialize/container/records.h"
+#include "serialize/transport/source.h"
+
+typedef struct walker {
+    source *in;
+
+    /* The latest record. */
+    int64_t position;
+    uint64_t hash;
+    record_kind kind;
+    msgpack_object map;
+    byte_list bytes;
+    msgpack_zone *zone;
+
+    /* The present entry. */
+    csparse_info info;
+    int64_t seen[ARRAY_COUNT]; /* elements in its segments so far */
+    byte_list chunks;
+
+    byte_list rows; /* of directory_row: what the directory must say */
+} walker;
+
+/* Reads the magic. CSPARSE_END_OF_STREAM if there is not one byte. Close the walker either way. */
+csparse_status walker_open(walker *w, source *in);
+void walker_close(walker *w);
+
+/* Reads the next head into w->info. With no entry left, checks the directory and the trailer. */
+csparse_status walker_next_entry(walker *w, bool *found);
+
+/* Reads up to the next segment's payload, which the caller must read or skip; the segment is valid
+ * until the next call. With no segment left, checks the entry's end. */
+csparse_status walker_next_segment(walker *w, segment *out, bool *found);
+
+/* Reads exactly `size` bytes of `what`, or gives CSPARSE_TRUNCATED. */
+csparse_status read_exactly(source *in, void *to, size_t size, const char *what);
+csparse_status fail_truncated(int64_t end, const char *what);
+
+#endif

@@ -1,0 +1,83 @@
+#include "serialize/container/writer.h"
+
+#include "src/base/hash.h"
+
+/* Writes the packed record, and gives its position and hash in *row. */
+static csparse_status write_record(writer *w, directory_row *row)
+{
+    TRY(w->record.status);
+    const byte_list *map = &w->record.bytes;
+    if (map->size > MAX_RECORD_BYTES)
+        return fail(CSPARSE_OVER_LIMIT, "a record of %zu bytes passes the format's limit of %zu",
+                    map->size, MAX_RECORD_BYTES);
+    row->position = (uint64_t)w->out->position;
+    row->hash = hash_bytes(map->data, map->size);
+    uint8_t prefix[PREFIX_BYTES];
+    layout_prefix(prefix, (uint32_t)map->size, row->hash);
+    TRY(sink_write(w->out, prefix, sizeof prefix));
+    return sink_write(w->out, map->data, map->size);
+}
+
+static csparse_status write_listed(writer *w, uint32_t role, int64_t count)
+{
+    directory_row row = {.count = (uint32_t)count, .role = role};
+    TRY(write_record(w, &row));
+    return byte_list_append(&w->rows, &row, sizeof row);
+}
+
+csparse_status writer_open(writer *w, sink *out)
+{
+    *w = (writer){.out = out};
+    return sink_write(out, MAGIC, MAGIC_BYTES);
+}
+
+csparse_status writer_head(writer *w, const csparse_info *info)
+{
+    pack_head(&w->record, info);
+    return write_listed(w, ROLE_HEAD, 0);
+}
+
+static csparse_status write_bin_header(sink *out, size_t length)
+{
+    uint8_t header[BIN_HEADER_BYTES];
+    layout_bin_header(header, length);
+    return sink_write(out, header, sizeof header);
+}
+
+csparse_status writer_segment(writer *w, const segment *s)
+{
+    static const uint8_t zeros[MAX_ALIGN];
+    pack_segment(&w->record, s);
+    TRY(write_listed(w, s->array, s->count));
+    const size_t padding = layout_padding(w->out->position, s->align);
+    TRY(write_bin_header(w->out, padding));
+    TRY(sink_write(w->out, zeros, padding));
+    return write_bin_header(w->out, s->bytes);
+}
+
+csparse_status writer_end(writer *w, int64_t nnz)
+{
+    uint64_t digest;
+    TRY(layout_digest(&digest, &w->rows));
+    pack_end(&w->record, nnz, digest);
+    return write_listed(w, ROLE_END, 0);
+}
+
+static csparse_status write_closing(writer *w)
+{
+    directory_row directory;
+    pack_directory(&w->record, &w->rows);
+    TRY(write_record(w, &directory));
+    uint8_t trailer[TRAILER_BYTES];
+    layout_trailer(trailer, w->out->position, (int64_t)directory.position, directory.hash);
+    return sink_write(w->out, trailer, sizeof trailer);
+}
+
+csparse_status writer_close(writer *w, csparse_status status)
+{
+    if (status == CSPARSE_OK)
+        status = write_closing(w);
+    free(w->record.bytes.data);
+    free(w->rows.data);
+    return status;
+}

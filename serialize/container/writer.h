@@ -1,0 +1,27 @@
+/* The one writer of .csp messages: it frames records, and keeps the directory. */
+#ifndef CSPARSE_CONTAINER_WRITER_H
+#define CSPARSE_CONTAINER_WRITER_H
+
+#include "serialize/container/records.h"
+#include "serialize/transport/sink.h"
+
+typedef struct writer {
+    sink *out;
+    packer record;
+    byte_list rows; /* of directory_row */
+} writer;
+
+/* Writes the magic. Close the writer either way. */
+csparse_status writer_open(writer *w, sink *out);
+
+/* With CSPARSE_OK, writes the directory and the trailer. Returns how the message ended. */
+csparse_status writer_close(writer *w, csparse_status status);
+
+csparse_status writer_head(writer *w, const csparse_info *info);
+
+/* Writes up to the payload; the caller then writes the chunks' bytes to the sink. */
+csparse_status writer_segment(writer *w, const segment *s);
+
+csparse_status writer_end(writer *w, int64_t nnz);
+
+#endif
