@@ -7,9 +7,9 @@
 BEGIN_C
 
 /* Makes a canonical host matrix with the shape, layout, types and settings of `info` from info->nnz
- * triplets in any order, which it leaves alone. Rows and columns have info's index type and base and
- * must be in range. Duplicates add up in the order given; an integer sum that does not fit gives
- * CSPARSE_OVER_LIMIT. `threads` is a request, as for cpu_threads. */
+ * triplets in any order, which it leaves alone. Rows and columns have info's index type and base
+ * and must be in range. Duplicates add up in the order given; an integer sum that does not fit
+ * gives CSPARSE_OVER_LIMIT. `threads` is a request, as for cpu_threads. */
 csparse_status assemble_host(csparse_matrix **out, const csparse_info *info, const void *rows,
                              const void *cols, const void *values, int threads);
 

@@ -1,0 +1,36 @@
+/* Grouping entries by line: the one stable counting sort behind assembly, transposition and
+ * expansion. */
+#ifndef CSPARSE_OPS_GROUP_H
+#define CSPARSE_OPS_GROUP_H
+
+#include "src/ops/entries.h"
+
+enum {
+    BATCH_ENTRIES = 1024 /* for a source that builds its batches: they stay in cache */
+};
+
+/* Some entries, with the base and the value type of the result. */
+typedef struct entry_batch {
+    int64_t count;
+    const void *lines, *indices, *values; /* [count] */
+    csparse_type line_type, index_type;
+} entry_batch;
+
+typedef struct entry_sink {
+    csparse_matrix *matrix;
+    void *cursors; /* [lines], of the matrix's offset type */
+    bool counting; /* then only the lines of a batch are read */
+} entry_sink;
+
+void sink_take(const entry_sink *sink, const entry_batch *batch);
+
+/* Gives sink_take one of `parts` consecutive parts of the entries. It runs twice for each part, and
+ * for several parts at once. */
+typedef void (*entry_source)(const void *context, int part, int parts, const entry_sink *sink);
+
+/* Makes a host matrix like `info`, widened as needed, from the info->nnz entries of the source.
+ * Within a line they keep the source's order. */
+csparse_status group_entries(csparse_matrix **out, const csparse_info *info, entry_source source,
+                             const void *context, int threads);
+
+#endif

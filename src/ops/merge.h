@@ -1,0 +1,11 @@
+/* Making a host matrix canonical in place. */
+#ifndef CSPARSE_OPS_MERGE_H
+#define CSPARSE_OPS_MERGE_H
+
+#include "src/matrix/matrix.h"
+
+/* Sorts every line and adds up its duplicates. The matrix must come from matrix_allocate and be
+ * known to nobody else; after a failure it is fit only to be destroyed. */
+csparse_status sort_and_merge(csparse_matrix *matrix, int threads);
+
+#endif
