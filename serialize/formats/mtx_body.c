@@ -1,0 +1,312 @@
+#include "serialize/formats/mtx_body.h"
+
+#include "serialize/formats/number.h"
+#include "src/base/scalar.h"
+
+/* One value of any type that the parser makes. Integers of both signs share `bits`. */
+typedef union value {
+    uint64_t bits;
+    double f64[2];
+    float f32[2];
+} value;
+
+typedef struct parser {
+    const mtx_header *header;
+    const text_block *block;
+    mtx_tally *tally;
+    csparse_status status;
+} parser;
+
+/* The functions that read a field return its end, or NULL after this. */
+static char *refuse(parser *p, csparse_status status, const char *name, char *field,
+                    const char *reason)
+{
+    const int64_t line = p->tally->lines + 1;
+    const size_t length = field_length(field);
+    if (length == 0)
+        p->status = fail_at_line(status, line, "the %s is missing", name);
+    else
+        p->status = fail_at_line(status, line, "the %s \"%s\" %s", name,
+                                 printable(field, length).text, reason);
+    return NULL;
+}
+
+static char *refuse_malformed(parser *p, const char *name, char *field, const char *reason)
+{
+    const size_t length = field_length(field);
+    if (p->block->unfinished && field + length + 1 == p->block->end)
+        return refuse(p, CSPARSE_TRUNCATED, name, field, "is cut off, or is no number");
+    return refuse(p, CSPARSE_CORRUPT, name, field,
+                  memchr(field, ',', length) ? "has a comma, which is ambiguous" : reason);
+}
+
+/* Returns the end of a field of one to seven digits, or NULL for any other. It tests eight bytes at
+ * once, and adds up their digits in pairs, fours and eights. */
+SPECIALIZED char *short_number(char *field, uint64_t *out)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t word;
+    memcpy(&word, field, sizeof word);
+    word ^= ones * '0';
+    const uint64_t others = ((word + ones * (0x80 - 10)) | word) & ones * 0x80;
+    if (others == 0)
+        return NULL;
+    const int length = __builtin_ctzll(others) / 8;
+    if (length == 0 || !ends_field(field[length]))
+        return NULL;
+    word <<= 64 - 8 * length;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    *out = (word * 10000 + (word >> 32)) & 0xffffffff;
+    return field + length;
+}
+
+/* The same for 8 to 19 digits, which cannot overflow. */
+static char *long_number(char *field, uint64_t *out)
+{
+    uint64_t number = 0;
+    int length = 0;
+    for (; length < 19 && field[length] >= '0' && field[length] <= '9'; length++)
+        number = number * 10 + (uint64_t)(field[length] - '0');
+    *out = number;
+    return length > 0 && ends_field(field[length]) ? field + length : NULL;
+}
+
+static char *read_whole(parser *p, const char *name, char *field, bool *negative, uint64_t *size)
+{
+    char *end = long_number(field + (*field == '-'), size);
+    *negative = *field == '-' && *size != 0;
+    if (end)
+        return end;
+    end = field;
+    const number_fault fault = number_read_whole(&end, p->block->end, negative, size);
+    if (fault == NUMBER_MALFORMED || fault == NUMBER_FRACTION || !ends_field(*end))
+        return refuse_malformed(p, name, field, "is not a whole number");
+    return fault ? refuse(p, CSPARSE_OVER_LIMIT, name, field, "does not fit 64 bits") : end;
+}
+
+static char *read_unusual_index(parser *p, const char *name, char *field, int64_t count,
+                                uint64_t *out)
+{
+    bool negative = false;
+    char *end = read_whole(p, name, field, &negative, out);
+    if (!end || (!negative && *out - 1 < (uint64_t)count))
+        return end;
+    p->status = fail_at_line(CSPARSE_CORRUPT, p->tally->lines + 1,
+                             "the %s is %s%" PRIu64 ", expected 1 to %" PRId64, name,
+                             negative ? "-" : "", *out, count);
+    return NULL;
+}
+
+SPECIALIZED char *read_index(parser *p, const char *name, char *cursor, int64_t count, int64_t *out)
+{
+    uint64_t index = 0;
+    char *field = skip_blanks(cursor), *end = short_number(field, &index);
+    if (!end || index - 1 >= (uint64_t)count) {
+        uint64_t unusual = 0;
+        end = read_unusual_index(p, name, field, count, &unusual);
+        index = unusual;
+    }
+    *out = (int64_t)(index - 1);
+    return end;
+}
+
+SPECIALIZED char *read_integer(parser *p, char *cursor, value *out)
+{
+    uint64_t size = 0;
+    char *field = skip_blanks(cursor), *end = short_number(field + (*field == '-'), &size);
+    bool negative = *field == '-' && size != 0;
+    if (!end)
+        end = read_whole(p, "value", field, &negative, &size);
+    if (!end)
+        return NULL;
+    out->bits = negative ? 0 - size : size;
+    mtx_tally *tally = p->tally;
+    tally->needs_signed |= negative;
+    if (size > INT64_MAX) {
+        if (p->header->symmetry == MTX_SKEW)
+            return refuse(p, CSPARSE_OVER_LIMIT, "value", field, "or its negative overflows i64");
+        if (negative && size - 1 > INT64_MAX)
+            return refuse(p, CSPARSE_OVER_LIMIT, "value", field, "does not fit i64");
+        tally->needs_unsigned |= !negative;
+    }
+    if (!tally->needs_unsigned || !tally->needs_signed)
+        return end;
+    if (p->header->field == MTX_UNSIGNED)
+        return refuse(p, CSPARSE_CORRUPT, "value", field, "is not an unsigned integer");
+    return refuse(p, CSPARSE_OVER_LIMIT, "value", field,
+                  "and an earlier one fit neither i64 nor u64 together");
+}
+
+SPECIALIZED char *read_real(parser *p, const char *name, char *cursor, csparse_type type,
+                            value *out, int part)
+{
+    uint64_t size = 0;
+    char *field = skip_blanks(cursor), *end = short_number(field + (*field == '-'), &size);
+    if (end) {
+        /* Seven digits are exact in both types. */
+        real_set(out, type, part, (*field == '-' ? -1.0 : 1.0) * (double)(int64_t)size);
+        return end;
+    }
+    end = field;
+    const number_fault fault = type == CSPARSE_F64
+                                   ? number_read_f64(&end, p->block->end, &out->f64[part])
+                                   : number_read_f32(&end, p->block->end, &out->f32[part]);
+    if (fault == NUMBER_MALFORMED || !ends_field(*end))
+        return refuse_malformed(p, name, field, "is not a number");
+    if (fault)
+        return refuse(p, CSPARSE_OVER_LIMIT, name, field,
+                      type == CSPARSE_F64 ? "does not fit f64" : "does not fit f32");
+    return end;
+}
+
+SPECIALIZED char *read_value(parser *p, char *cursor, csparse_type type, value *out)
+{
+    switch (class_of(type)) {
+    case CLASS_NONE:
+        return p->header->has_weights ? read_real(p, "third field, which the first entry has,",
+                                                  cursor, CSPARSE_F64, out, 0)
+                                      : cursor;
+    case CLASS_REAL:
+        return read_real(p, "value", cursor, type, out, 0);
+    case CLASS_COMPLEX:
+        cursor = read_real(p, "real part", cursor, component_type(type), out, 0);
+        return cursor ? read_real(p, "imaginary part", cursor, component_type(type), out, 1) : NULL;
+    default:
+        return read_integer(p, cursor, out);
+    }
+}
+
+SPECIALIZED void negate_part(value *x, csparse_type type, int part)
+{
+    if (type == CSPARSE_F64)
+        x->f64[part] = -x->f64[part];
+    else if (type == CSPARSE_F32)
+        x->f32[part] = -x->f32[part];
+    else
+        x->bits = 0 - x->bits;
+}
+
+SPECIALIZED void push(batch *out, csparse_type index_type, csparse_type type, int64_t row,
+                      int64_t col, const value *x)
+{
+    const int64_t i = out->count++;
+    index_set(out->rows, index_type, i, row);
+    index_set(out->cols, index_type, i, col);
+    memcpy((char *)out->values + (size_t)i * type_size(type), x, type_size(type));
+}
+
+/* An entry from either triangle stands for its mirror image too. */
+SPECIALIZED void push_entry(batch *out, const csparse_info *info, csparse_type type,
+                            mtx_symmetry symmetry, int64_t row, int64_t col, value *x)
+{
+    const bool has_image = symmetry != MTX_GENERAL && row != col;
+    const bool whole = info->settings.kind == CSPARSE_GENERAL;
+    if (!has_image || whole || row > col)
+        push(out, info->index_type, type, row, col, x);
+    if (!has_image || (!whole && row > col))
+        return;
+    if (symmetry == MTX_SKEW)
+        negate_part(x, component_type(type), 0);
+    if (symmetry != MTX_SYMMETRIC && class_of(type) == CLASS_COMPLEX)
+        negate_part(x, component_type(type), 1);
+    const int64_t image_row = col, image_col = row;
+    push(out, info->index_type, type, image_row, image_col, x);
+}
+
+/* Returns the start of the next line. */
+SPECIALIZED char *read_entry(parser *p, const mtx_header *header, char *cursor, batch *out,
+                             const csparse_info *info, csparse_type type)
+{
+    int64_t row = 0, col = 0;
+    value x = {0};
+    if (!header->is_array) {
+        cursor = read_index(p, "row index", cursor, header->rows, &row);
+        if (cursor && !header->is_vector)
+            cursor = read_index(p, "column index", cursor, header->cols, &col);
+    }
+    cursor = cursor ? read_value(p, cursor, type, &x) : NULL;
+    if (!cursor)
+        return NULL;
+    if (*cursor == '\n') {
+        cursor++;
+    } else {
+        cursor = skip_blanks(cursor);
+        if (!is_line_end(*cursor))
+            return refuse(p, CSPARSE_CORRUPT, "extra field", cursor, "follows a whole entry");
+        cursor = next_line(cursor);
+    }
+    push_entry(out, info, type, header->symmetry, row, col, &x);
+    return cursor;
+}
+
+SPECIALIZED csparse_status read_lines(parser *p, batch *out, csparse_info info, csparse_type type)
+{
+    /* Local copies stay in registers across the stores of triplets. */
+    const mtx_header header = *p->header;
+    batch triplets = *out;
+    mtx_tally *tally = p->tally;
+    for (char *cursor = p->block->start, *end = p->block->end; cursor < end; tally->lines++) {
+        cursor = skip_blanks(cursor);
+        if (*cursor == '%' || is_line_end(*cursor)) {
+            cursor = next_line(cursor);
+            continue;
+        }
+        if (tally->entries++ == header.entries)
+            return fail_at_line(CSPARSE_CORRUPT, tally->lines + 1,
+                                "more entries than the %" PRId64 " that the size line gives",
+                                header.entries);
+        cursor = read_entry(p, &header, cursor, &triplets, &info, type);
+        if (!cursor)
+            return p->status;
+    }
+    out->count = triplets.count;
+    return CSPARSE_OK;
+}
+
+csparse_status mtx_parse_block(batch *out, mtx_tally *tally, const text_block *block,
+                               const mtx_header *header, const csparse_info *info)
+{
+    if (block->overlong)
+        return text_refuse_overlong(tally->lines + 1);
+    /* A field and what ends it take two bytes or more. */
+    const int64_t most = (block->end - block->start) / (2 * mtx_entry_fields(header));
+    TRY(batch_reset(out, info, header->symmetry == MTX_GENERAL ? most : 2 * most));
+    parser p = {.header = header, .block = block, .tally = tally};
+    switch (info->value_type) {
+    case CSPARSE_PATTERN:
+        return read_lines(&p, out, *info, CSPARSE_PATTERN);
+    case CSPARSE_F32:
+        return read_lines(&p, out, *info, CSPARSE_F32);
+    case CSPARSE_F64:
+        return read_lines(&p, out, *info, CSPARSE_F64);
+    case CSPARSE_C64:
+        return read_lines(&p, out, *info, CSPARSE_C64);
+    case CSPARSE_C128:
+        return read_lines(&p, out, *info, CSPARSE_C128);
+    default:
+        return read_lines(&p, out, *info, CSPARSE_I64);
+    }
+}
+
+csparse_status mtx_place_values(batch *out, mtx_position *next, const batch *values,
+                                const mtx_header *header, const csparse_info *info)
+{
+    const csparse_type type = info->value_type;
+    const size_t size = type_size(type);
+    const int64_t below_diagonal = header->symmetry == MTX_SKEW;
+    TRY(batch_reset(out, info, 2 * values->count));
+    for (int64_t i = 0; i < values->count; i++) {
+        if (header->symmetry != MTX_GENERAL && next->row == 0)
+            next->row = next->col + below_diagonal;
+        const scalar number = scalar_at(values->values, type, i);
+        if (number.real != 0 || number.imaginary != 0) {
+            value x = {0};
+            memcpy(&x, (const char *)values->values + (size_t)i * size, size);
+            push_entry(out, info, type, header->symmetry, next->row, next->col, &x);
+        }
+        if (++next->row == header->rows)
+            *next = (mtx_position){.col = next->col + 1};
+    }
+    return CSPARSE_OK;
+}

@@ -1,0 +1,30 @@
+/* The entries of a Matrix Market file, a block of lines at a time. */
+#ifndef CSPARSE_FORMATS_MTX_BODY_H
+#define CSPARSE_FORMATS_MTX_BODY_H
+
+#include "serialize/formats/batch.h"
+#include "serialize/formats/mtx_header.h"
+
+/* What a run of lines held. */
+typedef struct mtx_tally {
+    int64_t lines, entries;
+    bool needs_signed, needs_unsigned; /* an integer fits only i64, or only u64 */
+} mtx_tally;
+
+/* Fills the batch with the triplets of a block, and adds the block to the tally. They have the
+ * types of `info`, and are mirrored if it is general and the file is not, else folded into the
+ * lower triangle. Of an array, only the values are set. Line numbers in messages, and the checks
+ * against earlier lines, are right if the tally starts as that of all earlier lines. */
+csparse_status mtx_parse_block(batch *out, mtx_tally *tally, const text_block *block,
+                               const mtx_header *header, const csparse_info *info);
+
+/* Where an array's next value belongs. All zero is the start. */
+typedef struct mtx_position {
+    int64_t row, col;
+} mtx_position;
+
+/* Makes triplets of those values of an array that are not zero. */
+csparse_status mtx_place_values(batch *out, mtx_position *next, const batch *values,
+                                const mtx_header *header, const csparse_info *info);
+
+#endif

@@ -1,0 +1,81 @@
+#include "serialize/formats/text.h"
+
+#include <string.h>
+
+csparse_status text_open(text_reader *reader, source *in)
+{
+    *reader = (text_reader){.in = in, .held = memory_new(TEXT_BLOCK_BYTES, 1)};
+    if (!reader->held)
+        return CSPARSE_OUT_OF_MEMORY;
+    TRY(source_read(in, reader->held, GZIP_MAGIC_BYTES, &reader->held_size));
+    reader->ended = reader->held_size < GZIP_MAGIC_BYTES;
+    if (!gzip_is_magic(reader->held, reader->held_size))
+        return CSPARSE_OK;
+    reader->held_size = 0;
+    return gzip_open(&reader->gzip, in);
+}
+
+void text_close(text_reader *reader)
+{
+    gzip_close(reader->gzip);
+    free(reader->held);
+}
+
+/* The length of the whole lines in a full block. A CR at its very end may be half of a CRLF. */
+static size_t whole_lines(const char *text)
+{
+    size_t size = TEXT_BLOCK_BYTES - (text[TEXT_BLOCK_BYTES - 1] == '\r');
+    while (size > 0 && !is_line_end(text[size - 1]))
+        size--;
+    return size;
+}
+
+csparse_status text_next(text_reader *reader, text_block *block)
+{
+    char *text = block->start ? block->start : memory_new(TEXT_BLOCK_BYTES + 1 + TEXT_SLACK, 1);
+    if (!text)
+        return CSPARSE_OUT_OF_MEMORY;
+    *block = (text_block){.start = text, .end = text};
+    size_t size = reader->held_size;
+    memcpy(text, reader->held, size);
+    reader->held_size = 0;
+    if (!reader->ended) {
+        const size_t room = TEXT_BLOCK_BYTES - size;
+        size_t got = 0;
+        TRY(reader->gzip ? gzip_read(reader->gzip, text + size, room, &got)
+                         : source_read(reader->in, text + size, room, &got));
+        size += got;
+        reader->ended = got < room;
+    }
+    if (!reader->ended) {
+        const size_t whole = whole_lines(text);
+        block->overlong = reader->ended = whole == 0;
+        if (whole > 0) {
+            reader->held_size = size - whole;
+            memcpy(reader->held, text + whole, reader->held_size);
+            size = whole;
+        }
+    }
+    block->unfinished = size > 0 && !is_line_end(text[size - 1]);
+    if (block->unfinished)
+        text[size++] = '\n';
+    block->end = text + size;
+    memset(block->end, 0, TEXT_SLACK);
+    return CSPARSE_OK;
+}
+
+void text_unread(text_reader *reader, const text_block *block, const char *from)
+{
+    if (from == block->end)
+        return;
+    const size_t size = (size_t)(block->end - from) - block->unfinished;
+    memmove(reader->held + size, reader->held, reader->held_size);
+    memcpy(reader->held, from, size);
+    reader->held_size += size;
+}
+
+csparse_status text_refuse_overlong(int64_t line)
+{
+    return fail(CSPARSE_OVER_LIMIT, "line %" PRId64 ": the line is longer than the limit of %d KiB",
+                line, TEXT_BLOCK_BYTES / 1024);
+}

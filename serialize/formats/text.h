@@ -1,0 +1,77 @@
+/* A text file, plain or gzipped, as blocks of whole lines. A line ends in LF, CRLF or CR. */
+#ifndef CSPARSE_FORMATS_TEXT_H
+#define CSPARSE_FORMATS_TEXT_H
+
+#include "serialize/formats/gzip.h"
+
+enum {
+    TEXT_BLOCK_BYTES = 256 * 1024, /* and so the longest line */
+    TEXT_SLACK = 16                /* readable bytes after a block, for loads of whole words */
+};
+
+/* All zero is an empty one; free(start) releases it. Every line in [start, end) has its ending. */
+typedef struct text_block {
+    char *start, *end;
+    bool unfinished; /* the input lacked the last line's ending */
+    bool overlong;   /* the block holds only the beginning of one line, and the input stops there */
+} text_block;
+
+typedef struct text_reader {
+    source *in;
+    gzip_reader *gzip; /* NULL for plain text */
+    char *held;        /* [TEXT_BLOCK_BYTES]: the next block's beginning */
+    size_t held_size;
+    bool ended;
+} text_reader;
+
+/* Call text_close whether or not this succeeds. */
+csparse_status text_open(text_reader *reader, source *in);
+void text_close(text_reader *reader);
+
+/* Refills the block. It comes back empty at the end of the input. */
+csparse_status text_next(text_reader *reader, text_block *block);
+
+/* Makes the next block begin at `from`, which lies in the latest one. */
+void text_unread(text_reader *reader, const text_block *block, const char *from);
+
+csparse_status text_refuse_overlong(int64_t line);
+
+static inline bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+static inline bool is_line_end(char c)
+{
+    return c == '\n' || c == '\r';
+}
+
+static inline bool ends_field(char c)
+{
+    return is_blank(c) || is_line_end(c);
+}
+
+static inline char *skip_blanks(char *p)
+{
+    while (is_blank(*p))
+        p++;
+    return p;
+}
+
+static inline size_t field_length(const char *field)
+{
+    size_t length = 0;
+    while (!ends_field(field[length]))
+        length++;
+    return length;
+}
+
+/* The start of the line after the one that holds p. */
+static inline char *next_line(char *p)
+{
+    while (!is_line_end(*p))
+        p++;
+    return p + 1 + (p[0] == '\r' && p[1] == '\n');
+}
+
+#endif
