@@ -154,9 +154,9 @@ SPECIALIZED char *read_real(parser *p, const char *name, char *cursor, csparse_t
                                    : number_read_f32(&end, p->block->end, &out->f32[part]);
     if (fault == NUMBER_MALFORMED || !ends_field(*end))
         return refuse_malformed(p, name, field, "is not a number");
-    if (fault)
-        return refuse(p, CSPARSE_OVER_LIMIT, name, field,
-                      type == CSPARSE_F64 ? "does not fit f64" : "does not fit f32");
+    /* Files of long doubles load, with infinities. Narrowing on request follows csparse_cast. */
+    if (fault && type == CSPARSE_F32)
+        return refuse(p, CSPARSE_OVER_LIMIT, name, field, "does not fit f32");
     return end;
 }
 

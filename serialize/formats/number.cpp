@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <limits>
 
 namespace
 {
@@ -129,8 +130,10 @@ number_fault read_real(char **cursor, const char *end, Real *out)
     const bool negative = *start == '-';
     if (result.ec == std::errc::result_out_of_range) {
         const decimal x = scan_decimal(start + negative);
-        *out = negative ? -Real{0} : Real{0};
-        return x.digits + x.exponent > 0 ? NUMBER_TOO_LARGE : NUMBER_FINE;
+        const bool too_large = x.digits + x.exponent > 0;
+        const Real size = too_large ? std::numeric_limits<Real>::infinity() : Real{0};
+        *out = negative ? -size : size;
+        return too_large ? NUMBER_TOO_LARGE : NUMBER_FINE;
     }
     if (std::isnan(*out))
         set_nan(out, negative, nan_fraction(start + negative + std::strlen("nan"), result.ptr));

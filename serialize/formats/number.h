@@ -24,8 +24,8 @@ typedef enum number_fault {
  * at `end` must be readable and no part of a number. A leading + and Fortran's D exponent are
  * taken. The text may be changed during the call. */
 
-/* Rounds correctly, to zero if need be, but never to infinity. Takes inf, nan and nan(0x...), whose
- * number is the 52-bit fraction of a double. */
+/* Rounds correctly, to zero if need be, or to infinity with NUMBER_TOO_LARGE. Takes inf, nan and
+ * nan(0x...), whose number is the 52-bit fraction of a double. */
 number_fault number_read_f64(char **cursor, const char *end, double *out);
 number_fault number_read_f32(char **cursor, const char *end, float *out);
 

@@ -125,6 +125,7 @@ Test(mtx_read, numbers_are_exact_or_rounded_once)
     assert_value("unsigned-integer", "1e+05", same, CSPARSE_U64, &(uint64_t){100000});
     assert_value("real", "4.9e-324", same, CSPARSE_F64, &(double){0x1p-1074});
     assert_value("real", "-1e-999", same, CSPARSE_F64, &(double){-0.0});
+    assert_value("real", "-1D999", same, CSPARSE_F64, &(double){-INFINITY});
     assert_value("real", "-0", same, CSPARSE_F64, &(double){-0.0});
     assert_value("real", "-Infinity", same, CSPARSE_F64, &(double){-INFINITY});
     assert_value("real", "NaN", same, CSPARSE_F64, &(uint64_t){0x7ff8000000000000});
@@ -134,6 +135,14 @@ Test(mtx_read, numbers_are_exact_or_rounded_once)
                  &(float){0x1.000002p0F});
     assert_value("complex", "2 1.0000000596046447753906250001", CSPARSE_C64, CSPARSE_C64,
                  (const float[]){2, 0x1.000002p0F});
+}
+
+Test(mtx_read, a_number_too_large_for_a_requested_f32_is_refused)
+{
+    const csparse_read_options narrow = {.value_type = CSPARSE_F32};
+    csparse_matrix *matrix;
+    assert_fails(read_mtx_text(&matrix, REAL_GENERAL "1 1 1\n1 1 1D39\n", narrow),
+                 CSPARSE_OVER_LIMIT, "line 3: the value \"1D39\" does not fit f32");
 }
 
 Test(mtx_read, indices_widen_only_for_a_shape_that_needs_it)
@@ -178,7 +187,6 @@ Test(mtx_read, refusals_name_the_line_and_the_cause)
         {REAL_GENERAL "2 2 1\n1 1 +-1\n", CSPARSE_CORRUPT, "is not a number"},
         {REAL_GENERAL "2 2 1\n1 1 0x10\n", CSPARSE_CORRUPT, "is not a number"},
         {REAL_GENERAL "2 2 1\n1 1 1.5e-", CSPARSE_TRUNCATED, "line 3: the value \"1.5e-\" is cut"},
-        {REAL_GENERAL "2 2 1\n1 1 1D999\n", CSPARSE_OVER_LIMIT, "\"1D999\" does not fit f64"},
         {INTEGER_GENERAL "3 3 2\n1 1 4\n2 3 2 5\n", CSPARSE_CORRUPT, "line 4: the extra field"},
         {INTEGER_GENERAL "1 1 1\n1 1 2.5\n", CSPARSE_CORRUPT, "is not a whole number"},
         {INTEGER_GENERAL "1 1 1\n1 1 18446744073709551616\n", CSPARSE_OVER_LIMIT, "64 bits"},

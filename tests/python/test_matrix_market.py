@@ -15,8 +15,6 @@ BAD_INPUT = {binding.WRONG_FORMAT, binding.TRUNCATED, binding.CORRUPT, binding.O
 
 # Lenient files whose meaning is not plain, with the cause that must be named.
 REFUSED = {
-    "fmm_overflow_value_gt_complex128.mtx": "does not fit f64",
-    "fmm_overflow_value_gt_float64.mtx": "does not fit f64",
     "lagraph_full_noheader.mtx": "banner",
     "lagraph_west0067_noheader.mtx": "banner",
     "lagraph_matrix_fp32.mtx": "not a whole number",
