@@ -1,0 +1,108 @@
+#include "command.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FIRST_CODE = 256 /* getopt_long's code for the first option, clear of every letter */
+};
+
+static bool refuse_option(const command *chosen, int code, const char *word)
+{
+    if (code == ':')
+        complain("%s needs a value", word);
+    else if (optopt >= FIRST_CODE)
+        complain("--%s takes no value", chosen->options[optopt - FIRST_CODE].name);
+    else if (optopt != 0 && optopt != 'h')
+        complain("unknown option -%c; see 'csparse %s --help'", optopt, chosen->name);
+    else
+        complain("unknown option %s; see 'csparse %s --help'", word, chosen->name);
+    return false;
+}
+
+bool parse_arguments(arguments *out, const command *chosen, int count, char **argv)
+{
+    struct option known[MAX_OPTIONS + 1] = {{"help", no_argument, NULL, 'h'}};
+    for (int i = 0; chosen->options[i].name; i++)
+        known[i + 1] = (struct option){chosen->options[i].name,
+                                       chosen->options[i].value ? required_argument : no_argument,
+                                       NULL, FIRST_CODE + i};
+    *out = (arguments){.chosen = chosen};
+    for (int code; (code = getopt_long(count, argv, ":h", known, NULL)) != -1;) {
+        if (code == 'h') {
+            out->wants_help = true;
+            return true;
+        }
+        if (code < FIRST_CODE)
+            return refuse_option(chosen, code, argv[optind - 1]);
+        out->values[code - FIRST_CODE] = optarg ? optarg : "";
+    }
+    out->operands = argv + optind;
+    if (count - optind == chosen->operand_count)
+        return true;
+    complain("%s takes %s, but got %d operand%s; see 'csparse %s --help'", chosen->name,
+             chosen->operands, count - optind, count - optind == 1 ? "" : "s", chosen->name);
+    return false;
+}
+
+static bool refuse_value(const arguments *given, int option, const char *expected)
+{
+    complain("--%s is '%s', expected %s", given->chosen->options[option].name,
+             given->values[option], expected);
+    return false;
+}
+
+bool option_choice(int *out, const arguments *given, int option)
+{
+    const char *text = given->values[option], *choices = given->chosen->options[option].value;
+    if (!text)
+        return true;
+    int place = 0;
+    for (const char *choice = choices; *choice; place++) {
+        const size_t length = strcspn(choice, "|");
+        if (strlen(text) == length && strncmp(text, choice, length) == 0) {
+            *out = place;
+            return true;
+        }
+        choice += length + (choice[length] == '|');
+    }
+    return refuse_value(given, option, choices);
+}
+
+bool option_count(int32_t *out, const arguments *given, int option)
+{
+    const char *text = given->values[option];
+    if (!text)
+        return true;
+    char *end;
+    const long long count = strtoll(text, &end, 10);
+    if (end == text || *end || count < 0 || count > INT32_MAX)
+        return refuse_value(given, option, "a whole number from 0 to 2147483647");
+    *out = (int32_t)count;
+    return true;
+}
+
+bool option_number(double *out, const arguments *given, int option)
+{
+    const char *text = given->values[option];
+    if (!text)
+        return true;
+    char *end;
+    const double number = strtod(text, &end);
+    if (end == text || *end || !isfinite(number) || number < 0)
+        return refuse_value(given, option, "a finite number, 0 or more");
+    *out = number;
+    return true;
+}
+
+const char *input_path(const char *operand)
+{
+    return strcmp(operand, "-") == 0 ? "/dev/stdin" : operand;
+}
+
+const char *output_path(const char *operand)
+{
+    return strcmp(operand, "-") == 0 ? "/dev/stdout" : operand;
+}

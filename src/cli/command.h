@@ -1,0 +1,66 @@
+/* What the subcommands share. This folder sees only the library's public headers. */
+#ifndef CSPARSE_CLI_COMMAND_H
+#define CSPARSE_CLI_COMMAND_H
+
+#include <csparse/csparse.h>
+
+#include <stdbool.h>
+
+typedef enum outcome {
+    OUTCOME_FINE = 0,
+    OUTCOME_BAD_DATA = 1, /* or the matrices differ */
+    OUTCOME_TROUBLE = 2   /* wrong usage, or the system refused */
+} outcome;
+
+enum {
+    MAX_OPTIONS = 16
+};
+
+/* One option, from which both the parser and the help are made. */
+typedef struct option_spec {
+    const char *name;  /* without the dashes; NULL ends a list */
+    const char *value; /* as the help shows it, choices between bars; NULL for a flag */
+    const char *help;
+} option_spec;
+
+typedef struct arguments arguments;
+
+typedef struct command {
+    const char *name, *operands, *summary, *details, *examples;
+    int operand_count;
+    option_spec options[MAX_OPTIONS];
+    outcome (*run)(const arguments *given);
+} command;
+
+struct arguments {
+    const command *chosen;
+    char *const *operands;
+    const char *values[MAX_OPTIONS]; /* as chosen->options: NULL if not given, "" for a flag */
+    bool wants_help;
+};
+
+extern const command convert_command, info_command, verify_command, diff_command;
+
+/* These say what is wrong and return false on wrong usage. argv[0] is the subcommand's name. */
+bool parse_arguments(arguments *out, const command *chosen, int count, char **argv);
+
+/* Each leaves *out alone if the option was not given. A choice is its place in option_spec.value,
+ * counted from 0. Numbers are finite and not negative. */
+bool option_choice(int *out, const arguments *given, int option);
+bool option_count(int32_t *out, const arguments *given, int option);
+bool option_number(double *out, const arguments *given, int option);
+
+/* The path that the library takes for an operand, which may be "-". */
+const char *input_path(const char *operand);
+const char *output_path(const char *operand);
+
+/* Writes one line to standard error. */
+void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Complains of a failed library call, and gives the outcome that any status stands for. */
+outcome report(csparse_status status);
+
+/* The same for a call whose message does not name the file. */
+outcome report_about(const char *file, csparse_status status);
+
+#endif

@@ -1,0 +1,142 @@
+/* csparse diff: walks two canonical matrices side by side, where a missing entry is zero. */
+#include "command.h"
+#include "comparable.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    ATOL,
+    RTOL,
+    SHOW
+};
+
+enum {
+    SHOWN_BY_DEFAULT = 10
+};
+
+typedef struct comparison {
+    tolerance allowed;
+    int32_t to_show;
+    csparse_layout layout;
+    int64_t differences;
+} comparison;
+
+/* The entries of one row or column that are still to be compared. */
+typedef struct cursor {
+    const csparse_arrays *arrays;
+    int64_t next, end;
+} cursor;
+
+static int64_t from_zero(const csparse_arrays *arrays, const void *array, csparse_type type,
+                         int64_t i)
+{
+    return (type == CSPARSE_I32 ? ((const int32_t *)array)[i] : ((const int64_t *)array)[i]) -
+           arrays->base;
+}
+
+static cursor open_line(const csparse_arrays *arrays, int64_t line)
+{
+    return (cursor){arrays, from_zero(arrays, arrays->offsets, arrays->offset_type, line),
+                    from_zero(arrays, arrays->offsets, arrays->offset_type, line + 1)};
+}
+
+/* INT64_MAX at the end of the line. */
+static int64_t next_index(const cursor *at)
+{
+    const csparse_arrays *arrays = at->arrays;
+    return at->next < at->end ? from_zero(arrays, arrays->indices, arrays->index_type, at->next)
+                              : INT64_MAX;
+}
+
+static void compare_line(comparison *state, const csparse_arrays *first,
+                         const csparse_arrays *second, int64_t line)
+{
+    const bool by_rows = state->layout == CSPARSE_CSR;
+    const number zero = {0, 0};
+    cursor a = open_line(first, line), b = open_line(second, line);
+    while (a.next < a.end || b.next < b.end) {
+        const int64_t in_a = next_index(&a), in_b = next_index(&b);
+        const int64_t index = in_a < in_b ? in_a : in_b;
+        const number x = in_a == index ? number_at(first, a.next++) : zero;
+        const number y = in_b == index ? number_at(second, b.next++) : zero;
+        if (numbers_agree(x, y, state->allowed) || state->differences++ >= state->to_show)
+            continue;
+        printf("(%" PRId64 ", %" PRId64 "): ", by_rows ? line : index, by_rows ? index : line);
+        put_number(x, first->value_type);
+        printf(" != ");
+        put_number(y, second->value_type);
+        printf("\n");
+    }
+}
+
+static outcome compare(comparison *state, csparse_matrix *pair[2], char *const names[2])
+{
+    const csparse_info a = csparse_get_info(pair[0]), b = csparse_get_info(pair[1]);
+    if (a.rows != b.rows || a.cols != b.cols) {
+        printf("the shapes differ: %" PRId64 " x %" PRId64 " != %" PRId64 " x %" PRId64 "\n",
+               a.rows, a.cols, b.rows, b.cols);
+        return OUTCOME_BAD_DATA;
+    }
+    int identical;
+    const outcome result = report(csparse_equal(&identical, pair[0], pair[1], NULL));
+    if (result != OUTCOME_FINE || identical)
+        return result;
+
+    /* Of two layouts, the one with fewer offsets. */
+    state->layout = a.rows <= a.cols ? CSPARSE_CSR : CSPARSE_CSC;
+    if (a.layout == b.layout)
+        state->layout = a.layout;
+    for (int i = 0; i < 2; i++) {
+        const csparse_status status = make_comparable(&pair[i], state->layout);
+        if (status != CSPARSE_OK)
+            return report_about(names[i], status);
+    }
+    const csparse_arrays first = csparse_get_arrays(pair[0]), second = csparse_get_arrays(pair[1]);
+    for (int64_t line = 0; line < (state->layout == CSPARSE_CSR ? a.rows : a.cols); line++)
+        compare_line(state, &first, &second, line);
+    if (state->differences == 0)
+        return OUTCOME_FINE;
+    printf("%" PRId64 " %s (rows and columns count from 0)\n", state->differences,
+           state->differences == 1 ? "entry differs" : "entries differ");
+    return OUTCOME_BAD_DATA;
+}
+
+static outcome run(const arguments *given)
+{
+    comparison state = {.to_show = SHOWN_BY_DEFAULT};
+    if (!option_number(&state.allowed.absolute, given, ATOL) ||
+        !option_number(&state.allowed.relative, given, RTOL) ||
+        !option_count(&state.to_show, given, SHOW))
+        return OUTCOME_TROUBLE;
+    if (strcmp(given->operands[0], "-") == 0 && strcmp(given->operands[1], "-") == 0) {
+        complain("only one of A and B can be standard input");
+        return OUTCOME_TROUBLE;
+    }
+    csparse_matrix *pair[2] = {NULL, NULL};
+    outcome result = OUTCOME_FINE;
+    for (int i = 0; i < 2 && result == OUTCOME_FINE; i++)
+        result = report(csparse_load(&pair[i], input_path(given->operands[i]), NULL));
+    if (result == OUTCOME_FINE)
+        result = compare(&state, pair, given->operands);
+    csparse_destroy(pair[0]);
+    csparse_destroy(pair[1]);
+    return result;
+}
+
+const command diff_command = {
+    .name = "diff",
+    .operands = "A B",
+    .operand_count = 2,
+    .summary = "compare two matrices as mathematics",
+    .details = "Compares the numbers that A and B stand for, whatever their formats, layouts,\n"
+               "types and descriptors, and says nothing if they agree. Duplicates add up, a\n"
+               "missing entry is zero, and NaN equals NaN. Two entries a and b agree if\n"
+               "|a - b| <= atol + rtol * max(|a|, |b|).\n",
+    .options = {[ATOL] = {"atol", "X", "the absolute tolerance; 0 by default"},
+                [RTOL] = {"rtol", "X", "the relative tolerance; 0 by default"},
+                [SHOW] = {"show", "N", "list the first N differences; 10 by default"}},
+    .examples = "  csparse diff stiffness.mtx stiffness.csp\n"
+                "  csparse diff double.csp single.csp --rtol 1e-7\n",
+    .run = run};

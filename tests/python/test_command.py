@@ -1,0 +1,259 @@
+"""The `csparse` command, judged against SciPy."""
+
+import gzip
+import io
+import json
+import os
+import pty
+import re
+import subprocess
+
+import binding
+import numpy as np
+import pytest
+import scipy.io
+import scipy.sparse
+from support import assert_same_bits, data_files
+
+EXAMPLE = "real general | 2 3 3 | 1 1 1 | 1 3 2 | 2 2 3"
+SYMMETRIC = "real symmetric | 3 3 3 | 1 1 4 | 3 1 7 | 3 3 9"
+
+
+@pytest.fixture(autouse=True)
+def _in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("CSPARSE_BUILD", str(binding.build_folder()))
+    monkeypatch.chdir(tmp_path)
+
+
+def text_of(lines):
+    return ("%%MatrixMarket matrix coordinate " + lines.replace(" | ", "\n") + "\n").encode()
+
+
+def write(name, data):
+    with open(name, "wb") as file:
+        file.write(text_of(data) if isinstance(data, str) else data)
+    return name
+
+
+def read(name):
+    with open(name, "rb") as file:
+        return file.read()
+
+
+def run_into(output, *arguments):
+    line = [binding.build_folder() / "csparse", *arguments]
+    return subprocess.run(line, stdout=output, stderr=subprocess.PIPE, timeout=60, check=False)
+
+
+@pytest.mark.parametrize("path", data_files("real", "*.mtx*"))
+def test_real_matrices_convert_as_scipy_reads_them(command, path):
+    expected = scipy.io.mmread(path, spmatrix=False).tocsc()
+    command("convert", path, "a.csp", "--layout", "csc", "--no-fsync")
+    found = binding.load("a.csp").to_scipy()
+    assert (found.format, found.shape) == ("csc", expected.shape)
+    assert (found != expected).nnz == 0
+    command("diff", path, "a.csp")
+
+
+@pytest.mark.parametrize("name", ["b.mtx", "b.mtx.gz"])
+def test_scipy_reads_back_what_went_through_convert(command, name):
+    matrix = scipy.sparse.random_array((40, 70), density=0.2, format="csr", rng=1)
+    scipy.io.mmwrite("a.mtx", matrix)
+    command("convert", "a.mtx", "a.csp", "--layout=csc", "--base=1", "--compress=none")
+    command("convert", "a.csp", name)
+    assert_same_bits(scipy.io.mmread(name, spmatrix=False).tocsr(), matrix)
+
+
+def test_convert_options_show_in_info(command):
+    options = "--layout csc --type f32 --index-width 64 --base 1 --keep-triangle"
+    command("convert", write("a.mtx", SYMMETRIC), "a.csp", *options.split())
+    facts = json.loads(command("info", "a.csp", "--json").stdout)
+    assert facts == {
+        **{"file": "a.csp", "file_bytes": os.path.getsize("a.csp"), "rows": 3, "cols": 3, "nnz": 3},
+        **{"layout": "csc", "offset_type": "i64", "index_type": "i64", "value_type": "f32"},
+        **{"kind": "symmetric", "fill": "lower", "diagonal": "non-unit", "base": 1},
+    }
+    lines = command("info", "a.csp").stdout.decode().splitlines()
+    assert dict(line.split() for line in lines) == {key: str(facts[key]) for key in facts}
+    command("convert", "a.mtx", "a.csp")
+    assert binding.load("a.csp").to_scipy().data.tolist() == [4, 7, 7, 9]
+
+
+def test_every_command_works_on_pipes(command):
+    message = command("convert", "-", "-", "--layout", "csc", input=text_of(EXAMPLE)).stdout
+    assert binding.deserialize(message).to_scipy().data.tolist() == [1, 3, 2]
+    for data in message, text_of(EXAMPLE), gzip.compress(text_of(EXAMPLE)):
+        facts = json.loads(command("info", "-", "--json", input=data).stdout)
+        assert [facts[key] for key in ("rows", "cols", "nnz", "file_bytes")] == [2, 3, 3, None]
+        assert command("verify", "-", input=data).stdout == b"-: ok\n"
+        command("diff", "-", write("a.mtx", EXAMPLE), input=data)
+    for name, unpack in ("mtx", bytes), ("mtx.gz", gzip.decompress):
+        text = unpack(command("convert", "-", "-", "--format", name, input=message).stdout)
+        found = scipy.io.mmread(io.BytesIO(text), spmatrix=False)
+        assert found.toarray().tolist() == [[1, 0, 2], [0, 3, 0]]
+
+
+def test_info_lets_the_writer_of_its_pipe_finish(command):
+    binding.from_scipy(scipy.sparse.eye_array(500_000, format="csr")).save("a.csp")
+    line = [binding.build_folder() / "csparse", "convert", "a.csp", "-"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE) as writer:
+        assert b"500000" in command("info", "-", stdin=writer.stdout).stdout
+    assert writer.returncode == 0
+
+
+def test_only_text_goes_to_a_terminal():
+    write("a.mtx", EXAMPLE)
+    screen, terminal = pty.openpty()
+    for target in ["-"], [os.ttyname(terminal)], ["-", "--format", "mtx.gz"]:
+        done = run_into(terminal, "convert", "a.mtx", *target)
+        assert (done.returncode, b"terminal" in done.stderr) == (2, True)
+    assert run_into(terminal, "convert", "a.mtx", "-", "--format", "mtx").returncode == 0
+    assert os.read(screen, 14) == b"%%MatrixMarket"
+    os.close(screen)
+    os.close(terminal)
+
+
+def test_a_failed_conversion_keeps_the_old_file(command):
+    write("a.mtx", "real general | 1 1 1 | 1 1 2.5")
+    assert b"2.5" in command("convert", "a.mtx", write("b", b"old"), "--type=i8", status=1).stderr
+    assert (read("b"), sorted(os.listdir())) == (b"old", ["a.mtx", "b"])
+
+
+def test_bad_data_gives_1_and_a_missing_file_2(command):
+    command("convert", write("a.mtx", EXAMPLE), "a.csp")
+    assert command("verify", "a.csp", "--quiet").stdout == b""
+    good = read("a.csp")
+    write("flipped", good.replace(np.float64(3).tobytes(), np.float64(4).tobytes()))
+    write("short", good[:-1])
+    write("empty", b"")
+    write("outside", "real general | 1 1 1 | 1 2 1")
+    for name, status in ("flipped", 1), ("short", 1), ("empty", 1), ("outside", 1), ("absent", 2):
+        for line in ["verify", name], ["convert", name, "b.csp"], ["diff", "a.csp", name]:
+            done = command(*line, status=status)
+            assert (done.stdout, name.encode() in done.stderr) == (b"", True)
+    command("convert", "a.csp", "absent/b.csp", status=2)
+    assert not os.path.exists("b.csp")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("", "no command"),
+        ("frobnicate", "unknown command 'frobnicate'"),
+        ("convert a", "IN OUT"),
+        ("info a b", "got 2 operands"),
+        ("info a --colour", "unknown option --colour"),
+        ("info -xy a", "unknown option -x"),
+        ("info a --json=1", "--json takes no value"),
+        ("convert a b --layout", "--layout needs a value"),
+        ("convert a b --layout cs", "expected csr|csc"),
+        ("convert a b --type f128", "'f128'"),
+        ("convert a b --compress tiny", "'tiny'"),
+        ("diff a b --rtol nan", "finite"),
+        ("diff a b --atol -1", "0 or more"),
+        ("diff a b --show 1x", "whole number"),
+        ("diff - -", "only one"),
+    ],
+)
+def test_wrong_usage_gives_2_and_says_why(command, line, words):
+    done = command(*line.split(), status=2)
+    assert done.stdout == b""
+    assert words in done.stderr.decode()
+
+
+def test_help_and_version(command):
+    assert re.fullmatch(rb"csparse \d+\.\d+\.\d+\n", command("--version").stdout)
+    for name in "convert", "info", "verify", "diff":
+        for text in command("--help").stdout, command(name, "--help").stdout:
+            assert f"  csparse {name} ".encode() in text.partition(b"examples:")[2]
+
+
+@pytest.mark.parametrize("line", ["--help", "info a", "verify a", "convert a -", "diff a b"])
+def test_a_failed_write_is_an_error(line):
+    write("a", EXAMPLE)
+    write("b", SYMMETRIC)
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open("/dev/full", "wb") as full, open(writer, "wb") as broken:
+        for output, words in (full, b"No space"), (broken, b"Broken pipe"):
+            done = run_into(output, *line.split())
+            assert (done.returncode, words in done.stderr) == (2, True), done.stderr
+
+
+def test_names_stay_text(command):
+    name = os.fsdecode('é"\\\n\x1b[2J\x9b\u202e'.encode() + b"\xff\xed\xa0\x80\xc0")
+    outputs = [command("verify", name, status=2).stderr, command(name, status=2).stderr]
+    write(name, EXAMPLE)
+    outputs += [command("verify", name).stdout, command("info", name).stdout]
+    for output in outputs:
+        assert output.decode().replace("\n", "").isprintable()
+    assert outputs[2].startswith('é"\\\\x0a\\x1b[2J'.encode())
+    shown = json.loads(command("info", name, "--json").stdout.decode())["file"]
+    assert shown == os.fsencode(name).decode(errors="replace")
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        (SYMMETRIC, "integer general | 3 3 5 | 3 3 9 | 1 3 7 | 3 1 7 | 1 1 4 | 2 2 0"),
+        ("pattern general | 1 2 1 | 1 2", "complex general | 1 2 2 | 1 1 -0 0 | 1 2 1 0"),
+        ("real general | 1 2 2 | 1 1 nan | 1 2 inf", "real general | 1 2 2 | 1 2 inf | 1 1 -nan"),
+        ("complex hermitian | 2 2 1 | 2 1 1 2", "complex general | 2 2 2 | 2 1 1 2 | 1 2 1 -2"),
+        ("real general | 0 3 0", "integer general | 0 3 0"),
+    ],
+)
+def test_diff_sees_through_storage(command, a, b):
+    command("convert", write("a", a), "a.csp", "--layout=csc", "--base=1", "--keep-triangle")
+    assert command("diff", "a.csp", write("b", b)).stdout == b""
+    command("diff", "b", "a.csp")
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "u8", "f4", "c8"])
+def test_diff_adds_duplicates_and_honours_the_descriptor(command, dtype):
+    arrays = np.array([5, 9, 127, 127], dtype), [0, 1, 0, 0], [0, 2, 4]
+    matrix = binding.from_scipy(scipy.sparse.csr_array(arrays, shape=(2, 2)))
+    matrix.set_settings(binding.TRIANGULAR, binding.LOWER, binding.UNIT)
+    matrix.save("a.csp")
+    command("diff", "a.csp", write("b", "real general | 2 2 3 | 1 1 1 | 2 1 254 | 2 2 1"))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "options", "shown"),
+    [
+        ("integer 9007199254740993", "integer 9007199254740992", "", True),
+        ("integer 9007199254740993", "real 9007199254740992", "", True),
+        ("integer 9007199254740992", "real 9007199254740992", "", False),
+        ("real 0.3", "real 0.30000000000000004", "", True),
+        ("real 0.3", "real 0.30000000000000004", "--rtol 1e-15", False),
+        ("real 100", "real 101", "--rtol 0.009", True),
+        ("real 100", "real 101", "--atol 1", False),
+        ("real nan", "real 1", "--atol 1e308", True),
+        ("real inf", "real 1", "--rtol 10", True),
+        ("real inf", "real -inf", "--rtol 10", True),
+        ("complex 3 4", "real 0", "--atol 5", False),
+    ],
+)
+def test_diff_is_exact_unless_given_a_tolerance(command, a, b, options, shown):
+    (field_a, x), (field_b, y) = a.split(" ", 1), b.split(" ", 1)
+    write("a", f"{field_a} general | 1 3000000000 1 | 1 3000000000 {x}")
+    write("b", f"{field_b} general | 1 3000000000 1 | 1 3000000000 {y}")
+    lines = command("diff", "a", "b", *options.split(), status=shown).stdout.decode().splitlines()
+    assert lines[:1] == [f"(0, 2999999999): {x} != {y}"] * shown
+
+
+def test_diff_lists_the_differences_that_numpy_finds(command):
+    a, b = np.random.default_rng(2).integers(0, 3, (2, 9, 14))
+    binding.from_scipy(scipy.sparse.csc_array(a)).save("a.csp")
+    binding.from_scipy(scipy.sparse.csr_array(b.astype("f4"))).save("b.csp")
+    expected = [f"({i}, {j}): {a[i, j]} != {b[i, j]}" for i, j in np.argwhere(a != b)]
+    for options, count in ([], 10), (["--show=0"], 0), (["--show=999"], 999):
+        *lines, last = command("diff", "a.csp", "b.csp", *options, status=1).stdout.splitlines()
+        assert [line.decode() for line in lines] == expected[:count]
+        assert last.startswith(b"%d entries differ" % len(expected))
+
+
+def test_diff_shows_shapes_and_imaginary_parts(command):
+    write("a", "complex general | 1 1 1 | 1 1 1 -2")
+    write("b", "real general | 1 1 1 | 1 1 1")
+    assert command("diff", "a", "b", status=1).stdout.startswith(b"(0, 0): 1-2i != 1\n")
+    assert b"1 x 1 != 2 x 3" in command("diff", "a", write("c", EXAMPLE), status=1).stdout
