@@ -47,11 +47,12 @@ set_target_properties(csparse PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                       LINKER_LANGUAGE CXX)
 
 # The archive holds one object in which only csparse_ names are global, so that internal names
-# cannot clash with a program's own.
+# cannot clash with a program's own. C++'s unique symbols can be made local only once they are weak.
 set(prelinked ${PROJECT_BINARY_DIR}/csparse.o)
 add_custom_command(OUTPUT ${prelinked}
   COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${prelinked}
           $<TARGET_OBJECTS:csparse_objects>
+  COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=_Z* ${prelinked}
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden --wildcard --keep-global-symbol=csparse_* ${prelinked}
   DEPENDS csparse_objects $<TARGET_OBJECTS:csparse_objects> COMMAND_EXPAND_LISTS VERBATIM)
 add_library(csparse_static STATIC ${prelinked})
