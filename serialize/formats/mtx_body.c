@@ -1,5 +1,6 @@
 #include "serialize/formats/mtx_body.h"
 
+#include "serialize/formats/digits.h"
 #include "serialize/formats/number.h"
 #include "src/base/scalar.h"
 
@@ -40,45 +41,9 @@ static char *refuse_malformed(parser *p, const char *name, char *field, const ch
                   memchr(field, ',', length) ? "has a comma, which is ambiguous" : reason);
 }
 
-/* Returns the end of a field of one to seven digits, or NULL for any other. It tests eight bytes at
- * once, and adds up their digits in pairs, fours and eights. */
-SPECIALIZED char *short_number(char *field, uint64_t *out)
-{
-    const uint64_t ones = 0x0101010101010101;
-    uint64_t word;
-    memcpy(&word, field, sizeof word);
-    word ^= ones * '0';
-    const uint64_t others = ((word + ones * (0x80 - 10)) | word) & ones * 0x80;
-    if (others == 0)
-        return NULL;
-    const int length = __builtin_ctzll(others) / 8;
-    if (length == 0 || !ends_field(field[length]))
-        return NULL;
-    word <<= 64 - 8 * length;
-    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-    *out = (word * 10000 + (word >> 32)) & 0xffffffff;
-    return field + length;
-}
-
-/* The same for 8 to 19 digits, which cannot overflow. */
-static char *long_number(char *field, uint64_t *out)
-{
-    uint64_t number = 0;
-    int length = 0;
-    for (; length < 19 && field[length] >= '0' && field[length] <= '9'; length++)
-        number = number * 10 + (uint64_t)(field[length] - '0');
-    *out = number;
-    return length > 0 && ends_field(field[length]) ? field + length : NULL;
-}
-
 static char *read_whole(parser *p, const char *name, char *field, bool *negative, uint64_t *size)
 {
-    char *end = long_number(field + (*field == '-'), size);
-    *negative = *field == '-' && *size != 0;
-    if (end)
-        return end;
-    end = field;
+    char *end = field;
     const number_fault fault = number_read_whole(&end, p->block->end, negative, size);
     if (fault == NUMBER_MALFORMED || fault == NUMBER_FRACTION || !ends_field(*end))
         return refuse_malformed(p, name, field, "is not a whole number");
@@ -101,7 +66,7 @@ static char *read_unusual_index(parser *p, const char *name, char *field, int64_
 SPECIALIZED char *read_index(parser *p, const char *name, char *cursor, int64_t count, int64_t *out)
 {
     uint64_t index = 0;
-    char *field = skip_blanks(cursor), *end = short_number(field, &index);
+    char *field = skip_blanks(cursor), *end = plain_whole(field, &index);
     if (!end || index - 1 >= (uint64_t)count) {
         uint64_t unusual = 0;
         end = read_unusual_index(p, name, field, count, &unusual);
@@ -114,7 +79,7 @@ SPECIALIZED char *read_index(parser *p, const char *name, char *cursor, int64_t 
 SPECIALIZED char *read_integer(parser *p, char *cursor, value *out)
 {
     uint64_t size = 0;
-    char *field = skip_blanks(cursor), *end = short_number(field + (*field == '-'), &size);
+    char *field = skip_blanks(cursor), *end = plain_whole(field + (*field == '-'), &size);
     bool negative = *field == '-' && size != 0;
     if (!end)
         end = read_whole(p, "value", field, &negative, &size);
@@ -141,11 +106,15 @@ SPECIALIZED char *read_integer(parser *p, char *cursor, value *out)
 SPECIALIZED char *read_real(parser *p, const char *name, char *cursor, csparse_type type,
                             value *out, int part)
 {
-    uint64_t size = 0;
-    char *field = skip_blanks(cursor), *end = short_number(field + (*field == '-'), &size);
+    binary_number plain;
+    char *field = skip_blanks(cursor), *end = plain_real(field + (*field == '-'), &plain);
     if (end) {
-        /* Seven digits are exact in both types. */
-        real_set(out, type, part, (*field == '-' ? -1.0 : 1.0) * (double)(int64_t)size);
+        /* Only the significand's conversion rounds. */
+        const double scale = (1 - 2 * (*field == '-')) * power_of_two(plain.exponent);
+        if (type == CSPARSE_F64)
+            out->f64[part] = scale * (double)plain.significand;
+        else
+            out->f32[part] = (float)(scale * (double)(float)plain.significand);
         return end;
     }
     end = field;

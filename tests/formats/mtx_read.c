@@ -137,6 +137,43 @@ Test(mtx_read, numbers_are_exact_or_rounded_once)
                  (const float[]){2, 0x1.000002p0F});
 }
 
+/* Half of the numbers lie on or beside a tie between two doubles or two floats. */
+static void print_hard_number(char text[64], uint64_t *state)
+{
+    const uint64_t choice = next_random(state);
+    const int bits = choice & 1 ? 54 : 25, shift = (int)(choice >> 8 & 127) - 100;
+    const uint64_t tie = next_random(state) >> (64 - bits) | (uint64_t)1 << (bits - 1) | 1;
+    const int digits = choice & 2 ? 17 + (int)((choice >> 16) % 3) : (int)((choice >> 16) % 24);
+    const long double x =
+        ldexpl(choice & 4 ? -(long double)tie : (long double)tie, choice & 8 ? shift % 4 : shift);
+    snprintf(text, 64, choice & 16 ? "%.*Le" : "%.*Lg", digits, x);
+}
+
+Test(mtx_read, rounds_as_the_c_library_does)
+{
+    enum {
+        COUNT = 100000
+    };
+    char(*numbers)[64] = test_new(COUNT, sizeof *numbers), *text = test_new(COUNT, 80);
+    char *end = text + sprintf(text, "%s1 %d %d\n", REAL_GENERAL, COUNT, COUNT);
+    uint64_t state = 1;
+    for (int i = 0; i < COUNT; i++) {
+        print_hard_number(numbers[i], &state);
+        end += sprintf(end, "1 %d %s\n", i + 1, numbers[i]);
+    }
+    reference wide = parsed(text, defaults);
+    reference narrow = parsed(text, (csparse_read_options){.value_type = CSPARSE_F32});
+    for (int i = 0; i < COUNT; i++) {
+        set_case("%s", numbers[i]);
+        assert_true(((const double *)wide.values)[i] == strtod(numbers[i], NULL));
+        assert_true(((const float *)narrow.values)[i] == strtof(numbers[i], NULL));
+    }
+    reference_free(&wide);
+    reference_free(&narrow);
+    free(numbers);
+    free(text);
+}
+
 Test(mtx_read, a_number_too_large_for_a_requested_f32_is_refused)
 {
     const csparse_read_options narrow = {.value_type = CSPARSE_F32};
