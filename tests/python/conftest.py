@@ -9,11 +9,13 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import binding
 import pytest
 
 pytest.register_assert_rewrite("support")
+sys.path.append(str(Path(__file__).parents[2] / "docs" / "examples"))
 
 SAVED_OPTIONS = "CSPARSE_SAVED_ASAN_OPTIONS"
 

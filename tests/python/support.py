@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.sparse
 
 
 def data_files(folder, pattern="*"):
@@ -24,3 +25,16 @@ def assert_same_bits(found, expected):
     np.testing.assert_array_equal(found.indptr, expected.indptr)
     np.testing.assert_array_equal(found.indices, expected.indices)
     np.testing.assert_array_equal(found.data.view(np.uint8), expected.data.view(np.uint8))
+
+
+def random_matrix(shape, nnz, dtype="f8", layout="csr", index_type="i4"):
+    """Seeded, with unsorted and repeated indices, and any bits for values."""
+    random = np.random.default_rng(nnz)
+    major, minor = shape if layout == "csr" else shape[::-1]
+    lengths = np.bincount(random.integers(major or 1, size=nnz), minlength=major)
+    values = np.frombuffer(random.bytes(nnz * np.dtype(dtype).itemsize), dtype).copy()
+    matrix = getattr(scipy.sparse, f"{layout}_array")(shape, dtype=dtype)
+    matrix.indptr = np.concatenate([[0], lengths.cumsum()]).astype(index_type)
+    matrix.indices = random.integers(minor or 1, size=nnz).astype(index_type)
+    matrix.data = values.view("u1") > 127 if dtype == "?" else values
+    return matrix

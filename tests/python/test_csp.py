@@ -1,0 +1,100 @@
+""".csp files against SciPy, Python's msgpack and the example reader."""
+
+import io
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import binding
+import msgpack
+import numpy as np
+import pytest
+import read_csp
+import scipy.io
+import scipy.sparse
+from support import assert_same_bits, data_files, random_matrix
+
+SCIPY_TYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "c8", "c16"]
+
+
+def read_by_example(path):
+    with open(path, "rb") as file:
+        return read_csp.read(file)
+
+
+def to_scipy(matrix):
+    kind = {"csr": scipy.sparse.csr_array, "csc": scipy.sparse.csc_array}[matrix.layout]
+    values = np.ones(len(matrix.indices)) if matrix.values is None else matrix.values
+    arrays = (values, matrix.indices - matrix.base, matrix.offsets - matrix.base)
+    return kind(arrays, shape=matrix.shape)
+
+
+@pytest.mark.parametrize("path", data_files("real"))
+def test_a_real_matrix_saved_by_another_process_is_what_scipy_reads(path, place, command, tmp_path):
+    saved = tmp_path / "a.csp"
+    command("convert", path, saved)
+    loaded = binding.load(saved, place=place)
+    left, right = socket.socketpair()
+    with ThreadPoolExecutor() as pool, left, right:
+        sending = pool.submit(loaded.send, left.fileno(), timeout_ms=60000)
+        received = binding.recv(right.fileno(), place=place, timeout_ms=60000).to_scipy()
+        sending.result()
+
+    assert_same_bits(to_scipy(read_by_example(saved)), received)
+    expected = scipy.sparse.csr_array(scipy.io.mmread(path))
+    expected.sum_duplicates()
+    received.sum_duplicates()
+    # The sign of a mirrored zero is nobody's promise, so these compare as numbers.
+    assert received.shape == expected.shape
+    for array in ("indptr", "indices", "data"):
+        np.testing.assert_array_equal(getattr(received, array), getattr(expected, array))
+
+
+@pytest.mark.parametrize("dtype", SCIPY_TYPES)
+def test_the_example_reader_agrees_with_scipy(dtype, tmp_path):
+    for layout, index_type, base in [("csr", "i4", 0), ("csc", "i8", 1)]:
+        for shape, nnz in [((0, 3), 0), ((5, 7), 20), ((70000, 300), 600000)]:
+            expected = random_matrix(shape, nnz, dtype, layout, index_type)
+            binding.from_scipy(expected, base=base).save(tmp_path / "a.csp", no_fsync=1)
+            assert_same_bits(to_scipy(read_by_example(tmp_path / "a.csp")), expected)
+
+
+def test_the_example_reader_gives_the_settings_and_stops_at_the_end_of_a_message():
+    matrix = binding.from_scipy(random_matrix((4, 4), 6), base=1)
+    first = matrix.serialize()
+    matrix.set_settings(binding.HERMITIAN, binding.UPPER, binding.UNIT)
+    stream = io.BytesIO(first + matrix.serialize() + b"rest")
+    for expected in [("general", "lower", "non-unit", 1), ("hermitian", "upper", "unit", 1)]:
+        found = read_csp.read(stream)
+        assert (found.kind, found.fill, found.diagonal, found.base) == expected
+    assert stream.read() == b"rest"
+
+
+def test_the_example_reader_runs_as_a_program(tmp_path):
+    binding.from_scipy(random_matrix((5, 7), 20)).save(tmp_path / "a.csp")
+    line = [sys.executable, read_csp.__file__, tmp_path / "a.csp"]
+    assert "5 x 7" in subprocess.run(line, capture_output=True, text=True, check=True).stdout
+
+
+def test_msgpack_walks_an_array_past_its_default_limits(tmp_path):
+    """One bin of 100 MiB would be refused."""
+    nnz = 14_000_000
+    arrays = (np.zeros(nnz), np.zeros(nnz, "i4"), np.array([0, nnz], "i4"))
+    path = tmp_path / "a.csp"
+    binding.from_scipy(scipy.sparse.csr_array(arrays, shape=(1, 1))).save(path, no_fsync=1)
+    with open(path, "rb") as file:
+        objects = msgpack.Unpacker(file)
+        assert sum(len(item) for item in objects if isinstance(item, bytes)) >= 12 * nnz
+        assert objects.tell() == path.stat().st_size
+    path.unlink()
+
+
+@pytest.mark.parametrize("name", ["f16", "f32"])
+def test_a_load_rounds_as_numpy_does(name, place):
+    matrix = random_matrix((50, 50), 200000)
+    random = np.random.default_rng(1)
+    matrix.data = random.uniform(-1, 1, matrix.nnz) * 2.0 ** random.integers(-160, 16, matrix.nnz)
+    message = binding.from_scipy(matrix).serialize()
+    values = binding.deserialize(message, value_type=binding.TYPE[name], place=place).arrays()[2]
+    assert values.tobytes() == matrix.data.astype(binding.DTYPES[name]).tobytes()
