@@ -231,7 +231,7 @@ Test(descriptors, signals_neither_break_a_transfer_nor_put_off_a_timeout)
     reference_free(&r);
 }
 
-Test(descriptors, the_wrong_end_is_an_io_error)
+Test(descriptors, the_wrong_end_or_no_descriptor_is_refused)
 {
     reference r = reference_random(small);
     csparse_matrix *matrix = matrix_from(&r, csparse_host(NULL)), *none;
@@ -239,6 +239,8 @@ Test(descriptors, the_wrong_end_is_an_io_error)
     open_ends(BY_PIPE, ends);
     assert_fails(csparse_send(matrix, ends[0], NULL), CSPARSE_IO_ERROR, "Bad file descriptor");
     assert_fails(csparse_recv(&none, ends[1], NULL), CSPARSE_IO_ERROR, "Bad file descriptor");
+    assert_fails(csparse_send(matrix, -1, NULL), CSPARSE_BAD_ARGUMENT, "-1");
+    assert_fails(csparse_recv(&none, -1, NULL), CSPARSE_BAD_ARGUMENT, "-1");
     csparse_destroy(matrix);
     reference_free(&r);
 }

@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 TEST_SUITE(files);
@@ -133,68 +135,74 @@ Test(files, a_full_device_is_an_io_error)
     assert_fails(csparse_send(replacement, fd, NULL), CSPARSE_IO_ERROR, "No space");
 }
 
-static void die(int number)
-{
-    (void)number;
-    raise(SIGKILL);
-}
-
 /* Saves in a child whose files cannot grow past `limit`. Returns its status. */
-static int save_with_limit(size_t limit, void (*on_limit)(int))
+static int save_with_limit(size_t limit)
 {
     const pid_t child = fork();
     assert_true(child >= 0);
     if (child == 0) {
-        signal(SIGXFSZ, on_limit);
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit, limit});
         _exit((int)csparse_save(replacement, path, NULL));
     }
     return wait_for(child);
 }
 
-static void check_stopped_writers(void (*on_limit)(int), int expected)
+Test(files, a_full_disk_leaves_the_old_file_and_nothing_else)
 {
     prepare(600000);
     size_t size;
     assert_ok(csparse_serialize_into(replacement, NULL, 0, &size, NULL));
     for (size_t step = 0; step <= 12; step++) {
         const size_t limit = (size - 1) * step / 12;
-        set_case("stopped at byte %zu of %zu", limit, size);
-        assert_equal(save_with_limit(limit, on_limit), expected);
+        set_case("full at byte %zu of %zu", limit, size);
+        assert_equal(save_with_limit(limit), CSPARSE_IO_ERROR);
         assert_holds(path, &before);
+        assert_equal(count_temp_files(), 1);
     }
-    assert_equal(save_with_limit(size, on_limit), CSPARSE_OK);
+    assert_equal(save_with_limit(size), CSPARSE_OK);
     assert_holds(path, &after);
 }
 
-Test(files, a_full_disk_leaves_the_old_file_and_nothing_else)
+/* Saves in a traced child, which stops before and after each system call, and kills it at the given
+ * stop. Returns false if the save ended first. */
+static bool kill_writer_at(int stop)
 {
-    check_stopped_writers(SIG_IGN, CSPARSE_IO_ERROR);
-    assert_equal(count_temp_files(), 1);
+    const pid_t child = fork();
+    assert_true(child >= 0);
+    if (child == 0) {
+        if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0)
+            raise(SIGSTOP);
+        _exit((int)csparse_save(replacement, path, NULL));
+    }
+    for (int stops = 0;; stops++) {
+        int status;
+        assert_equal(waitpid(child, &status, 0), child);
+        if (!WIFSTOPPED(status)) {
+            assert_equal(status, 0);
+            return false;
+        }
+        if (stops == stop)
+            break;
+        assert_equal(ptrace(PTRACE_SYSCALL, child, NULL, NULL), 0);
+    }
+    assert_equal(kill(child, SIGKILL), 0);
+    assert_equal(wait_for(child), 128 + SIGKILL);
+    return true;
 }
 
-Test(files, a_writer_killed_at_any_byte_leaves_the_old_file)
+Test(files, a_writer_killed_at_any_system_call_leaves_a_whole_file)
 {
-    check_stopped_writers(die, 128 + SIGKILL);
-}
-
-Test(files, a_writer_killed_at_any_time_leaves_a_whole_file)
-{
-    prepare(20000);
-    const csparse_write_options options = writing_from(csparse_host(NULL));
-    for (unsigned round = 0; round < 60; round++) {
-        const pid_t child = fork();
-        assert_true(child >= 0);
-        while (child == 0)
-            if (csparse_save(replacement, path, &options) != CSPARSE_OK)
-                _exit(1);
-        usleep(137 * round);
-        assert_equal(kill(child, SIGKILL), 0);
-        assert_equal(wait_for(child), 128 + SIGKILL);
+    prepare(30000);
+    int stop = 0;
+    for (; kill_writer_at(stop); stop++) {
+        set_case("killed at stop %d", stop);
         csparse_info info;
         assert_ok(csparse_peek(&info, path, NULL));
         assert_holds(path, info.nnz == before.info.nnz ? &before : &after);
     }
+    if (stop == 0)
+        cr_skip_test("needs ptrace");
+    assert_holds(path, &after);
 }
 
 Test(files, arrays_that_went_bad_after_borrowing_are_not_saved)
