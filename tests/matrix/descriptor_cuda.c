@@ -77,8 +77,9 @@ Test(descriptor, a_host_matrix_has_no_generic_descriptor)
     reference r = reference_example(CSPARSE_CSR);
     csparse_matrix *matrix = matrix_from(&r, csparse_host(NULL));
     cusparseSpMatDescr_t descr;
-    assert_fails(csparse_create_spmat_descr(&descr, matrix, NULL), CSPARSE_UNSUPPORTED, "csparse_copy");
-assert_true(!descr);
+    assert_fails(csparse_create_spmat_descr(&descr, matrix, NULL), CSPARSE_UNSUPPORTED,
+                 "csparse_copy");
+    assert_true(!descr);
     assert_true(!csparse_mat_descr(NULL));
     csparse_destroy(matrix);
     reference_free(&r);

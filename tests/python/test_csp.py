@@ -98,3 +98,21 @@ def test_a_load_rounds_as_numpy_does(name, place):
     message = binding.from_scipy(matrix).serialize()
     values = binding.deserialize(message, value_type=binding.TYPE[name], place=place).arrays()[2]
     assert values.tobytes() == matrix.data.astype(binding.DTYPES[name]).tobytes()
+
+
+def test_the_example_reader_knows_the_types_that_scipy_lacks():
+    matrix = scipy.sparse.csr_array([[1.5, 0, -2], [0, 3, 0]])
+    message = binding.from_scipy(matrix).serialize()
+    for name, expected in [("f16", [1.5, -2, 3]), ("bf16", [1.5, -2, 3]), ("pattern", None)]:
+        cast = binding.deserialize(message, value_type=binding.TYPE[name]).serialize()
+        np.testing.assert_array_equal(read_csp.read(io.BytesIO(cast)).values, expected)
+
+
+def test_the_example_reader_refuses_every_bit_flip_and_truncation():
+    message = binding.from_scipy(random_matrix((3, 3), 4)).serialize()
+    for bit in range(8 * len(message)):
+        damaged = bytearray(message)
+        damaged[bit // 8] ^= 1 << bit % 8
+        for data in (damaged, message[: bit // 8]):
+            with pytest.raises(ValueError, match=r"bad \.csp message"):
+                read_csp.read(io.BytesIO(data))

@@ -1,0 +1,170 @@
+"""Reads a .csp message, as docs/format.md specifies it, without libcsparse.
+
+    python read_csp.py matrix.csp
+
+It needs msgpack and NumPy. Hashes are checked if xxhash is installed.
+"""
+
+import importlib.util
+import struct
+import sys
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+import msgpack
+import numpy as np
+from numpy.typing import NDArray
+
+MAGIC = b"\x92\xa7csparse\x01"
+ARRAYS = ("offsets", "indices", "values")
+ROLES = {"matrix": 3, "end": 4}
+DTYPES = {
+    "bool": "u1",
+    **{f"{sign}{8 * size}": f"<{sign}{size}" for sign in "iu" for size in (1, 2, 4, 8)},
+    **{"f16": "<f2", "bf16": "<u2", "f32": "<f4", "f64": "<f8", "c64": "<c8", "c128": "<c16"},
+}
+HAS_XXHASH = importlib.util.find_spec("xxhash") is not None
+if HAS_XXHASH:
+    import xxhash
+
+
+@dataclass
+class Matrix:
+    """The arrays as stored. A pattern has no values, and bf16 comes as the f32 of equal value."""
+
+    layout: str
+    shape: tuple[int, int]
+    kind: str
+    fill: str
+    diagonal: str
+    base: int
+    offsets: NDArray[Any]
+    indices: NDArray[Any]
+    values: NDArray[Any] | None
+
+
+def require(condition: object, rule: str) -> None:
+    if not condition:
+        raise ValueError(f"bad .csp message: {rule}")
+
+
+def check_hash(data: bytes, expected: bytes) -> None:
+    require(not HAS_XXHASH or xxhash.xxh3_64_digest(data) == expected, "a hash does not match")
+
+
+class Message:
+    """Reads front to back, and notes the directory and the digest that the records call for."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.file = file
+        self.position = 0
+        self.table = b""
+        self.hashes = b""
+        self.last_record = (0, b"")
+
+    def take(self, size: int) -> bytes:
+        data = self.file.read(size)
+        require(len(data) == size, "it ends early")
+        self.position += size
+        return data
+
+    def expect(self, data: bytes, what: str) -> None:
+        require(self.take(len(data)) == data, f"wrong {what}")
+
+    def record(self, *kinds: str) -> Any:
+        """The next record that is not an optional one."""
+        while True:
+            position, prefix = self.position, self.take(21)
+            length, digest = int.from_bytes(prefix[2:6], "big"), prefix[13:]
+            start = struct.pack(">2BIBI2B", 0x94, 0xCE, length, 0xCE, length ^ 0xFFFFFFFF, 0xC4, 8)
+            require(prefix[:13] == start and length <= 64 << 20, "wrong start of a record")
+            body = self.take(length)
+            check_hash(body, digest)
+            record = msgpack.unpackb(body)
+            kind, count, role = record["is"], 0, ROLES.get(record["is"], 5)
+            if kind == "segment":
+                count = sum(chunk[1] for chunk in record["chunks"])
+                role = ARRAYS.index(record["array"])
+            if kind != "directory":
+                self.table += struct.pack("<Q8sII", position, digest[::-1], count, role)
+            if role <= 3:
+                self.hashes += digest[::-1]
+            if kind in kinds:
+                require(not record.get("requires"), f"it requires {record.get('requires')}")
+                self.last_record = (position, digest)
+                return record
+            require(role == 5 and record.get("optional") is True, f"unexpected record {kind}")
+
+    def chunks(self, segment: Any, element_size: int) -> list[bytes]:
+        padding = -(self.position + 10) % segment.get("align", 64)
+        self.expect(struct.pack(">BI", 0xC6, padding) + bytes(padding), "padding")
+        length = sum(chunk[2] for chunk in segment["chunks"])
+        self.expect(struct.pack(">BI", 0xC6, length), "payload length")
+        chunks = []
+        for codec, count, size, digest in segment["chunks"]:
+            require(codec == "raw", f"unknown codec {codec}")
+            require(0 < size == count * element_size <= 1 << 20, "wrong chunk size")
+            chunks.append(self.take(size))
+            check_hash(chunks[-1], digest)
+        return chunks
+
+    def finish(self) -> None:
+        require(self.record("directory")["table"] == self.table, "wrong directory")
+        position, digest = self.last_record
+        numbers = struct.pack(">2BQBQ", 0x93, 0xCF, self.position + 29, 0xCF, position)
+        self.expect(numbers + b"\xc4\x08" + digest, "trailer")
+
+
+def check_structure(matrix: Matrix, nnz: int) -> None:
+    lines, across = matrix.shape if matrix.layout == "csr" else matrix.shape[::-1]
+    offsets, indices, base = matrix.offsets, matrix.indices, matrix.base
+    require(len(offsets) == lines + 1 and len(indices) == nnz, "an array has the wrong length")
+    require(matrix.values is None or len(matrix.values) == nnz, "wrong number of values")
+    require(offsets[0] == base and offsets[-1] == nnz + base, "offsets start or end wrongly")
+    require(np.all(offsets[:-1] <= offsets[1:]), "offsets fall")
+    require(np.all(indices >= base) and np.all(indices - base < across), "an index is out of range")
+
+
+def read(file: BinaryIO) -> Matrix:
+    """Reads a message of one matrix, and not a byte more."""
+    message = Message(file)
+    message.expect(MAGIC, "magic or version")
+    head = message.record("matrix")
+    dtypes = {name: np.dtype(DTYPES[head[name]]) for name in ARRAYS if head[name] != "pattern"}
+    data = {name: bytearray() for name in dtypes}
+    while (record := message.record("segment", "end"))["is"] == "segment":
+        name, size = record["array"], dtypes[record["array"]].itemsize
+        require(record["first"] * size == len(data[name]), "segments do not tile their array")
+        data[name] += b"".join(message.chunks(record, size))
+    require(record["nnz"] == head["nnz"], "the head and the end disagree")
+    check_hash(message.hashes, record["digest"])
+    message.finish()
+
+    arrays = {name: np.frombuffer(data[name], dtypes[name]) for name in dtypes}
+    if head["values"] == "bool":
+        arrays["values"] = arrays["values"] != 0
+    if head["values"] == "bf16":
+        arrays["values"] = (arrays["values"].astype("u4") << 16).view("f4")
+    settings = head["descriptor"]
+    matrix = Matrix(
+        layout=head["layout"],
+        shape=(head["shape"][0], head["shape"][1]),
+        kind=settings["type"],
+        fill=settings["fill"],
+        diagonal=settings["diagonal"],
+        base=settings["base"],
+        offsets=arrays["offsets"],
+        indices=arrays["indices"],
+        values=arrays.get("values"),
+    )
+    check_structure(matrix, head["nnz"])
+    return matrix
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(f"usage: {sys.argv[0]} FILE.csp")
+    with open(sys.argv[1], "rb") as source:
+        found = read(source)
+    print(f"{found.shape[0]} x {found.shape[1]} {found.kind} {found.layout}, base {found.base}")
+    print(f"offsets {found.offsets}\nindices {found.indices}\nvalues  {found.values}")

@@ -1,0 +1,31 @@
+/* A second writer of .csp messages, made from docs/format.md and sharing no code with the library.
+ * It writes what the library never would, good and bad, always under valid hashes. */
+#ifndef CSPARSE_TESTS_FORGE_H
+#define CSPARSE_TESTS_FORGE_H
+
+#include "tests/support/files.h"
+#include "tests/support/reference.h"
+
+/* Each map is first spelled as text, which a test may edit:
+ *
+ *     {is:segment array:values first:0 chunks:[[raw 3 24 #<16 hex digits>]]}
+ *
+ * A word is a string, unless it is a whole number, `true`, or `#` and the hex digits of a bin.
+ * After
+ * `!`, hex digits are bytes to put in as they are, counted as one object. */
+typedef struct forgery {
+    int64_t chunk;          /* elements in a chunk; default 65536 */
+    int chunks_per_segment; /* default 1 */
+    int align;              /* default: no such key */
+    bool interleave;        /* the arrays take turns, values first */
+    const char *filler;     /* a record to put before every other one */
+    const char *from, *to;  /* an edit of the first map whose text holds `from` */
+
+    /* These count from 1. */
+    int dropped_segment, repeated_segment, spoiled_table_byte;
+} forgery;
+
+/* The arrays need not be valid. The caller frees the message. */
+blob forge(const reference *r, forgery how);
+
+#endif
