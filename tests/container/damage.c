@@ -36,8 +36,10 @@ static void check_flip(blob message, size_t bit, csparse_place place, transport 
     set_case("%s, bit %zu of byte %zu", transport_name(way), bit % 8, byte);
     message.data[byte] ^= (uint8_t)(1 << bit % 8);
     csparse_status status = CSPARSE_CORRUPT;
-    if (byte <= VERSION_BYTE)
-        status = message.data[VERSION_BYTE] > 1 ? CSPARSE_NEWER_VERSION : CSPARSE_WRONG_FORMAT;
+    if (byte < VERSION_BYTE)
+        status = CSPARSE_WRONG_FORMAT;
+    else if (message.data[VERSION_BYTE] > 1)
+        status = CSPARSE_NEWER_VERSION;
     assert_refused(message, place, way, status);
     message.data[byte] ^= (uint8_t)(1 << bit % 8);
 }

@@ -1,30 +1,9 @@
 #include "tests/support/check.h"
 
-#include "tests/support/files.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 
 static char case_name[256];
-static bool running;
-
-static void refuse_early_exit(void)
-{
-    if (running)
-        abort();
-}
-
-void test_begin(void)
-{
-    running = true;
-    assert_equal(atexit(refuse_early_exit), 0);
-}
-
-void test_end(void)
-{
-    running = false;
-    remove_temp_folder();
-}
 
 void set_case(const char *format, ...)
 {

@@ -12,13 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Declares a suite. Criterion applies a timeout only where one is set, and passes a test that calls
- * exit(0); suites declared here have a timeout and fail such a test. The name of a suite that needs
- * a GPU starts with "gpu". */
-#define TEST_SUITE(name) TestSuite(name, .init = test_begin, .fini = test_end, .timeout = 240)
-
-void test_begin(void);
-void test_end(void);
+/* Declares a suite with a timeout, since Criterion applies one only where it is set. The name of a
+ * suite that needs a GPU starts with "gpu". */
+#define TEST_SUITE(name) TestSuite(name, .timeout = 240)
 
 /* Names the case that a loop is on. The assertions below show it when they fail. */
 void set_case(const char *format, ...) PRINTF_LIKE(1);

@@ -29,12 +29,24 @@ static char *join(const char *folder, const char *name)
     return path->text;
 }
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_temp_folder(void)
+{
+    nftw(temp_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
 const char *temp_path(const char *name)
 {
     if (!temp_folder) {
         const char *parent = getenv("TMPDIR");
         temp_folder = mkdtemp(join(parent && *parent ? parent : "/tmp", "csparse-test-XXXXXX"));
         assert_true(temp_folder);
+        assert_equal(atexit(remove_temp_folder), 0); /* a skipped test runs no teardown */
     }
     return join(temp_folder, name);
 }
@@ -48,19 +60,6 @@ int count_temp_files(void)
         count++;
     closedir(folder);
     return count - 2; /* . and .. */
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-void remove_temp_folder(void)
-{
-    if (temp_folder)
-        nftw(temp_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    temp_folder = NULL;
 }
 
 const char *data_path(const char *name)

@@ -9,7 +9,6 @@
 /* A name in the test's own folder, which is made on first use and removed when the test ends. */
 const char *temp_path(const char *name);
 int count_temp_files(void);
-void remove_temp_folder(void);
 
 /* A path under CSPARSE_TEST_DATA. Skips the test, saying why, when that is not set. */
 const char *data_path(const char *name);
