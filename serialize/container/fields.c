@@ -152,6 +152,7 @@ csparse_status field_find(const msgpack_object **out, const msgpack_object *map,
 {
     *out = NULL;
     for (uint32_t i = 0; i < map->via.map.size; i++) {
+        TRY(value_check(&map->via.map.ptr[i].key, "key", MSGPACK_OBJECT_STR));
         if (!value_is(&map->via.map.ptr[i].key, key))
             continue;
         if (*out)
