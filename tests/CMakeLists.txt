@@ -14,6 +14,10 @@ endif()
 add_executable(csparse_tests ${test_sources})
 target_link_libraries(csparse_tests PRIVATE csparse_objects PkgConfig::CRITERION)
 set_target_properties(csparse_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# serialize/exhaustion.c refuses these calls in turn.
+foreach(name malloc calloc realloc posix_memalign pthread_create)
+  target_link_options(csparse_tests PRIVATE LINKER:--wrap=${name})
+endforeach()
 add_test(NAME criterion COMMAND csparse_tests)
 
 # Programs that tests execute, on the public API alone. Tests look for them beside themselves.

@@ -207,7 +207,7 @@ Test(forged, a_record_that_breaks_a_rule_is_corrupt)
                           {"is:segment", "is:segment align:0", "align"},
                           {"is:segment", "is:segment align:48", "align"},
                           {"is:segment", "is:segment align:131072", "align"},
-                          {"is:segment", "is:segment align:4096", ""},
+                          {"is:segment", "is:segment align:1", ""},
                           {"first:0", "first:1", ""},
                           {"first:0", "first:9223372036854775807", ""},
                           {"array:indices", "array:offsets", ""},
