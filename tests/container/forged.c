@@ -202,6 +202,7 @@ Test(forged, a_record_that_breaks_a_rule_is_corrupt)
                           {"is:matrix}", "is:matrix} 0", ""},
                           {"{descriptor", "[descriptor", ""},
                           {"is:matrix", "is:matrix later:!c1", ""},
+                          {"is:matrix", "is:matrix later:!dbffffffff", ""},
                           {"is:matrix", "is:end", ""},
                           {"is:segment", "is:matrix", ""},
                           {"is:segment", "is:segment align:0", "align"},
@@ -215,7 +216,6 @@ Test(forged, a_record_that_breaks_a_rule_is_corrupt)
                           {"chunks:[", "chunks:[[raw 0 0 #2d06800538d394c2]", ""},
                           {"[raw 3 12", "[raw 3 8", ""},
                           {"[raw 3 12", "[raw 4 16", ""},
-                          {"[raw 3 12", "[raw 4611686018427387907 12", ""},
                           {"[raw 3 12 #", "[raw 3 12 #00", ""},
                           {"is:end nnz:3", "is:end nnz:4", ""},
                           {"digest:#", "digest:#0000000000000000 old:#", "digest"},
@@ -244,38 +244,39 @@ Test(forged, a_dropped_or_repeated_segment_and_any_wrong_directory_byte_are_corr
     reference_free(&r);
 }
 
-/* Which status these get is the reader's choice. Running out of memory is not among the choices. */
-static void assert_bounded(const reference *r, forgery how)
+Test(forged, the_limits_of_the_format_hold)
 {
-    const blob message = forge(r, how);
-    for (transport way = BY_ODD_MEMORY; way <= BY_CALLBACKS; way++) {
-        csparse_matrix *none;
-        const csparse_status status = read_message(&none, message, way, NULL);
-        if (status != CSPARSE_CORRUPT && status != CSPARSE_TRUNCATED)
-            assert_fails(status, CSPARSE_OVER_LIMIT, "");
-    }
-    free(message.data);
+    const edit edits[] = {{"is:matrix", "is:matrix later:!ddffffffff", "objects"},
+                          {"is:matrix", "is:matrix later:!dfffffffff", "objects"},
+                          {"is:matrix", "is:matrix deep:[[[[[[[[[[[[[[[[0]]]]]]]]]]]]]]]]", "16"},
+                          {"[raw 3 12", "[raw 4611686018427387907 12", "chunk"}};
+    check_edits(edits, COUNT_OF(edits), CSPARSE_OVER_LIMIT);
+
+    set_case("just past a limit");
+    const csparse_place host = csparse_host(NULL);
+    reference r = reference_random((recipe){.rows = 4, .cols = 4, .nnz = 131073});
+    check(&r, (forgery){.chunk = 131073}, host, CSPARSE_OVER_LIMIT, "chunk");
+    check(&r, (forgery){.chunk = 31, .chunks_per_segment = 4097}, host, CSPARSE_OVER_LIMIT, "4096");
+    reference_free(&r);
 }
 
-Test(forged, huge_claims_are_refused_before_memory_is_taken)
+/* A reader that knows the input's length may see that it is too short instead. */
+Test(forged, a_huge_shape_is_refused_before_memory_is_taken)
 {
-    const edit edits[] = {{"is:matrix", "is:matrix later:!ddffffffff", ""},
-                          {"is:matrix", "is:matrix later:!dfffffffff", ""},
-                          {"is:matrix", "is:matrix later:!dbffffffff", ""},
-                          {"is:matrix", "is:matrix deep:[[[[[[[[[[[[[[[[0]]]]]]]]]]]]]]]]", ""},
-                          {"nnz:9", "nnz:1000000000000000", ""},
-                          {"nnz:9", "nnz:9223372036854775807", ""},
-                          {"[4 4]", "[9223372036854775807 4]", ""}};
+    const forgery claims[] = {{.from = "nnz:9", .to = "nnz:1000000000000000"},
+                              {.from = "nnz:9", .to = "nnz:9223372036854775807"},
+                              {.from = "[4 4]", .to = "[9223372036854775807 4]"}};
     reference r = reference_random(with_structure((recipe){.rows = 4, .cols = 4, .nnz = 9}, 8));
-    for (size_t i = 0; i < COUNT_OF(edits); i++) {
-        set_case("%s", edits[i].to);
-        assert_bounded(&r, (forgery){.from = edits[i].from, .to = edits[i].to});
+    for (size_t i = 0; i < COUNT_OF(claims); i++) {
+        const blob message = forge(&r, claims[i]);
+        for (transport way = BY_ODD_MEMORY; way <= BY_CALLBACKS; way++) {
+            set_case("%s, %s", transport_name(way), claims[i].to);
+            csparse_matrix *none;
+            const csparse_status status = read_message(&none, message, way, NULL);
+            if (status != CSPARSE_CORRUPT && status != CSPARSE_TRUNCATED)
+                assert_fails(status, CSPARSE_OVER_LIMIT, "");
+        }
+        free(message.data);
     }
-    reference_free(&r);
-
-    set_case("a chunk and a segment just past their limits");
-    r = reference_random((recipe){.rows = 4, .cols = 4, .nnz = 131073});
-    assert_bounded(&r, (forgery){.chunk = 131073});
-    assert_bounded(&r, (forgery){.chunk = 31, .chunks_per_segment = 4097});
     reference_free(&r);
 }
