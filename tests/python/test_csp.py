@@ -1,6 +1,8 @@
 """.csp files against SciPy, Python's msgpack and the example reader."""
 
+import ctypes
 import io
+import os
 import socket
 import subprocess
 import sys
@@ -77,17 +79,31 @@ def test_the_example_reader_runs_as_a_program(tmp_path):
     assert "5 x 7" in subprocess.run(line, capture_output=True, text=True, check=True).stdout
 
 
-def test_msgpack_walks_an_array_past_its_default_limits(tmp_path):
-    """One bin of 100 MiB would be refused."""
-    nnz = 14_000_000
+@pytest.mark.parametrize("nnz", [14_000_000, 2**29 + 1])
+def test_an_array_too_long_for_one_bin_round_trips_and_msgpack_walks_it(nnz, tmp_path):
+    """Python's msgpack refuses a bin over 100 MiB, and MessagePack has none of 4 GiB."""
+    if nnz > 2**29 and os.environ.get("CSPARSE_TEST_LARGE") != "1":
+        pytest.skip("needs CSPARSE_TEST_LARGE=1, and 7 GB of memory and of disk")
     arrays = (np.zeros(nnz), np.zeros(nnz, "i4"), np.array([0, nnz], "i4"))
+    arrays[0][[0, nnz // 2, -1]] = 1, 2, 3
     path = tmp_path / "a.csp"
     binding.from_scipy(scipy.sparse.csr_array(arrays, shape=(1, 1))).save(path, no_fsync=1)
     with open(path, "rb") as file:
         objects = msgpack.Unpacker(file)
         assert sum(len(item) for item in objects if isinstance(item, bytes)) >= 12 * nnz
         assert objects.tell() == path.stat().st_size
+    loaded = binding.load(path)
     path.unlink()
+    address = binding.library().csparse_get_arrays(loaded).values
+    assert np.array_equal(np.frombuffer((ctypes.c_double * nnz).from_address(address)), arrays[0])
+
+
+def test_the_example_reader_works_without_xxhash(monkeypatch):
+    monkeypatch.setattr(read_csp, "HAS_XXHASH", False)
+    monkeypatch.delattr(read_csp, "xxhash")
+    expected = random_matrix((5, 7), 20)
+    message = binding.from_scipy(expected).serialize()
+    assert_same_bits(to_scipy(read_csp.read(io.BytesIO(message))), expected)
 
 
 @pytest.mark.parametrize("name", ["f16", "f32"])
