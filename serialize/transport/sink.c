@@ -33,6 +33,14 @@ static csparse_status open_stream(int *fd, const char *path, bool is_fifo, int64
     return CSPARSE_OK;
 }
 
+/* A file that another writer is just replacing has no links either, but the path then moves on. */
+static bool stays_nameless(const char *path, const struct stat *about)
+{
+    struct stat again;
+    return about->st_nlink == 0 && stat(path, &again) == 0 && again.st_nlink == 0 &&
+           again.st_ino == about->st_ino;
+}
+
 csparse_status sink_open(sink *out, const char *path, bool durable, int64_t timeout_ms)
 {
     int fd = channel_named_fd(path);
@@ -40,12 +48,20 @@ csparse_status sink_open(sink *out, const char *path, bool durable, int64_t time
         return sink_to_fd(out, fd, timeout_ms);
 
     struct stat about;
-    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode)) {
+    const bool exists = stat(path, &about) == 0;
+    /* We follow links by hand, and must not follow one that the system refuses to. */
+    if (!exists && errno != ENOENT)
+        return fail_errno(errno, "cannot create");
+    if (exists && !S_ISREG(about.st_mode)) {
         TRY(open_stream(&fd, path, S_ISFIFO(about.st_mode), timeout_ms));
         const csparse_status status = sink_to_fd(out, fd, timeout_ms);
         out->owns_fd = true;
         return status == CSPARSE_OK ? status : sink_close(out, status);
     }
+    /* The link in /proc to a deleted file or a memfd reads as a path that is not that file. */
+    if (exists && stays_nameless(path, &about))
+        return fail(CSPARSE_IO_ERROR, "cannot replace a file that has no name; write to its "
+                                      "descriptor with csparse_send or as /dev/fd/N");
     *out = (sink){.kind = SINK_FILE};
     TRY(atomic_file_open(&out->file, path, durable));
     out->channel = (channel){.fd = out->file.fd, .is_file = true};

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -81,6 +82,18 @@ Test(files, symbolic_links_are_followed_and_kept)
 
     assert_equal(symlink("loop", temp_path("loop")), 0);
     assert_fails(csparse_save(replacement, temp_path("loop"), NULL), CSPARSE_IO_ERROR, "loop");
+}
+
+Test(files, a_link_to_a_file_with_no_name_is_refused)
+{
+    prepare(9);
+    const int fd = open(path, O_RDWR);
+    assert_equal(unlink(path), 0);
+    char link[32];
+    (void)snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    assert_fails(csparse_save(replacement, link, NULL), CSPARSE_IO_ERROR, "no name");
+    assert_equal(count_temp_files(), 0);
+    assert_holds(link, &before);
 }
 
 Test(files, a_bare_name_and_the_longest_name_work)
