@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from workloads import Workload, map_raw
 
 EXIT_SKIPPED = 77
@@ -131,6 +133,11 @@ class Bench:
         for path in self.scratch.iterdir():
             with path.open("rb") as file:
                 os.fsync(file.fileno())
+
+
+def wake_free_memory(size: int) -> None:
+    """In a peer, what common/measure.h's function of this name does for our programs."""
+    np.ones(size, np.uint8)
 
 
 @contextmanager

@@ -4,6 +4,7 @@
 #include "serialize/options.h"
 #include "src/base/arithmetic.h"
 #include "src/matrix/retype.h"
+#include "src/ops/rearrange.h"
 
 #include <csparse/structure.h>
 
@@ -34,7 +35,9 @@ static csparse_status conform(csparse_matrix **matrix, const csparse_read_option
         TRY(replace(matrix, &next, retype_host(&next, *matrix, &wanted, options->threads)));
     if (options->layout && options->layout != info.layout)
         TRY(replace(matrix, &next,
-                    csparse_convert(&next, *matrix, options->layout, options->place.stream)));
+                    on_device((*matrix)->place)
+                        ? csparse_convert(&next, *matrix, options->layout, options->place.stream)
+                        : switch_layout_host(&next, *matrix, options->threads)));
     if ((*matrix)->place.memory != options->place.memory)
         TRY(replace(matrix, &next, csparse_copy(&next, *matrix, options->place)));
     return CSPARSE_OK;

@@ -113,6 +113,14 @@ static void *take_items(void *argument)
     return NULL;
 }
 
+void wake_free_memory(size_t bytes)
+{
+    volatile char *block = huge_pages(bytes);
+    for (size_t at = 0; at < bytes; at += 4096)
+        block[at] = 1;
+    free((char *)block);
+}
+
 void on_threads(int threads, int64_t items, void (*task)(void *, int64_t), void *context)
 {
     job shared = {.task = task, .context = context, .items = items};

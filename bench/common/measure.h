@@ -31,6 +31,10 @@ void report_peak_memory(const char *name, double baseline);
 /* Untouched memory, advised to use huge pages. Release it with free. */
 void *huge_pages(size_t bytes);
 
+/* Touches and frees this much memory. A virtual machine may hand idle pages back to its host, and
+ * whichever sample met them next would take several times as long. */
+void wake_free_memory(size_t bytes);
+
 /* Runs task(context, item) for each item of [0, items) on `threads` threads, counting the caller's.
  */
 void on_threads(int threads, int64_t items, void (*task)(void *, int64_t), void *context);

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/single_threaded.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define SMALL_ROUND_TRIPS 20000
@@ -168,6 +169,9 @@ int main(int argc, char **argv)
                  {"small", small}};
     for (size_t i = 0; argc == 6 && i < sizeof cases / sizeof *cases; i++)
         if (strcmp(argv[1], cases[i].name) == 0) {
+            struct stat raw;
+            require_system(stat(argv[3], &raw) == 0, argv[3]);
+            wake_free_memory(3 * (size_t)raw.st_size);
             cases[i].run(&(inputs){(int)parse_count(argv[2]), argv[3], argv[4], argv[5]});
             return 0;
         }

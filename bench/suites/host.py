@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from harness import Bench, timed
+from harness import Bench, timed, wake_free_memory
 from tables import Table
 from workloads import KINDS, Arrays, Workload, map_raw, write_raw
 
@@ -20,6 +20,7 @@ def hdf5_write(raw: str, path: str, name: str) -> None:
     arrays = {key: array.copy() for key, array in map_raw(raw).by_name().items()}
     if name == "iso":
         arrays["values"] = arrays["values"][:1]
+    wake_free_memory(2 * os.path.getsize(raw))
     with timed(f"{name} save"), h5py.File(path, "w-") as file:
         for key, array in arrays.items():
             file.create_dataset(key, data=array)
@@ -33,6 +34,7 @@ def hdf5_save(raw: str, path: str) -> None:
 def hdf5_load(path: str, name: str) -> None:
     import h5py
 
+    wake_free_memory(3 * os.path.getsize(path))
     with timed(f"{name} load"), h5py.File(path, "r") as file:
         arrays = {key: file[key][...] for key in file}
     assert arrays["offsets"][-1] == len(arrays["indices"])

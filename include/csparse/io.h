@@ -83,8 +83,7 @@ CSPARSE_API csparse_status csparse_peek(csparse_info *out, const char *path,
  * checked in a few MiB of memory. */
 CSPARSE_API csparse_status csparse_verify(const char *path, const csparse_read_options *options);
 
-/* ---- Descriptors: pipes, sockets and files, blocking or not. The caller keeps the descriptor.
- * ----
+/* ---- Descriptors: pipes, sockets and files, blocking or not. They stay open. ----
  *
  * Matrices may follow one another: csparse_recv reads one .csp message and not a byte more, and
  * gives CSPARSE_END_OF_STREAM if the peer closed before the next began. A closed peer gives

@@ -78,10 +78,16 @@ csparse_status fields_parse(msgpack_object *out, const void *bytes, size_t size,
     return value_check(out, "record", MSGPACK_OBJECT_MAP);
 }
 
+static bool text_is(msgpack_object_str found, const char *text)
+{
+    if (found.size == 0 || found.ptr[0] != text[0]) /* which settles nearly every miss */
+        return found.size == 0 && text[0] == '\0';
+    return found.size == strlen(text) && memcmp(found.ptr, text, found.size) == 0;
+}
+
 bool value_is(const msgpack_object *value, const char *text)
 {
-    return value->type == MSGPACK_OBJECT_STR && value->via.str.size == strlen(text) &&
-           memcmp(value->via.str.ptr, text, value->via.str.size) == 0;
+    return value->type == MSGPACK_OBJECT_STR && text_is(value->via.str, text);
 }
 
 static const char *describe(msgpack_object_type type)
@@ -152,8 +158,10 @@ csparse_status field_find(const msgpack_object **out, const msgpack_object *map,
 {
     *out = NULL;
     for (uint32_t i = 0; i < map->via.map.size; i++) {
-        TRY(value_check(&map->via.map.ptr[i].key, "key", MSGPACK_OBJECT_STR));
-        if (!value_is(&map->via.map.ptr[i].key, key))
+        const msgpack_object *found = &map->via.map.ptr[i].key;
+        if (found->type != MSGPACK_OBJECT_STR)
+            return value_check(found, "key", MSGPACK_OBJECT_STR);
+        if (!text_is(found->via.str, key))
             continue;
         if (*out)
             return fail(CSPARSE_CORRUPT, "\"%s\" appears twice", key);
@@ -190,6 +198,10 @@ csparse_status field_choice(int *out, const msgpack_object *map, const char *key
     return value_choice(out, value, key, names);
 }
 
+/* msgpack-c's packer is a header of inline functions. Each function here makes one that it can see
+ * through, so that `append` is inlined too; a small matrix spends most of its time here. */
+#define INLINED __attribute__((flatten))
+
 static int append(void *context, const char *bytes, size_t size)
 {
     packer *p = context;
@@ -200,37 +212,36 @@ static int append(void *context, const char *bytes, size_t size)
 
 void packer_restart(packer *p)
 {
-    msgpack_packer_init(&p->pack, p, append);
     p->bytes.size = 0;
     p->status = CSPARSE_OK;
 }
 
-void pack_map(packer *p, size_t keys)
+INLINED void pack_map(packer *p, size_t keys)
 {
-    msgpack_pack_map(&p->pack, keys);
+    msgpack_pack_map(&(msgpack_packer){p, append}, keys);
 }
 
-void pack_array(packer *p, size_t items)
+INLINED void pack_array(packer *p, size_t items)
 {
-    msgpack_pack_array(&p->pack, items);
+    msgpack_pack_array(&(msgpack_packer){p, append}, items);
 }
 
-void pack_text(packer *p, const char *text)
+INLINED void pack_text(packer *p, const char *text)
 {
-    msgpack_pack_str_with_body(&p->pack, text, strlen(text));
+    msgpack_pack_str_with_body(&(msgpack_packer){p, append}, text, strlen(text));
 }
 
-void pack_count(packer *p, int64_t count)
+INLINED void pack_count(packer *p, int64_t count)
 {
-    msgpack_pack_uint64(&p->pack, (uint64_t)count);
+    msgpack_pack_uint64(&(msgpack_packer){p, append}, (uint64_t)count);
 }
 
-void pack_bytes(packer *p, const void *bytes, size_t size)
+INLINED void pack_bytes(packer *p, const void *bytes, size_t size)
 {
-    msgpack_pack_bin_with_body(&p->pack, bytes, size);
+    msgpack_pack_bin_with_body(&(msgpack_packer){p, append}, bytes, size);
 }
 
-void pack_hash(packer *p, uint64_t hash)
+INLINED void pack_hash(packer *p, uint64_t hash)
 {
     const uint64_t big_endian = __builtin_bswap64(hash);
     pack_bytes(p, &big_endian, sizeof big_endian);

@@ -46,7 +46,6 @@ bool value_is(const msgpack_object *value, const char *text);
 /* ---- Writing. msgpack-c forgets a sink's error, so the packer remembers it. ---- */
 
 typedef struct packer {
-    msgpack_packer pack;
     byte_list bytes;
     csparse_status status;
 } packer;

@@ -43,7 +43,8 @@ static csparse_status plan_segment(void *context, int slot, bool *filled)
         if (++save->array == ARRAY_COUNT)
             return CSPARSE_OK;
     const int64_t length = array_length(save->info, save->array);
-    const int64_t most = (int64_t)(SEGMENT_BYTES / type_size(array_type(save->info, save->array)));
+    const int64_t most =
+        (int64_t)(SEGMENT_BYTES / element_size(array_type(save->info, save->array)));
     draft *d = &save->drafts[slot];
     d->segment = (segment){.array = save->array,
                            .first = save->first,
@@ -81,7 +82,7 @@ static csparse_status prepare_segment(void *context, int slot, int worker)
     saving *save = context;
     draft *d = &save->drafts[slot];
     const segment *s = &d->segment;
-    const size_t size = type_size(array_type(save->info, s->array));
+    const size_t size = element_size(array_type(save->info, s->array));
     const int64_t most = (int64_t)(PART_BYTES / size);
     for (int64_t part = 0; part * most < s->count; part++) {
         const int64_t first = s->first + part * most, count = min_i64(most, s->count - part * most);

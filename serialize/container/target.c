@@ -4,6 +4,7 @@
 #include "src/matrix/retype.h"
 #include "src/matrix/validate.h"
 
+/* NOLINTNEXTLINE(misc-redundant-expression): they are equal today */
 _Static_assert(MAX_CHUNK_BYTES <= SLOT_BYTES, "a batch must fit a pinned slot");
 
 static bool keeps(const target *to, array_id array)
@@ -65,7 +66,7 @@ static csparse_status convert_run(const target *to, workbench *bench, array_id a
         return retype_run(final_place(to, array, first), &to->wanted, run, &to->stored, array,
                           first, count);
     const size_t from_size = type_size(array_type(&to->stored, array));
-    const size_t to_size = type_size(array_type(&to->wanted, array));
+    const size_t to_size = element_size(array_type(&to->wanted, array));
     const int64_t most = (int64_t)(SLOT_BYTES / to_size);
     for (int64_t done = 0; done < count; done += most) {
         const int64_t piece = min_i64(most, count - done);

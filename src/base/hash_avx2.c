@@ -3,6 +3,7 @@
 #include "src/base/hash.h"
 
 #define XXH_INLINE_ALL
+#define XXH_PREFETCH_DIST 1024 /* a save hashes straight from main memory */
 #include <xxhash.h>
 
 uint64_t hash_bytes_avx2(const void *bytes, size_t size)

@@ -52,20 +52,14 @@ csparse_status byte_list_reserve(byte_list *list, size_t capacity)
     return CSPARSE_OK;
 }
 
-csparse_status byte_list_append(byte_list *list, const void *bytes, size_t size)
-{
-    if (size == 0)
-        return CSPARSE_OK;
-    TRY(byte_list_reserve(list, list->size + size));
-    memcpy(list->data + list->size, bytes, size);
-    list->size += size;
-    return CSPARSE_OK;
-}
-
 int64_t memory_total(void)
 {
-    const long pages = sysconf(_SC_PHYS_PAGES);
-    return pages > 0 ? pages * sysconf(_SC_PAGESIZE) : INT64_MAX;
+    static _Atomic int64_t known; /* asking takes as long as loading a small matrix */
+    if (known == 0) {
+        const long pages = sysconf(_SC_PHYS_PAGES);
+        known = pages > 0 ? pages * sysconf(_SC_PAGESIZE) : INT64_MAX;
+    }
+    return known;
 }
 
 void csparse_free(void *bytes)

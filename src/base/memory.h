@@ -5,6 +5,7 @@
 #include "src/base/status.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 BEGIN_C
 
@@ -25,7 +26,17 @@ typedef struct byte_list {
 
 /* Makes room for `capacity` bytes in all, keeping the first `size`. */
 csparse_status byte_list_reserve(byte_list *list, size_t capacity);
-csparse_status byte_list_append(byte_list *list, const void *bytes, size_t size);
+
+static inline csparse_status byte_list_append(byte_list *list, const void *bytes, size_t size)
+{
+    if (size == 0)
+        return CSPARSE_OK;
+    if (!list->data || size > list->capacity - list->size)
+        TRY(byte_list_reserve(list, list->size + size));
+    memcpy(list->data + list->size, bytes, size);
+    list->size += size;
+    return CSPARSE_OK;
+}
 
 /* The machine's physical memory in bytes. */
 int64_t memory_total(void);

@@ -48,6 +48,13 @@ SHARED size_t type_size(csparse_type type)
 #undef SIZE_IF
 }
 
+/* For a type that has an array, so that the result can be divided by. */
+SHARED size_t element_size(csparse_type type)
+{
+    const size_t size = type_size(type);
+    return size ? size : 1;
+}
+
 SHARED type_class class_of(csparse_type type)
 {
 #define CLASS_IF(tag, name, bytes, class) (type == (tag)) * (class) +

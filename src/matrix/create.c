@@ -12,7 +12,7 @@ static csparse_status check_array(const void *data, const csparse_info *info, ar
     if (!data)
         return fail(CSPARSE_BAD_ARGUMENT, "%s is NULL, expected %" PRId64 " elements", name,
                     length);
-    const size_t alignment = type_size(component_type(array_type(info, array)));
+    const size_t alignment = element_size(component_type(array_type(info, array)));
     if ((uintptr_t)data % alignment != 0)
         return fail(CSPARSE_BAD_ARGUMENT, "%s is not aligned to %zu bytes", name, alignment);
     if (!on_device(place))

@@ -15,8 +15,8 @@ csparse_status retype_check(csparse_type offset_type, csparse_type index_type,
 csparse_status info_retype(csparse_info *info, csparse_type offset_type, csparse_type index_type,
                            csparse_type value_type, int base);
 
-/* Widens the offset and index types of *info as far as its shape and nnz need. Indices widen with
- * the offsets, since cuSPARSE takes no mixed widths, unless they were mixed already. */
+/* If the shape or nnz does not fit the types of *info, makes both offsets and indices 64-bit:
+ * cuSPARSE takes no mixed widths. */
 void info_widen(csparse_info *info);
 
 /* Whether an array's bytes differ between the two. */

@@ -41,7 +41,7 @@ static csparse_status check_generic(const csparse_matrix *matrix, const csparse_
                                          "them one width with csparse_cast");
     if (multiply_saturated(info->rows, info->cols) == INT64_MAX)
         return fail(CSPARSE_UNSUPPORTED, "cuSPARSE takes no matrix whose rows x cols passes 2^63");
-    if ((uintptr_t)matrix->values % type_size(info->value_type) != 0)
+    if ((uintptr_t)matrix->values % element_size(info->value_type) != 0)
         return fail(CSPARSE_UNSUPPORTED,
                     "cuSPARSE needs %s values aligned to %zu bytes; csparse_copy aligns them",
                     csparse_type_name(info->value_type), type_size(info->value_type));
