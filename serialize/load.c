@@ -47,7 +47,14 @@ static csparse_status read_csp(csparse_matrix **out, source *in,
                                const csparse_read_options *options)
 {
     TRY(container_read(out, in, options));
-    return out ? conform(out, options) : CSPARSE_OK;
+    if (out)
+        return conform(out, options);
+    char byte;
+    size_t more;
+    TRY(source_read(in, &byte, 1, &more));
+    return more ? fail(CSPARSE_CORRUPT, "the message ends at byte %" PRId64 ", but more follow",
+                       in->position - 1)
+                : CSPARSE_OK;
 }
 
 /* Other formats are parsed on the host, wherever the matrix goes. */
@@ -86,7 +93,10 @@ static csparse_status read_source(csparse_matrix **out, csparse_info *info, sour
     TRY(find_format(&format, in));
     if (format == CSPARSE_FORMAT_CSP)
         return info ? container_peek(info, in) : read_csp(out, in, options);
-    return info ? mtx_peek(info, in) : read_foreign(out, in, options);
+    const csparse_status status = info ? mtx_peek(info, in) : read_foreign(out, in, options);
+    if (status == CSPARSE_WRONG_FORMAT && options->format == CSPARSE_FORMAT_AUTO)
+        return fail_within(status, "neither .csp nor Matrix Market");
+    return status;
 }
 
 static csparse_status read_path(csparse_matrix **out, csparse_info *info, const char *path,
@@ -95,6 +105,10 @@ static csparse_status read_path(csparse_matrix **out, csparse_info *info, const 
     REQUIRE(path);
     csparse_read_options options;
     TRY(read_options_resolve(&options, given));
+    if (!out) {
+        options.offset_type = options.index_type = options.value_type = CSPARSE_SAME_TYPE;
+        options.layout = CSPARSE_SAME_LAYOUT;
+    }
     source in;
     csparse_status status = source_open(&in, path, options.timeout_ms);
     if (status == CSPARSE_OK)

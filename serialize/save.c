@@ -19,13 +19,14 @@ static csparse_status start(request *out, const csparse_matrix *matrix,
 {
     out->matrix = matrix;
     TRY(matrix_describe(&out->info, matrix));
-    return write_options_resolve(&out->options, options);
+    TRY(write_options_resolve(&out->options, options));
+    return place_wait(matrix_place(matrix, out->options.stream));
 }
 
 /* Other formats are written from the host, wherever the matrix is. */
 static csparse_status write_foreign(const request *r, sink *out)
 {
-    TRY(validate_matrix(r->matrix, r->options.stream, CSPARSE_BAD_ARGUMENT));
+    TRY(validate_matrix(r->matrix, r->options.stream, r->options.threads, CSPARSE_BAD_ARGUMENT));
     csparse_matrix *copy = NULL;
     if (on_device(r->matrix->place))
         TRY(csparse_copy(&copy, r->matrix, csparse_host(r->options.stream)));

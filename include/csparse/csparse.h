@@ -12,7 +12,8 @@
  *     CSPARSE_NO_GPU or CSPARSE_CUDA_ERROR.
  *   - Streams. A `void *stream` is a cudaStream_t; NULL is the default stream. Device work runs
  *     after the work already queued on it, and is finished on return unless the call says that it
- *     only enqueues. No call changes the current device. Host work never initializes CUDA.
+ *     only enqueues. No call changes the current device. Work on host data alone waits for a stream
+ *     that is not NULL, and otherwise never touches CUDA.
  *   - Threads. A const matrix may be shared between threads. Callbacks run on the calling thread.
  *   - The library needs no set-up call, never prints or exits, and installs no signal handler.
  *

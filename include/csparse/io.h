@@ -51,7 +51,7 @@ typedef struct csparse_read_options {
 /* Start from CSPARSE_WRITE_OPTIONS_INIT. Zero is the default in every field. */
 typedef struct csparse_write_options {
     uint64_t size;
-    void *stream;          /* a device matrix is read after the work on this stream */
+    void *stream;          /* the matrix is read after the work on this stream */
     csparse_format format; /* calls without a path default to .csp */
     int32_t no_fsync;      /* save: still atomic, but a power cut may lose old and new file alike */
     int64_t timeout_ms;    /* the longest wait for a descriptor to take more; default: no limit */
@@ -69,7 +69,9 @@ CSPARSE_API csparse_status csparse_load(csparse_matrix **out, const char *path,
 
 /* Saves as Matrix Market if the path ends in .mtx or .mtx.gz, else as .csp. The file is replaced
  * atomically and durably: whatever happens, the path holds the whole old file or the whole new one.
- * The old file's mode is kept and symbolic links are followed. A FIFO or device is streamed to. */
+ * The old file's mode is kept and symbolic links are followed, but other hard links keep the old
+ * content, and ACLs and extended attributes are not carried over. A FIFO or device is streamed to.
+ */
 CSPARSE_API csparse_status csparse_save(const csparse_matrix *matrix, const char *path,
                                         const csparse_write_options *options);
 
@@ -79,16 +81,16 @@ CSPARSE_API csparse_status csparse_save(const csparse_matrix *matrix, const char
 CSPARSE_API csparse_status csparse_peek(csparse_info *out, const char *path,
                                         const csparse_read_options *options);
 
-/* Checks a file as csparse_load does, without returning the matrix. A .csp file of any size is
- * checked in a few MiB of memory. */
+/* Checks all of a file, without returning the matrix; conversion options play no part. A .csp file
+ * of any size is checked in a few MiB of memory for each thread, so max_bytes does not apply. */
 CSPARSE_API csparse_status csparse_verify(const char *path, const csparse_read_options *options);
 
 /* ---- Descriptors: pipes, sockets and files, blocking or not. They stay open. ----
  *
  * Matrices may follow one another: csparse_recv reads one .csp message and not a byte more, and
  * gives CSPARSE_END_OF_STREAM if the peer closed before the next began. A closed peer gives
- * csparse_send CSPARSE_IO_ERROR, never SIGPIPE. After a failure the stream is out of step, except
- * after a receive that timed out before its first byte, which may be tried again. */
+ * csparse_send CSPARSE_IO_ERROR, never SIGPIPE. After any other failure, a timeout too, the
+ * stream is out of step. To wait for a message that may not come, poll the descriptor first. */
 CSPARSE_API csparse_status csparse_recv(csparse_matrix **out, int fd,
                                         const csparse_read_options *options);
 CSPARSE_API csparse_status csparse_send(const csparse_matrix *matrix, int fd,

@@ -81,7 +81,7 @@ typedef struct csparse_place {
     void *stream;
 } csparse_place;
 
-/* Host memory. `stream` orders a copy whose other end is on a device; otherwise pass NULL. */
+/* Host memory. `stream` orders any copy between it and a device; pass NULL if there is none. */
 CSPARSE_API csparse_place csparse_host(void *stream);
 
 /* The memory of a CUDA device. Nothing is checked until the place is used. */

@@ -15,10 +15,13 @@ csparse_status info_as_requested(csparse_info *info, const csparse_read_options 
 {
     const int base = options->base ? options->base == CSPARSE_BASE_ONE : info->settings.base;
     TRY(info_retype(info, options->offset_type, options->index_type, options->value_type, base));
-    if (info_bytes(info) > options->max_bytes)
+    csparse_info turned = *info; /* the other layout may have far more offsets */
+    turned.layout = options->layout ? options->layout : info->layout;
+    const int64_t bytes = max_i64(info_bytes(info), info_bytes(&turned));
+    if (bytes > options->max_bytes)
         return fail(CSPARSE_OVER_LIMIT,
                     "the matrix takes %" PRId64 " bytes, past the limit of %" PRId64 " (max_bytes)",
-                    info_bytes(info), options->max_bytes);
+                    bytes, options->max_bytes);
     return CSPARSE_OK;
 }
 

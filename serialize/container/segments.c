@@ -131,10 +131,9 @@ static csparse_status write_entry(writer *w, const csparse_matrix *matrix, const
 csparse_status container_write(const csparse_matrix *matrix, const csparse_info *info, sink *out,
                                const csparse_write_options *options)
 {
-    /* On a device this also waits for the caller's stream. Host indices are checked chunk by chunk,
-     * while they are in cache. */
+    /* Host indices are checked chunk by chunk, while they are in cache. */
     TRY(on_device(matrix->place)
-            ? validate_matrix(matrix, options->stream, CSPARSE_BAD_ARGUMENT)
+            ? validate_matrix(matrix, options->stream, 0, CSPARSE_BAD_ARGUMENT)
             : validate_array(matrix, ARRAY_OFFSETS, NULL, options->threads, CSPARSE_BAD_ARGUMENT));
     sink_expect(out, info_bytes(info) + info_bytes(info) / 32 + (int64_t)(2 * KIB));
     writer w;

@@ -99,7 +99,8 @@ csparse_status target_finish(const target *to, void *stream)
         TRY(workbench_release(&bench,
                               convert_run(to, &bench, ARRAY_VALUES, NULL, 0, to->stored.nnz)));
     }
-    return target_on_device(to) ? validate_matrix(to->matrix, stream, CSPARSE_CORRUPT) : CSPARSE_OK;
+    return target_on_device(to) ? validate_matrix(to->matrix, stream, 0, CSPARSE_CORRUPT)
+                                : CSPARSE_OK;
 }
 
 csparse_status workbench_release(workbench *bench, csparse_status status)

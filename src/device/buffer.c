@@ -41,7 +41,7 @@ csparse_status place_check(csparse_place place)
 csparse_status place_wait(csparse_place place)
 {
     if (!on_device(place))
-        return CSPARSE_OK;
+        return place.stream ? device_wait(place.stream) : CSPARSE_OK;
     int previous;
     TRY(device_enter(place.device, &previous));
     const csparse_status status = device_wait(place.stream);

@@ -14,13 +14,14 @@ static inline bool on_device(csparse_place place)
 /* Refuses a place that is malformed or names a device that is not there. */
 csparse_status place_check(csparse_place place);
 
-/* Waits for the work on a device place's stream; nothing to do on the host. */
+/* Waits for the work on the place's stream. On the host that may be a copy into pinned memory, and
+ * NULL is no stream. */
 csparse_status place_wait(csparse_place place);
 
 csparse_status buffer_allocate(void **out, int64_t count, size_t size, csparse_place place);
 void buffer_free(void *data, csparse_place place);
 
-/* Copies after the work on the streams of the device ends, and returns finished. */
+/* Copies after the work on the streams of both ends, and returns finished. */
 csparse_status buffer_copy(void *to, csparse_place to_place, const void *from,
                            csparse_place from_place, size_t bytes);
 

@@ -41,8 +41,7 @@ static csparse_status borrow(csparse_matrix **out, csparse_layout layout,
                                .settings.base = arrays->base};
     TRY(validate_info(&info, CSPARSE_BAD_ARGUMENT));
     TRY(place_check(arrays->place));
-    if (!on_device(arrays->place) && arrays->place.stream)
-        TRY(device_wait(arrays->place.stream));
+    TRY(place_wait(arrays->place));
     TRY(check_array(arrays->offsets, &info, ARRAY_OFFSETS, arrays->place));
     TRY(check_array(arrays->indices, &info, ARRAY_INDICES, arrays->place));
     TRY(check_array(arrays->values, &info, ARRAY_VALUES, arrays->place));
@@ -51,7 +50,7 @@ static csparse_status borrow(csparse_matrix **out, csparse_layout layout,
     TRY(matrix_borrow(&made, &info, arrays->place, (void *)arrays->offsets, (void *)arrays->indices,
                       (void *)arrays->values));
     TRY(matrix_publish(out, made,
-                       validate_matrix(made, arrays->place.stream, CSPARSE_BAD_ARGUMENT)));
+                       validate_matrix(made, arrays->place.stream, 0, CSPARSE_BAD_ARGUMENT)));
     made->release = release;
     made->release_context = context;
     return CSPARSE_OK;

@@ -217,10 +217,11 @@ csparse_status validate_array(const csparse_matrix *matrix, array_id array, void
     return parallel_for(cpu_threads(threads, runs / 2), runs, check_host_run, &check);
 }
 
-csparse_status validate_matrix(const csparse_matrix *matrix, void *stream, csparse_status blame)
+csparse_status validate_matrix(const csparse_matrix *matrix, void *stream, int threads,
+                               csparse_status blame)
 {
-    TRY(validate_array(matrix, ARRAY_OFFSETS, stream, 0, blame));
-    return validate_array(matrix, ARRAY_INDICES, stream, 0, blame);
+    TRY(validate_array(matrix, ARRAY_OFFSETS, stream, threads, blame));
+    return validate_array(matrix, ARRAY_INDICES, stream, threads, blame);
 }
 
 csparse_status csparse_validate(int *canonical, const csparse_matrix *matrix, void *stream)
@@ -229,7 +230,7 @@ csparse_status csparse_validate(int *canonical, const csparse_matrix *matrix, vo
         *canonical = 0;
     csparse_info info;
     TRY(matrix_describe(&info, matrix));
-    TRY(validate_matrix(matrix, stream, CSPARSE_BAD_ARGUMENT));
+    TRY(validate_matrix(matrix, stream, 0, CSPARSE_BAD_ARGUMENT));
     if (!canonical)
         return CSPARSE_OK;
     bool ascending;

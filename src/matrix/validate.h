@@ -24,7 +24,8 @@ csparse_status validate_array(const csparse_matrix *matrix, array_id array, void
                               int threads, csparse_status blame);
 
 /* Both. */
-csparse_status validate_matrix(const csparse_matrix *matrix, void *stream, csparse_status blame);
+csparse_status validate_matrix(const csparse_matrix *matrix, void *stream, int threads,
+                               csparse_status blame);
 
 END_C
 

@@ -43,18 +43,20 @@ static csparse_status run(csparse_matrix **out, const csparse_matrix *matrix, op
     return status;
 }
 
-static csparse_status begin(csparse_matrix **out, csparse_info *info, const csparse_matrix *matrix)
+static csparse_status begin(csparse_matrix **out, csparse_info *info, const csparse_matrix *matrix,
+                            void *stream)
 {
     REQUIRE(out);
     *out = NULL;
-    return matrix_describe(info, matrix);
+    TRY(matrix_describe(info, matrix));
+    return place_wait(matrix_place(matrix, stream));
 }
 
 csparse_status csparse_convert(csparse_matrix **out, const csparse_matrix *matrix,
                                csparse_layout layout, void *stream)
 {
     csparse_info info;
-    TRY(begin(out, &info, matrix));
+    TRY(begin(out, &info, matrix, stream));
     if (layout == CSPARSE_SAME_LAYOUT || layout == info.layout)
         return csparse_copy(out, matrix, matrix_place(matrix, stream));
     if (layout != CSPARSE_CSR && layout != CSPARSE_CSC)
@@ -67,14 +69,14 @@ csparse_status csparse_canonicalize(csparse_matrix **out, const csparse_matrix *
                                     void *stream)
 {
     csparse_info info;
-    TRY(begin(out, &info, matrix));
+    TRY(begin(out, &info, matrix, stream));
     return run(out, matrix, OPERATION_CANONICALIZE, NULL, stream);
 }
 
 csparse_status csparse_expand(csparse_matrix **out, const csparse_matrix *matrix, void *stream)
 {
     csparse_info info;
-    TRY(begin(out, &info, matrix));
+    TRY(begin(out, &info, matrix, stream));
     if (info.settings.kind == CSPARSE_GENERAL)
         return csparse_copy(out, matrix, matrix_place(matrix, stream));
     return run(out, matrix, OPERATION_EXPAND, NULL, stream);
@@ -85,7 +87,7 @@ csparse_status csparse_cast(csparse_matrix **out, const csparse_matrix *matrix,
                             csparse_type value_type, void *stream)
 {
     csparse_info info;
-    TRY(begin(out, &info, matrix));
+    TRY(begin(out, &info, matrix, stream));
     TRY(info_retype(&info, offset_type, index_type, value_type, info.settings.base));
     return run(out, matrix, OPERATION_CAST, &info, stream);
 }

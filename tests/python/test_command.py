@@ -257,3 +257,10 @@ def test_diff_shows_shapes_and_imaginary_parts(command):
     write("b", "real general | 1 1 1 | 1 1 1")
     assert command("diff", "a", "b", status=1).stdout.startswith(b"(0, 0): 1-2i != 1\n")
     assert b"1 x 1 != 2 x 3" in command("diff", "a", write("c", EXAMPLE), status=1).stdout
+
+
+def test_verify_notices_bytes_after_a_message_on_a_pipe(command):
+    text = b"%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 2\n"
+    message = command("convert", "-", "-", input=text).stdout
+    command("verify", "-", input=message)
+    assert b"more follow" in command("verify", "-", input=message + b"junk", status=1).stderr

@@ -261,3 +261,17 @@ Test(options, peek_reads_only_the_header_and_verify_reads_it_all)
     free(message.data);
     reference_free(&r);
 }
+
+Test(options, max_bytes_counts_the_offsets_of_the_layout_asked_for)
+{
+    reference r = reference_random((recipe){.rows = 1, .cols = 50000000, .nnz = 1});
+    csparse_matrix *matrix = matrix_from(&r, csparse_host(NULL)), *loaded;
+    assert_ok(csparse_save(matrix, temp_path("wide.csp"), NULL));
+    csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
+    options.max_bytes = 1000;
+    options.layout = CSPARSE_CSC;
+    assert_fails(csparse_load(&loaded, temp_path("wide.csp"), &options), CSPARSE_OVER_LIMIT,
+                 "200000016 bytes");
+    csparse_destroy(matrix);
+    reference_free(&r);
+}

@@ -123,6 +123,35 @@ static void check_destroy_waits(const late_write *w)
     assert_equal(seen.state, cudaSuccess);
 }
 
+Test(gpu_stream_order, a_host_matrix_is_read_after_a_copy_into_its_pinned_values)
+{
+    const csparse_place gpu = require_gpu();
+    reference r = reference_random((recipe){.rows = 999, .cols = 999, .nnz = 50000});
+    const size_t size = reference_sizes(&r).values;
+    void *fresh = place_upload(gpu, r.values, size), *pinned;
+    assert_cuda(cudaMallocHost(&pinned, size));
+    csparse_arrays arrays = reference_arrays(&r);
+    arrays.values = pinned;
+    csparse_matrix *matrix, *made;
+    assert_ok(csparse_csr_borrow(&matrix, &arrays, NULL, NULL));
+    const csparse_write_options write = writing_from(gpu);
+    for (int by_file = 0; by_file < 2; by_file++) {
+        memset(pinned, 0xff, size);
+        stall_stream(gpu, 4 * STALL_MS);
+        assert_ok(csparse_set_values_async(matrix, fresh, gpu));
+        if (by_file)
+            made = round_trip(matrix, BY_FILE, &write, NULL);
+        else
+            assert_ok(csparse_copy(&made, matrix, csparse_host(gpu.stream)));
+        assert_matches(made, &r);
+        csparse_destroy(made);
+    }
+    csparse_destroy(matrix);
+    assert_cuda(cudaFreeHost(pinned));
+    place_free(gpu, fresh);
+    reference_free(&r);
+}
+
 Test(gpu_stream_order, calls_run_after_the_work_on_their_stream)
 {
     late_write w = {.gpu = require_gpu()};
