@@ -21,6 +21,14 @@ typedef enum csparse_format {
     CSPARSE_FORMAT_MTX_GZ = 3 /* Matrix Market, gzipped */
 } csparse_format;
 
+/* How .csp stores the arrays. Every mode is lossless, and a reader needs no option for any. */
+typedef enum csparse_compression {
+    CSPARSE_COMPRESS_AUTO = 0, /* fast for a path; none for descriptors, memory and callbacks */
+    CSPARSE_COMPRESS_NONE = 1,
+    CSPARSE_COMPRESS_FAST = 2, /* quicker to load than none; a GPU decodes it itself */
+    CSPARSE_COMPRESS_SMALL = 3 /* with zstd, for archives and slow links; slow to write */
+} csparse_compression;
+
 typedef enum csparse_base {
     CSPARSE_SAME_BASE = 0,
     CSPARSE_BASE_ZERO = 1,

@@ -36,6 +36,12 @@ void *memory_zeroed(size_t count, size_t size)
     return block ? memset(block, 0, count * size) : NULL;
 }
 
+void *memory_sparse(size_t bytes)
+{
+    void *block = malloc(bytes);
+    return block ? block : refuse(bytes, 1);
+}
+
 csparse_status byte_list_reserve(byte_list *list, size_t capacity)
 {
     if (list->data && capacity <= list->capacity)

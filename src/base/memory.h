@@ -18,6 +18,9 @@ BEGIN_C
 void *memory_new(size_t count, size_t size);
 void *memory_zeroed(size_t count, size_t size);
 
+/* For a large work area of which most stays untouched: in small pages, so that the rest is free. */
+void *memory_sparse(size_t bytes);
+
 /* A growing run of bytes. All zero is an empty one; free(data) releases it. */
 typedef struct byte_list {
     uint8_t *data;

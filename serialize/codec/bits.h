@@ -1,0 +1,120 @@
+/* The loops over one block's bits. A file built for AVX2 gets them in its instructions; the bytes
+ * are the same. Integer i of width w takes bits [i w, (i + 1) w), lowest first. */
+#ifndef CSPARSE_CODEC_BITS_H
+#define CSPARSE_CODEC_BITS_H
+
+#include "serialize/codec/packed.h"
+
+#include <string.h>
+
+/* Writes up to 8 bytes past the end, which it returns. */
+static inline uint8_t *bits_pack(uint8_t *to, const uint32_t *from, uint32_t count, uint32_t width)
+{
+    const uint64_t mask = low_mask(width);
+    uint8_t *const end = to + bits_to_bytes(count, width);
+    uint64_t pending = 0;
+    for (uint32_t i = 0, filled = 0; i < count && width > 0;) {
+        uint64_t bits = from[i++] & mask;
+        uint32_t length = width;
+        if (width <= 28 && i < count) { /* two fit beside the 7 bits that may be pending */
+            bits |= (from[i++] & mask) << width;
+            length += width;
+        }
+        pending |= bits << filled;
+        memcpy(to, &pending, sizeof pending);
+        filled += length;
+        to += filled / 8;
+        pending >>= filled & ~7U;
+        filled &= 7;
+    }
+    return end;
+}
+
+#ifdef __AVX2__
+#include <immintrin.h>
+
+/* Fills `to` up to a multiple of 8 integers. */
+static inline void bits_unpack(uint32_t *to, const uint8_t *from, uint32_t count, uint32_t width)
+{
+    /* Eight integers take `width` bytes, so each lane always reads the same two 32-bit words. */
+    const __m256i bit = _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7),
+                                           _mm256_set1_epi32((int)width));
+    const __m256i low = _mm256_srli_epi32(bit, 5);
+    const __m256i high = _mm256_add_epi32(low, _mm256_set1_epi32(1));
+    const __m256i down = _mm256_and_si256(bit, _mm256_set1_epi32(31));
+    const __m256i up = _mm256_sub_epi32(_mm256_set1_epi32(32), down);
+    const __m256i mask = _mm256_set1_epi32((int)low_mask(width));
+    for (uint32_t i = 0; i < count; i += 8, from += width) {
+        const __m256i words = _mm256_loadu_si256((const __m256i *)from);
+        const __m256i joined =
+            _mm256_or_si256(_mm256_srlv_epi32(_mm256_permutevar8x32_epi32(words, low), down),
+                            _mm256_sllv_epi32(_mm256_permutevar8x32_epi32(words, high), up));
+        _mm256_storeu_si256((__m256i *)(to + i), _mm256_and_si256(joined, mask));
+    }
+}
+
+/* From a float's exponent. Dropping the lowest bit keeps the integer positive, and clearing the bit
+ * below the highest keeps it from rounding up. */
+static inline __m256i lengths_of_eight(const uint32_t *from)
+{
+    const __m256i x = _mm256_loadu_si256((const __m256i *)from);
+    const __m256i top = _mm256_andnot_si256(_mm256_srli_epi32(x, 2), _mm256_srli_epi32(x, 1));
+    const __m256i exponent = _mm256_srli_epi32(_mm256_castps_si256(_mm256_cvtepi32_ps(top)), 23);
+    return _mm256_max_epi32(_mm256_sub_epi32(exponent, _mm256_set1_epi32(125)),
+                            _mm256_min_epu32(x, _mm256_set1_epi32(1)));
+}
+
+static inline void bits_lengths(uint8_t to[BLOCK], const uint32_t from[BLOCK])
+{
+    const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+    for (int i = 0; i < BLOCK; i += 32) {
+        const uint32_t *x = from + i;
+        const __m256i bytes =
+            _mm256_packs_epi16(_mm256_packs_epi32(lengths_of_eight(x), lengths_of_eight(x + 8)),
+                               _mm256_packs_epi32(lengths_of_eight(x + 16), lengths_of_eight(x + 24)));
+        _mm256_storeu_si256((__m256i *)(to + i), _mm256_permutevar8x32_epi32(bytes, order));
+    }
+}
+
+static inline uint64_t bits_longer(const uint8_t lengths[64], uint32_t width)
+{
+    const __m256i *at = (const __m256i *)lengths, limit = _mm256_set1_epi8((char)width);
+    const int low = _mm256_movemask_epi8(_mm256_cmpgt_epi8(_mm256_loadu_si256(at), limit));
+    const int high = _mm256_movemask_epi8(_mm256_cmpgt_epi8(_mm256_loadu_si256(at + 1), limit));
+    return (uint32_t)low | (uint64_t)(uint32_t)high << 32;
+}
+
+#else
+
+static inline void bits_unpack(uint32_t *to, const uint8_t *from, uint32_t count, uint32_t width)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t window;
+        memcpy(&window, from + i * width / 8, sizeof window);
+        to[i] = (uint32_t)(window >> i * width % 8) & low_mask(width);
+    }
+}
+
+/* The bits that each integer needs. */
+static inline void bits_lengths(uint8_t to[BLOCK], const uint32_t from[BLOCK])
+{
+    for (int i = 0; i < BLOCK; i++)
+        to[i] = (uint8_t)(63 - __builtin_clzll((uint64_t)from[i] << 1 | 1));
+}
+
+/* A bit for each length that passes `width`. */
+static inline uint64_t bits_longer(const uint8_t lengths[64], uint32_t width)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t marks = 0;
+    for (int i = 0; i < 64; i += 8) {
+        uint64_t eight;
+        memcpy(&eight, lengths + i, sizeof eight);
+        /* The sum carries into each byte's top bit, and the product gathers those in one byte. */
+        marks |= (((eight + (127 - width) * ones) >> 7 & ones) * 0x0102040810204080 >> 56) << i;
+    }
+    return marks;
+}
+
+#endif
+#endif

@@ -1,0 +1,144 @@
+/* Parsing a packed chunk. Every decoder starts here, so all refuse the same bytes in the same
+ * words. */
+#include "serialize/codec/packed.h"
+
+#include <string.h>
+
+typedef struct cursor {
+    const uint8_t *stored;
+    size_t bytes, at;
+    bool planes;
+} cursor;
+
+static csparse_status skip(cursor *c, size_t size)
+{
+    if (size > c->bytes - c->at)
+        return fail(CSPARSE_CORRUPT, "the packed data needs more than its %zu bytes", c->bytes);
+    c->at += size;
+    return CSPARSE_OK;
+}
+
+/* Reads a little-endian number into a zeroed one that is at least as wide. */
+static csparse_status take(void *out, cursor *c, size_t size)
+{
+    TRY(skip(c, size));
+    memcpy(out, c->stored + c->at - size, size);
+    return CSPARSE_OK;
+}
+
+static csparse_status take_count(uint32_t *out, cursor *c, size_t size, uint32_t most,
+                                 const char *what)
+{
+    *out = 0;
+    TRY(take(out, c, size));
+    if (*out > most)
+        return fail(CSPARSE_CORRUPT, "the packed data has %u %s, expected at most %u", *out, what,
+                    most);
+    return CSPARSE_OK;
+}
+
+static bool marks_are_valid(const uint8_t *marks, uint32_t exceptions, uint32_t count)
+{
+    if (exceptions <= MARK_BYTES) {
+        bool ascends = marks[exceptions - 1] < count;
+        for (uint32_t i = 1; i < exceptions; i++)
+            ascends &= marks[i] > marks[i - 1];
+        return ascends;
+    }
+    uint64_t half[2];
+    memcpy(half, marks, sizeof half);
+    const bool stray = count < 64 ? half[0] >> count || half[1]
+                                  : count < BLOCK && half[1] >> (count - 64);
+    return !stray &&
+           (uint32_t)(__builtin_popcountll(half[0]) + __builtin_popcountll(half[1])) == exceptions;
+}
+
+static bool blocks_are_valid(const uint8_t *stream, uint32_t bytes, uint32_t count)
+{
+    const block_shape *shape = (const block_shape *)stream;
+    uint32_t at = blocks_for(count) * BLOCK_HEADER_BYTES;
+    for (uint32_t first = 0; first < count && at <= bytes; first += BLOCK, shape++) {
+        const uint32_t n = block_count(count, first);
+        const uint32_t marks = at + bits_to_bytes(n, shape->width);
+        at += block_bytes(*shape, n);
+        if (shape->width + shape->extra > 32 || !shape->exceptions != !shape->extra || at > bytes ||
+            (shape->exceptions && !marks_are_valid(stream + marks, shape->exceptions, n)))
+            return false;
+    }
+    return at == bytes;
+}
+
+static csparse_status take_stream(packed_stream *out, cursor *c, uint32_t count)
+{
+    TRY(take(&out->base, c, sizeof out->base));
+    TRY(take(&out->bytes, c, sizeof out->bytes));
+    out->at = (uint32_t)c->at;
+    TRY(skip(c, out->bytes));
+    if (out->bytes == 0 ||
+        (c->planes ? count > 0 && out->bytes % count == 0 && out->bytes / count <= sizeof(uint32_t)
+                   : blocks_are_valid(c->stored + out->at, out->bytes, count)))
+        return CSPARSE_OK;
+    return fail(CSPARSE_CORRUPT, "the stream at byte %u of the packed data does not hold %u integers",
+                out->at, count);
+}
+
+static csparse_status take_terms(packed_chunk *out, cursor *c)
+{
+    if (out->flags & HAS_VERBATIM) {
+        out->verbatim_at = (uint32_t)c->at;
+        return skip(c, (size_t)out->distinct * out->word_bytes);
+    }
+    TRY(take(&out->base, c, out->word_bytes));
+    TRY(take_count(&out->term_count, c, 1, MAX_TERMS, "terms"));
+    for (packed_term *term = out->terms; term < out->terms + out->term_count; term++) {
+        TRY(take(&term->shift, c, 1));
+        if ((term->shift & ~(uint32_t)TERM_NEGATED) >= 8 * out->word_bytes)
+            return fail(CSPARSE_CORRUPT, "a term of the packed data is shifted out of its word");
+        TRY(take_stream(&term->stream, c, out->distinct));
+    }
+    return CSPARSE_OK;
+}
+
+csparse_status packed_parse(packed_chunk *out, const uint8_t *stored, size_t bytes,
+                            csparse_type type, int32_t count, bool inside_zstd)
+{
+    const size_t word_bytes = type_size(component_type(type));
+    *out = (packed_chunk){.word_bytes = (uint32_t)word_bytes,
+                          .words = (uint32_t)count * (class_of(type) == CLASS_COMPLEX ? 2 : 1)};
+    if (out->words > MAX_WORDS)
+        return fail(CSPARSE_CORRUPT, "a compressed chunk has %u words, expected at most %d",
+                    out->words, MAX_WORDS);
+    cursor c = {stored, bytes, 0, false};
+    TRY(take(&out->flags, &c, 1));
+    if (out->flags >= (inside_zstd ? 2 * HAS_VERBATIM : HAS_PLANES))
+        return fail(CSPARSE_CORRUPT, "the packed data has unknown flags: %#x", out->flags);
+    c.planes = out->flags & HAS_PLANES;
+
+    if (out->flags & HAS_DELTA)
+        TRY(take(&out->start, &c, word_bytes));
+    out->literals = out->words;
+    if (out->flags & HAS_COPIES) {
+        TRY(take_count(&out->copies, &c, 4, out->words, "copies"));
+        TRY(take_count(&out->literals, &c, 4, out->words, "literals"));
+        TRY(take_stream(&out->runs, &c, out->copies));
+        TRY(take_stream(&out->lengths, &c, out->copies));
+        TRY(take_stream(&out->distances, &c, out->copies));
+    }
+    out->distinct = out->literals;
+    if (out->flags & HAS_DICTIONARY) {
+        TRY(take_count(&out->distinct, &c, 4, out->literals, "dictionary entries"));
+        TRY(take_count(&out->known, &c, 4, out->distinct, "known entries"));
+        TRY(take_stream(&out->codes, &c, out->literals));
+    }
+    TRY(take_terms(out, &c));
+    if (c.at != bytes)
+        return fail(CSPARSE_CORRUPT, "the packed data takes %zu of its %zu bytes", c.at, bytes);
+    return CSPARSE_OK;
+}
+
+csparse_status packed_fail(packed_fault fault)
+{
+    return fail(CSPARSE_CORRUPT, fault == FAULT_DICTIONARY
+                                     ? "the codes of the packed data do not fit its dictionary"
+                                     : "the copies of the packed data do not fit the chunk");
+}
