@@ -63,5 +63,5 @@ csparse_status write_options_resolve(csparse_write_options *out, const csparse_w
     TRY(check_range("format", out->format, CSPARSE_FORMAT_MTX_GZ));
     TRY(check_range("threads", out->threads, INT32_MAX));
     TRY(check_range("timeout_ms", out->timeout_ms, INT64_MAX));
-    return check_range("reserved", out->reserved, 0);
+    return check_range("compression", out->compression, CSPARSE_COMPRESS_SMALL);
 }

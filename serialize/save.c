@@ -35,8 +35,13 @@ static csparse_status write_foreign(const request *r, sink *out)
     return status;
 }
 
-static csparse_status write_and_close(const request *r, sink *out)
+static csparse_status write_and_close(request *r, sink *out)
 {
+    /* A file is written once and read often. Memory and local sockets are faster than the encoder
+     * on data that does not repeat. */
+    if (r->options.compression == CSPARSE_COMPRESS_AUTO)
+        r->options.compression =
+            out->kind == SINK_FILE ? CSPARSE_COMPRESS_FAST : CSPARSE_COMPRESS_NONE;
     return sink_close(out, r->options.format > CSPARSE_FORMAT_CSP
                                ? write_foreign(r, out)
                                : container_write(r->matrix, &r->info, out, &r->options));

@@ -27,6 +27,7 @@ have() {
     ninja-build) command -v ninja ;;
     libmsgpack-c-dev) pkg-config --exists msgpack-c || pkg-config --exists msgpack ;;
     libxxhash-dev) pkg-config --exists libxxhash ;;
+    libzstd-dev) pkg-config --exists libzstd ;;
     zlib1g-dev) pkg-config --exists zlib ;;
     libcriterion-dev) pkg-config --exists criterion ;;
     locales) test -d /usr/share/i18n/locales ;;
@@ -84,7 +85,8 @@ cuda_architectures() {
 configure() {
     local preset=$1
     shift
-    need_packages cmake ninja-build g++ pkg-config libmsgpack-c-dev libxxhash-dev zlib1g-dev
+    need_packages cmake ninja-build g++ pkg-config libmsgpack-c-dev libxxhash-dev zlib1g-dev \
+        libzstd-dev
     [[ $preset == default || $preset == host ]] || need_packages ccache libcriterion-dev
     build=$root/build/$preset
     quietly cmake -S "$root" --preset "$preset" -DCMAKE_CUDA_ARCHITECTURES="$(cuda_architectures)" "$@"

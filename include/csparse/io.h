@@ -23,7 +23,7 @@ typedef enum csparse_format {
 
 /* How .csp stores the arrays. Every mode is lossless, and a reader needs no option for any. */
 typedef enum csparse_compression {
-    CSPARSE_COMPRESS_AUTO = 0, /* fast for a path; none for descriptors, memory and callbacks */
+    CSPARSE_COMPRESS_AUTO = 0, /* fast for a file; none for streams, memory and callbacks */
     CSPARSE_COMPRESS_NONE = 1,
     CSPARSE_COMPRESS_FAST = 2, /* quicker to load than none; a GPU decodes it itself */
     CSPARSE_COMPRESS_SMALL = 3 /* with zstd, for archives and slow links; slow to write */
@@ -64,7 +64,7 @@ typedef struct csparse_write_options {
     int32_t no_fsync;      /* save: still atomic, but a power cut may lose old and new file alike */
     int64_t timeout_ms;    /* the longest wait for a descriptor to take more; default: no limit */
     int32_t threads;       /* as when reading; the bytes written do not depend on it */
-    int32_t reserved;      /* must be zero */
+    csparse_compression compression; /* for .csp */
 } csparse_write_options;
 
 #define CSPARSE_WRITE_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_write_options)

@@ -69,9 +69,9 @@ static inline void bits_lengths(uint8_t to[BLOCK], const uint32_t from[BLOCK])
     const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     for (int i = 0; i < BLOCK; i += 32) {
         const uint32_t *x = from + i;
-        const __m256i bytes =
-            _mm256_packs_epi16(_mm256_packs_epi32(lengths_of_eight(x), lengths_of_eight(x + 8)),
-                               _mm256_packs_epi32(lengths_of_eight(x + 16), lengths_of_eight(x + 24)));
+        const __m256i bytes = _mm256_packs_epi16(
+            _mm256_packs_epi32(lengths_of_eight(x), lengths_of_eight(x + 8)),
+            _mm256_packs_epi32(lengths_of_eight(x + 16), lengths_of_eight(x + 24)));
         _mm256_storeu_si256((__m256i *)(to + i), _mm256_permutevar8x32_epi32(bytes, order));
     }
 }

@@ -39,8 +39,9 @@ typedef struct element_run {
     bool ascends;  /* mostly: they are offsets or indices */
 } element_run;
 
-/* Stores the run in `out`, which has room for it uncompressed. If compression does not pay, *codec
- * is CODEC_RAW and `out` is left alone. The bytes depend on nothing but the run and the mode. */
+/* Compresses the run into `out`, which has room for it uncompressed. If compression does not pay,
+ * *codec is CODEC_RAW and `out` is left alone. The bytes depend on nothing but the run and the
+ * mode. */
 csparse_status chunk_encode(codec_id *codec, void *out, size_t *bytes, encoder **work,
                             element_run run, csparse_compression mode);
 

@@ -99,7 +99,8 @@ static csparse_status deflate(size_t *size, encoder *work, size_t bytes, size_t 
         if (end < bytes && end - in.size < FEWEST_PIECE_BYTES)
             continue;
         in.size = end;
-        pending = ZSTD_compressStream2(work->zstd, &out, &in, end < bytes ? ZSTD_e_flush : ZSTD_e_end);
+        pending =
+            ZSTD_compressStream2(work->zstd, &out, &in, end < bytes ? ZSTD_e_flush : ZSTD_e_end);
         if (ZSTD_isError(pending))
             return fail(CSPARSE_OUT_OF_MEMORY, "zstd reports: %s", ZSTD_getErrorName(pending));
     }
@@ -180,7 +181,7 @@ csparse_status chunk_encode(codec_id *codec, void *out, size_t *bytes, encoder *
     const size_t raw = (size_t)run.count * type_size(run.type);
     *codec = CODEC_RAW;
     *bytes = raw;
-    if (mode == CSPARSE_COMPRESS_NONE || raw < FEWEST_BYTES)
+    if (raw < FEWEST_BYTES)
         return CSPARSE_OK;
     TRY(encoder_start(work, run));
     const chunk_plan plan = plan_from_sample(*work);

@@ -47,8 +47,8 @@ static bool marks_are_valid(const uint8_t *marks, uint32_t exceptions, uint32_t 
     }
     uint64_t half[2];
     memcpy(half, marks, sizeof half);
-    const bool stray = count < 64 ? half[0] >> count || half[1]
-                                  : count < BLOCK && half[1] >> (count - 64);
+    const bool stray =
+        count < 64 ? half[0] >> count || half[1] : count < BLOCK && half[1] >> (count - 64);
     return !stray &&
            (uint32_t)(__builtin_popcountll(half[0]) + __builtin_popcountll(half[1])) == exceptions;
 }
@@ -78,8 +78,9 @@ static csparse_status take_stream(packed_stream *out, cursor *c, uint32_t count)
         (c->planes ? count > 0 && out->bytes % count == 0 && out->bytes / count <= sizeof(uint32_t)
                    : blocks_are_valid(c->stored + out->at, out->bytes, count)))
         return CSPARSE_OK;
-    return fail(CSPARSE_CORRUPT, "the stream at byte %u of the packed data does not hold %u integers",
-                out->at, count);
+    return fail(CSPARSE_CORRUPT,
+                "the stream at byte %u of the packed data does not hold %u integers", out->at,
+                count);
 }
 
 static csparse_status take_terms(packed_chunk *out, cursor *c)

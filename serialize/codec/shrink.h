@@ -1,5 +1,5 @@
-/* The encoder's inner loops, built once for any processor and once for AVX2. The encoder holds every
- * word in 64 bits, with integers sign-extended. */
+/* The encoder's inner loops, built once for any processor and once for AVX2. The encoder holds
+ * every word in 64 bits, with integers sign-extended. */
 #ifndef CSPARSE_CODEC_SHRINK_H
 #define CSPARSE_CODEC_SHRINK_H
 

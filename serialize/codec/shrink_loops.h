@@ -10,7 +10,9 @@ SPECIALIZED uint64_t extended(uint64_t word, size_t size, bool is_signed)
 {
     if (!is_signed || size == 8)
         return word;
-    return (uint64_t)(int64_t)(size == 4 ? (int32_t)word : size == 2 ? (int16_t)word : (int8_t)word);
+    return (uint64_t)(int64_t)(size == 4   ? (int32_t)word
+                               : size == 2 ? (int16_t)word
+                                           : (int8_t)word);
 }
 
 SPECIALIZED void widen_sized(uint64_t *restrict to, const void *restrict from, int64_t count,
@@ -84,8 +86,9 @@ static inline block_shape block_choose(const uint8_t lengths[BLOCK], uint32_t co
     block_shape best = {longest, 0, 0};
     uint32_t least = block_bytes(best, count);
     for (uint32_t width = longest; width-- > 0;) {
-        const uint32_t exceptions = (uint32_t)(__builtin_popcountll(bits_longer(lengths, width)) +
-                                               __builtin_popcountll(bits_longer(lengths + 64, width)));
+        const uint32_t exceptions =
+            (uint32_t)(__builtin_popcountll(bits_longer(lengths, width)) +
+                       __builtin_popcountll(bits_longer(lengths + 64, width)));
         /* Exceptions only grow in number from here, and each takes `longest` bits in all. */
         if (exceptions * longest / 8 + mark_bytes(exceptions) >= least)
             break;

@@ -2,7 +2,7 @@
 #ifndef CSPARSE_CONTAINER_LAYOUT_H
 #define CSPARSE_CONTAINER_LAYOUT_H
 
-#include "src/base/memory.h"
+#include "serialize/codec/codec.h"
 #include "src/matrix/matrix.h"
 
 #define MAGIC                                                                                      \
@@ -11,7 +11,6 @@
     "\x01"
 
 #define MAX_RECORD_BYTES (64 * MIB)
-#define MAX_CHUNK_BYTES MIB
 #define MAX_SEGMENT_BYTES (64 * MIB)
 
 enum {

@@ -15,8 +15,8 @@
 
 enum {
     JOB_CHUNKS = 64,
-    MOST_WORKERS = MAX_LANES, /* which also bounds the buffers */
-    JOBS_PER_WORKER = 4       /* queued, so that none waits while the calling thread works */
+    MOST_WORKERS = MAX_LANES - 1, /* one lane takes the faults; this also bounds the buffers */
+    JOBS_PER_WORKER = 4           /* queued, so that none waits while the calling thread works */
 };
 
 /* Consecutive chunks of one segment. */
@@ -40,17 +40,10 @@ typedef struct loading {
     workbench benches[MOST_WORKERS]; /* by worker, or by slot when reading a stream */
 } loading;
 
-/* The host takes one chunk at a time, to have it in cache; the bus wants larger copies. */
 static batch next_batch(const loading *load, array_id array, int64_t first, const chunk *chunks,
                         int chunk_count)
 {
-    batch b = {array, first, 0, chunks, 0, 0};
-    const int most = target_on_device(load->to) || !load->seekable ? chunk_count : 1;
-    while (b.chunk_count < most && b.bytes + chunks[b.chunk_count].bytes <= MAX_CHUNK_BYTES) {
-        b.count += chunks[b.chunk_count].count;
-        b.bytes += chunks[b.chunk_count++].bytes;
-    }
-    return b;
+    return target_batch(load->to, array, first, chunks, chunk_count, !load->seekable);
 }
 
 static int chunks_for_job(const loading *load)
@@ -153,22 +146,23 @@ static csparse_status end_job(void *context, int slot)
     return CSPARSE_OK;
 }
 
-csparse_status read_payloads(walker *w, const target *to, int threads, void *stream)
+csparse_status read_payloads(walker *w, target *to, int threads, void *stream)
 {
     loading load = {.walk = w,
                     .to = to,
                     .seekable = source_is_seekable(w->in),
                     .last_offset = to->stored.settings.base};
+    /* The widest elements make chunks, and so each worker's buffers, twice as large. */
+    const bool few = !load.seekable || to->stored.value_type == CSPARSE_C128;
     threads = cpu_threads(threads, min_i64(info_bytes(&to->stored) / (int64_t)BYTES_PER_THREAD,
-                                           load.seekable ? MOST_WORKERS : MOST_WORKERS / 2));
+                                           few ? MOST_WORKERS / 2 : MOST_WORKERS));
     const int slots = threads == 1 ? 1 : threads * (load.seekable ? JOBS_PER_WORKER : 2);
     load.jobs = memory_new((size_t)slots, sizeof *load.jobs);
     if (!load.jobs)
         return CSPARSE_OUT_OF_MEMORY;
-    csparse_status status =
-        pipeline_run(&(pipeline){fill_job, run_job, end_job, &load, slots, threads});
-    for (int i = 0; i < min_i64(slots, MOST_WORKERS); i++)
-        status = workbench_release(&load.benches[i], status);
+    csparse_status status = target_open(to);
+    if (status == CSPARSE_OK)
+        status = pipeline_run(&(pipeline){fill_job, run_job, end_job, &load, slots, threads});
     free(load.jobs);
-    return status == CSPARSE_OK ? target_finish(to, stream) : status;
+    return target_close(to, load.benches, (int)min_i64(slots, MOST_WORKERS), stream, status);
 }

@@ -28,7 +28,7 @@ csparse_status info_as_requested(csparse_info *info, const csparse_read_options 
 static csparse_status read_entry(csparse_matrix **out, walker *w,
                                  const csparse_read_options *options)
 {
-    target to = {w->info, w->info, NULL};
+    target to = {.stored = w->info, .wanted = w->info};
     if (out) {
         TRY(info_as_requested(&to.wanted, options));
         TRY(matrix_allocate(out, &to.wanted, options->place));

@@ -18,7 +18,8 @@ static const char *const fills[] = {[CSPARSE_LOWER] = "lower", [CSPARSE_UPPER] =
 static const char *const diagonals[] = {[CSPARSE_NON_UNIT] = "non-unit", [CSPARSE_UNIT] = "unit"};
 static const char *const arrays[] = {
     [ARRAY_OFFSETS] = "offsets", [ARRAY_INDICES] = "indices", [ARRAY_VALUES] = "values"};
-static const char *const codecs[] = {[CODEC_RAW] = "raw"};
+static const char *const codecs[] = {
+    [CODEC_RAW] = "raw", [CODEC_PACKED] = "packed", [CODEC_ZSTD] = "zstd"};
 
 const char *record_kind_name(record_kind kind)
 {

@@ -13,10 +13,6 @@ typedef enum record_kind {
     RECORD_OPTIONAL /* of a kind that we do not know */
 } record_kind;
 
-typedef enum codec_id {
-    CODEC_RAW
-} codec_id;
-
 typedef struct chunk {
     codec_id codec;
     int32_t count; /* elements */

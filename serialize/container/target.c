@@ -23,25 +23,79 @@ static uint8_t *final_place(const target *to, array_id array, int64_t first)
            (size_t)first * type_size(array_type(&to->wanted, array));
 }
 
+csparse_status target_open(target *to)
+{
+    return target_on_device(to) ? fault_cell_open(&to->faults, to->matrix->place.device)
+                                : CSPARSE_OK;
+}
+
+static route route_of(const target *to, array_id array, const chunk *c)
+{
+    if (!lands_in_place(to, array))
+        return ROUTE_BENCH;
+    if (c->codec == CODEC_RAW)
+        return ROUTE_DIRECT;
+    return c->codec == CODEC_PACKED && target_on_device(to) && c->bytes <= SHIPMENT_BYTES
+               ? ROUTE_SHIPPED
+               : ROUTE_BENCH;
+}
+
+batch target_batch(const target *to, array_id array, int64_t first, const chunk *chunks,
+                   int chunk_count, bool eager)
+{
+    batch b = {array, first, 0, chunks, 0, 0, route_of(to, array, chunks)};
+    const size_t room = b.route == ROUTE_SHIPPED ? SHIPMENT_BYTES : MAX_CHUNK_BYTES;
+    const bool joins = eager || (target_on_device(to) && b.route != ROUTE_BENCH);
+    const chunk *end = chunks + (joins ? min_i64(chunk_count, SHIPMENT_CHUNKS) : 1);
+    /* One codec, so that raw elements stay aligned. */
+    for (const chunk *c = chunks;
+         c < end && b.bytes + c->bytes <= room && c->codec == chunks->codec; c++) {
+        b.count += c->count;
+        b.bytes += c->bytes;
+        b.chunk_count++;
+    }
+    return b;
+}
+
+static csparse_status need_lane(const target *to, workbench *bench)
+{
+    return bench->staging ? CSPARSE_OK : lane_acquire(&bench->staging, to->matrix->place.device);
+}
+
 static csparse_status next_slot(void **out, const target *to, workbench *bench)
 {
-    if (!bench->staging)
-        TRY(lane_acquire(&bench->staging, to->matrix->place.device));
+    TRY(need_lane(to, bench));
+    TRY(shipment_send(&bench->packed, bench->staging, &to->faults));
     return lane_next_slot(bench->staging, out);
+}
+
+static csparse_status need_buffer(void **out, uint8_t **buffer)
+{
+    if (!*buffer)
+        *buffer = memory_sparse(MAX_CHUNK_BYTES + CODEC_SLACK);
+    *out = *buffer;
+    return *out ? CSPARSE_OK : CSPARSE_OUT_OF_MEMORY;
+}
+
+/* Where elements that need no change are put: in their place, or in a slot bound for it. */
+static csparse_status direct_landing(void **out, const target *to, workbench *bench, array_id array,
+                                     int64_t first)
+{
+    if (target_on_device(to))
+        return next_slot(out, to, bench);
+    *out = final_place(to, array, first);
+    return CSPARSE_OK;
 }
 
 csparse_status target_landing(uint8_t **out, const target *to, workbench *bench, const batch *b)
 {
-    if (!lands_in_place(to, b->array)) {
-        if (!bench->stored)
-            bench->stored = memory_new(MAX_CHUNK_BYTES, 1);
-        *out = bench->stored;
-        return *out ? CSPARSE_OK : CSPARSE_OUT_OF_MEMORY;
-    }
-    if (target_on_device(to))
-        return next_slot((void **)out, to, bench);
-    *out = final_place(to, b->array, b->first);
-    return CSPARSE_OK;
+    if (b->route == ROUTE_DIRECT)
+        return direct_landing((void **)out, to, bench, b->array, b->first);
+    if (b->route == ROUTE_BENCH)
+        return need_buffer((void **)out, &bench->stored);
+    TRY(need_lane(to, bench));
+    return shipment_landing(out, &bench->packed, bench->staging, &to->faults, b->chunk_count,
+                            b->bytes);
 }
 
 static csparse_status validate_run(const csparse_info *info, array_id array, const void *run,
@@ -80,31 +134,66 @@ static csparse_status convert_run(const target *to, workbench *bench, array_id a
     return CSPARSE_OK;
 }
 
+/* Takes elements as stored. If they need no change, they are where direct_landing said. */
+static csparse_status accept_run(const target *to, workbench *bench, array_id array,
+                                 const void *run, int64_t first, int64_t count, offset_span *span)
+{
+    const bool in_place = lands_in_place(to, array);
+    if (in_place && target_on_device(to)) /* the device validates, at its own memory's speed */
+        return lane_upload(bench->staging, final_place(to, array, first),
+                           (size_t)count * type_size(array_type(&to->stored, array)));
+    TRY(validate_run(&to->stored, array, run, first, count, span));
+    if (in_place || !keeps(to, array))
+        return CSPARSE_OK;
+    return convert_run(to, bench, array, run, first, count);
+}
+
+static csparse_status accept_encoded(const target *to, workbench *bench, array_id array,
+                                     const chunk *c, const uint8_t *stored, int64_t first,
+                                     offset_span *span)
+{
+    void *run;
+    TRY(lands_in_place(to, array) ? direct_landing(&run, to, bench, array, first)
+                                  : need_buffer(&run, &bench->decoded));
+    TRY(in_chunk(chunk_decode(run, array_type(&to->stored, array), c->count, &bench->decoding,
+                              c->codec, stored, c->bytes),
+                 array, first));
+    return accept_run(to, bench, array, run, first, c->count, span);
+}
+
 csparse_status target_accept(const target *to, workbench *bench, const batch *b,
                              const uint8_t *landing, offset_span *span)
 {
-    const bool in_place = lands_in_place(to, b->array);
-    if (in_place && target_on_device(to)) /* the device validates, at its own memory's speed */
-        return lane_upload(bench->staging, final_place(to, b->array, b->first), b->bytes);
-    TRY(validate_run(&to->stored, b->array, landing, b->first, b->count, span));
-    if (in_place || !keeps(to, b->array))
-        return CSPARSE_OK;
-    return convert_run(to, bench, b->array, landing, b->first, b->count);
+    if (b->chunks->codec == CODEC_RAW)
+        return accept_run(to, bench, b->array, landing, b->first, b->count, span);
+    int64_t first = b->first;
+    for (const chunk *c = b->chunks; c < b->chunks + b->chunk_count; c++) {
+        TRY(b->route == ROUTE_SHIPPED
+                ? shipment_add(&bench->packed, bench->staging, c, b->array,
+                               array_type(&to->stored, b->array), first,
+                               final_place(to, b->array, first))
+                : accept_encoded(to, bench, b->array, c, landing, first, span));
+        landing += c->bytes;
+        first += c->count;
+    }
+    return CSPARSE_OK;
 }
 
-csparse_status target_finish(const target *to, void *stream)
+csparse_status target_close(target *to, workbench *benches, int bench_count, void *stream,
+                            csparse_status status)
 {
-    if (to->stored.value_type == CSPARSE_PATTERN && keeps(to, ARRAY_VALUES)) {
-        workbench bench = {0};
-        TRY(workbench_release(&bench,
-                              convert_run(to, &bench, ARRAY_VALUES, NULL, 0, to->stored.nnz)));
+    for (int i = 0; i < bench_count && status == CSPARSE_OK; i++)
+        status = shipment_send(&benches[i].packed, benches[i].staging, &to->faults);
+    if (status == CSPARSE_OK && to->stored.value_type == CSPARSE_PATTERN && keeps(to, ARRAY_VALUES))
+        status = convert_run(to, benches, ARRAY_VALUES, NULL, 0, to->stored.nnz);
+    for (workbench *bench = benches; bench < benches + bench_count; bench++) {
+        status = lane_release(bench->staging, status);
+        decoder_free(bench->decoding);
+        free(bench->packed.work);
+        free(bench->stored);
+        free(bench->decoded);
     }
+    TRY(fault_cell_close(&to->faults, status));
     return target_on_device(to) ? validate_matrix(to->matrix, stream, 0, CSPARSE_CORRUPT)
                                 : CSPARSE_OK;
-}
-
-csparse_status workbench_release(workbench *bench, csparse_status status)
-{
-    free(bench->stored);
-    return lane_release(bench->staging, status);
 }

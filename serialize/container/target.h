@@ -1,29 +1,39 @@
 /* Where the chunks of an entry end up: in a host matrix, in a device matrix, or nowhere. Chunks are
- * validated and converted on the way, while they are in cache. */
+ * decoded, validated and converted on the way, while they are in cache. */
 #ifndef CSPARSE_CONTAINER_TARGET_H
 #define CSPARSE_CONTAINER_TARGET_H
 
-#include "serialize/container/records.h"
-#include "src/device/lane.h"
+#include "serialize/container/shipment.h"
 
 typedef struct target {
     csparse_info stored, wanted;
     csparse_matrix *matrix; /* has `wanted`; NULL to check only */
+    fault_cell faults;
 } target;
 
 /* The buffers that one thread uses to bring chunks in. All zero is ready for use. */
 typedef struct workbench {
     lane *staging;
-    uint8_t *stored; /* [MAX_CHUNK_BYTES] */
+    shipment packed;
+    decoder *decoding;
+    uint8_t *stored, *decoded; /* each has room for a chunk */
 } workbench;
 
-/* Consecutive chunks of one array whose stored bytes are read together. */
+/* The ways that stored bytes take. */
+typedef enum route {
+    ROUTE_DIRECT,  /* they are the final bytes, and land in their place or in a slot bound for it */
+    ROUTE_SHIPPED, /* the device expands them */
+    ROUTE_BENCH    /* the host decodes, converts or only checks them */
+} route;
+
+/* Consecutive chunks of one array that take one route, and are read together. */
 typedef struct batch {
     array_id array;
     int64_t first, count; /* elements */
     const chunk *chunks;
     int chunk_count;
     size_t bytes; /* stored; at most MAX_CHUNK_BYTES */
+    route route;
 } batch;
 
 /* The first and last of a run of offsets, if the host has validated them. The caller checks that
@@ -38,17 +48,24 @@ static inline bool target_on_device(const target *to)
     return to->matrix && on_device(to->matrix->place);
 }
 
-/* Where the batch's stored bytes should be read to: their final place, if they need no change. */
+/* Call target_close whether or not this succeeds. */
+csparse_status target_open(target *to);
+
+/* A batch of the first of the chunks, and as many more as can go with it. `eager` joins them even
+ * for the host, which otherwise takes one at a time to have it in cache. */
+batch target_batch(const target *to, array_id array, int64_t first, const chunk *chunks,
+                   int chunk_count, bool eager);
+
+/* Where the batch's stored bytes should be read to. */
 csparse_status target_landing(uint8_t **out, const target *to, workbench *bench, const batch *b);
 
 /* Takes a batch from its landing, once its checksums have passed, and extends *span by it. */
 csparse_status target_accept(const target *to, workbench *bench, const batch *b,
                              const uint8_t *landing, offset_span *span);
 
-/* After the last batch and workbench_release: whatever could not be done chunk by chunk. */
-csparse_status target_finish(const target *to, void *stream);
-
-/* Waits for the bench's copies. Returns `status`, or their failure if that was CSPARSE_OK. */
-csparse_status workbench_release(workbench *bench, csparse_status status);
+/* Releases the benches and, with CSPARSE_OK, does whatever could not be done chunk by chunk.
+ * Returns `status`, or the first failure if that was CSPARSE_OK. */
+csparse_status target_close(target *to, workbench *benches, int bench_count, void *stream,
+                            csparse_status status);
 
 #endif

@@ -77,4 +77,14 @@ csparse_status lane_download(lane *held, const void *from, size_t bytes, const v
 {
     return no_cuda();
 }
+
+void *lane_device_memory(const lane *held)
+{
+    return NULL;
+}
+
+csparse_place lane_place(const lane *held)
+{
+    return csparse_host(NULL);
+}
 /* NOLINTEND(misc-unused-parameters,readability-non-const-parameter) */

@@ -37,6 +37,9 @@ csparse_status lane_download(lane *held, const void *from, size_t bytes, const v
 /* The device's own LANE_SLOTS * SLOT_BYTES for the holder's kernels. */
 void *lane_device_memory(const lane *held);
 
+/* The lane's device and stream, for those kernels. */
+csparse_place lane_place(const lane *held);
+
 END_C
 
 #endif

@@ -162,3 +162,8 @@ void *lane_device_memory(const lane *held)
 {
     return held->device_memory;
 }
+
+csparse_place lane_place(const lane *held)
+{
+    return csparse_cuda(held->device, held->stream);
+}

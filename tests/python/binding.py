@@ -93,7 +93,7 @@ class WriteOptions(c.Structure):
         (c.c_void_p, "stream"),
         (c.c_int, "format no_fsync"),
         (c.c_int64, "timeout_ms"),
-        (c.c_int, "threads reserved"),
+        (c.c_int, "threads compression"),
     )
 
 

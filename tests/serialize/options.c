@@ -182,7 +182,7 @@ Test(options, nonsense_is_refused)
                                             {write_size, .format = (csparse_format)99},
                                             {write_size, .threads = -1},
                                             {write_size, .timeout_ms = -1},
-                                            {write_size, .reserved = 1}};
+                                            {write_size, .compression = 4}};
     for (size_t i = 0; i < COUNT_OF(writes); i++) {
         set_case("writes[%zu]", i);
         assert_fails(csparse_save(matrix, temp_path("a.csp"), &writes[i]), CSPARSE_BAD_ARGUMENT,

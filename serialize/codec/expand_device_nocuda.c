@@ -1,0 +1,10 @@
+#include "serialize/codec/expand_device.h"
+#include "src/device/absent.h"
+
+/* NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter) */
+csparse_status expand_on_device(const expansion *work, int count, uint64_t *fault,
+                                csparse_place place)
+{
+    return no_cuda();
+}
+/* NOLINTEND(misc-unused-parameters,readability-non-const-parameter) */
