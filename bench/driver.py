@@ -87,7 +87,7 @@ def main() -> int:
             with_peers=not arguments.quick,
         )
         machine = describe_machine(bench.scratch)
-        print(f"{machine}. Times are medians; above 1x, libcsparse is the faster.\n", flush=True)
+        print(f"{machine}. Times are medians; above 1x, libcsparse is the better.\n", flush=True)
         tables = [table for name in arguments.suites or SUITES for table in run_suite(name, bench)]
 
     problems = list(dict.fromkeys(bench.problems))

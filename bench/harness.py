@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from workloads import Workload, map_raw
+from workloads import MODES, Workload, map_raw
 
 EXIT_SKIPPED = 77
 TIMEOUT_SECONDS = 180
@@ -118,9 +118,10 @@ class Bench:
     @contextmanager
     def workload(self, kind: str, entries: int) -> Iterator[Workload]:
         """Generates a matrix, warm in the page cache. Empties the scratch folder afterwards."""
-        raw, csp = self.scratch / f"{kind}.raw", self.scratch / f"{kind}.csp"
+        raw = self.scratch / f"{kind}.raw"
+        csp = {mode: self.scratch / f"{kind}-{mode}.csp" for mode in MODES}
         try:
-            process = self.program("workload", kind, entries, raw, csp).run()
+            process = self.program("workload", kind, entries, raw, *csp.values()).run()
             if process.returncode != 0:
                 raise SuiteFailed(last_words(process))
             yield Workload(kind, raw, csp, len(map_raw(raw).indices), map_raw(raw).size())

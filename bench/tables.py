@@ -39,6 +39,12 @@ def number(value: float) -> str:
     return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
+def volume(size: float | None) -> str:
+    if size is None:
+        return ""
+    return f"{number(size / 1e3)} kB" if size < 1e6 else f"{number(size / 1e6)} MB"
+
+
 @dataclass
 class Table:
     title: str
@@ -68,6 +74,18 @@ class Table:
     def rate(self, what: str, seconds: float | None, at_least: float | None = None) -> None:
         rate = self.size / seconds / 1e9 if self.size and seconds else None
         self.rows.append(Row(what, self.duration(seconds), "", "", rate, " GB/s", at_least))
+
+    def smaller(
+        self,
+        what: str,
+        ours: float | None,
+        against: str,
+        theirs: float | None,
+        at_least: float | None = None,
+    ) -> None:
+        """Compares two sizes in bytes. Above 1x, ours is the smaller."""
+        ratio = theirs / ours if ours and theirs else None
+        self.rows.append(Row(what, volume(ours), against, volume(theirs), ratio, "x", at_least))
 
     def amount(
         self, what: str, figure: float | None, unit: str, at_most: float | None = None

@@ -1,6 +1,7 @@
-/* bench_workload const|random|graph ENTRIES RAW CSP
+/* bench_workload const|random|graph ENTRIES RAW NONE FAST
  *
- * Makes a matrix of about ENTRIES entries, the same on every run, and writes it to two new files.
+ * Makes a matrix of about ENTRIES entries, the same on every run, and writes it to three new files:
+ * raw, and .csp in two modes.
  *   const    the 27-point stencil on a cube, with constant coefficients
  *   random   the same pattern, with uniform random values
  *   graph    an R-MAT graph with every value 1 */
@@ -166,8 +167,8 @@ static raw_matrix make_graph(int64_t entries)
 
 int main(int argc, char **argv)
 {
-    if (argc != 5)
-        die("usage", "bench_workload const|random|graph ENTRIES RAW CSP");
+    if (argc != 6)
+        die("usage", "bench_workload const|random|graph ENTRIES RAW NONE FAST");
     const char *kind = argv[1];
     const int64_t entries = parse_count(argv[2]);
     if (entries < 100 || entries > 2000000000)
@@ -183,7 +184,8 @@ int main(int argc, char **argv)
 
     raw_write(&raw, argv[3]);
     csparse_matrix *matrix = raw_borrow(&raw);
-    time_save(matrix, argv[4], NULL, 0);
+    time_save(matrix, argv[4], CSPARSE_COMPRESS_NONE, NULL, 0);
+    time_save(matrix, argv[5], CSPARSE_COMPRESS_FAST, NULL, 0);
     csparse_destroy(matrix);
     free(raw.block);
     return 0;

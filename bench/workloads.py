@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+MODES = ("none", "fast")
 KINDS = ("const", "random", "graph")
 SHAPE = struct.Struct("=3q")
 ALIGNMENT = 64
@@ -56,7 +57,7 @@ def write_raw(path: Path, arrays: Arrays) -> None:
 class Workload:
     kind: str
     raw: Path
-    csp: Path
+    csp: dict[str, Path]  # by mode of compression
     nnz: int
     size: int
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <time.h>
 
 void die(const char *what, const char *why)
@@ -44,10 +45,29 @@ int64_t parse_count(const char *text)
     return count;
 }
 
+static const char *const mode_names[] = {[CSPARSE_COMPRESS_NONE] = "none",
+                                         [CSPARSE_COMPRESS_FAST] = "fast",
+                                         [CSPARSE_COMPRESS_SMALL] = "small"};
+
+csparse_compression parse_mode(const char *text)
+{
+    for (csparse_compression mode = CSPARSE_COMPRESS_NONE; mode <= CSPARSE_COMPRESS_SMALL; mode++)
+        if (strcmp(text, mode_names[mode]) == 0)
+            return mode;
+    die(text, "expected none, fast or small");
+}
+
 void report(const char *name, double value)
 {
     printf("{\"%s\": %.12g}\n", name, value);
     fflush(stdout);
+}
+
+void report_for(csparse_compression mode, const char *name, double value)
+{
+    char whole[64];
+    snprintf(whole, sizeof whole, "%s %s", mode_names[mode], name);
+    report(whole, value);
 }
 
 double now(void)
@@ -82,11 +102,11 @@ double reset_peak_memory(void)
     return status_bytes("VmRSS:");
 }
 
-void report_peak_memory(const char *name, double baseline)
+void report_peak_memory(csparse_compression mode, const char *name, double baseline)
 {
     const double peak = status_bytes("VmHWM:");
     if (peak >= 0 && baseline >= 0)
-        report(name, peak - baseline);
+        report_for(mode, name, peak - baseline);
 }
 
 void *huge_pages(size_t bytes)
@@ -145,13 +165,22 @@ double time_load(csparse_matrix **out, const char *path, csparse_place place, in
     return now() - start;
 }
 
-double time_save(const csparse_matrix *matrix, const char *path, void *stream, int threads)
+double time_save(const csparse_matrix *matrix, const char *path, csparse_compression mode,
+                 void *stream, int threads)
 {
     csparse_write_options options = CSPARSE_WRITE_OPTIONS_INIT;
     options.no_fsync = 1;
+    options.compression = mode;
     options.stream = stream;
     options.threads = threads;
     const double start = now();
     require(csparse_save(matrix, path, &options));
     return now() - start;
+}
+
+size_t file_bytes(const char *path)
+{
+    struct stat about;
+    require_system(stat(path, &about) == 0, path);
+    return (size_t)about.st_size;
 }

@@ -15,9 +15,11 @@ void require(csparse_status status);
 void require_system(bool succeeded, const char *what); /* explains with errno */
 void require_equal(const csparse_matrix *found, const csparse_matrix *expected);
 int64_t parse_count(const char *text);
+csparse_compression parse_mode(const char *text); /* none, fast or small */
 
-/* Prints the sample {"name": value}. */
+/* Prints the sample {"name": value}. For a mode of compression, the name is "MODE name". */
 void report(const char *name, double value);
+void report_for(csparse_compression mode, const char *name, double value);
 
 /* Seconds on a steady clock. */
 double now(void);
@@ -26,7 +28,7 @@ double now(void);
 double reset_peak_memory(void);
 
 /* Reports the peak since that call, above `baseline`. Silent on a system that does not tell. */
-void report_peak_memory(const char *name, double baseline);
+void report_peak_memory(csparse_compression mode, const char *name, double baseline);
 
 /* Untouched memory, advised to use huge pages. Release it with free. */
 void *huge_pages(size_t bytes);
@@ -41,6 +43,9 @@ void on_threads(int threads, int64_t items, void (*task)(void *, int64_t), void 
 
 /* The seconds that one csparse_load, or one csparse_save without fsync, takes. */
 double time_load(csparse_matrix **out, const char *path, csparse_place place, int threads);
-double time_save(const csparse_matrix *matrix, const char *path, void *stream, int threads);
+double time_save(const csparse_matrix *matrix, const char *path, csparse_compression mode,
+                 void *stream, int threads);
+
+size_t file_bytes(const char *path);
 
 #endif

@@ -1,7 +1,7 @@
 """Files to and from a GPU. Each library has one process, where its first load is timed apart.
 
-Uncompressed speed does not depend on the values, so one workload is the default. The PyTorch peers
-move three plain tensors and check nothing.
+Uncompressed speed does not depend on the values, so one workload shows it and meets the peers. The
+PyTorch peers move three plain tensors and check nothing.
 """
 
 import os
@@ -9,11 +9,13 @@ import pickle
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from harness import Bench, timed
+from harness import Bench, Command, Samples, timed
 from tables import Table
-from workloads import Workload, map_raw
+from workloads import KINDS, Workload, map_raw
 
 PEER_LOADS = 3
+UNCOMPRESSED_KIND = "random"
+FAST_RATES = {"const": 150, "graph": 80}  # targets, in GB/s
 
 
 def time_peer(
@@ -81,26 +83,42 @@ def cupy_pickle(raw: str, path: str) -> None:
     time_peer("cupy", path, save, load, cupy.cuda.runtime.deviceSynchronize)
 
 
-def measure(bench: Bench, workload: Workload, device: str) -> Table:
-    rounds, threads, output = bench.rounds or 3, bench.threads or 0, bench.scratch / "output"
-    samples = bench.measure(
-        [
-            bench.program("gpu", rounds, threads, workload.raw, workload.csp, output),
-            bench.peer(pytorch, workload.raw, f"{output}-torch"),
-            bench.peer(cupy_pickle, workload.raw, f"{output}-cupy"),
+def sample(bench: Bench, workload: Workload) -> Samples:
+    raw, output = workload.raw, bench.scratch / "output"
+
+    def ours(first: str, rounds: int) -> Command:
+        files = (raw, *workload.csp.values(), f"{output}-{first}")
+        return bench.program("gpu", first, rounds, bench.threads or 0, *files)
+
+    commands = [ours("fast", bench.rounds or 3)]
+    if workload.kind == UNCOMPRESSED_KIND:
+        commands += [
+            ours("none", 0),
+            bench.peer(pytorch, raw, f"{output}-torch"),
+            bench.peer(cupy_pickle, raw, f"{output}-cupy"),
         ]
-    )
+    return bench.measure(commands)
+
+
+def add_memory(table: Table, samples: Samples, mode: str) -> None:
+    kept = samples.median(f"{mode} device memory")
+    table.memory("load: peak host memory", samples.median(f"{mode} load memory"), 64)
+    table.memory("load: GPU memory kept above the matrix", kept, 64, table.size or 0)
+    table.memory("save: peak host memory", samples.median(f"{mode} save memory"), 64)
+
+
+def uncompressed(table: Table, samples: Samples, with_peers: bool) -> Table:
     median = samples.median
     peers = [
         ("safetensors", "safetensors", 3),
         ("cupy", "CuPy's pickle", 15),
         ("torch", "torch.load and torch.save", 15),
     ]
-    if not bench.with_peers:
+    if not with_peers:
         peers = []
 
-    table = Table(f"{device}: {workload}, {threads or 'default'} threads", workload.size)
-    load, first_load, save = median("load"), median("first load"), median("save")
+    load, first_load = median("none load"), median("none first load")
+    save, first_save = median("none save"), median("none first save")
     table.rate("file to GPU", load, 25)
     table.speedup("file to GPU", load, "pinned copy", median("pinned copy"))
     for key, name, target in peers:
@@ -110,19 +128,36 @@ def measure(bench: Bench, workload: Workload, device: str) -> Table:
         table.speedup("a process's first load", first_load, name, median(f"{key} first load"))
     table.amount("making the CUDA context, before that", median("context"), " s")
     table.speedup("GPU to file, no fsync", save, "write() from the host", median("write"), 0.85)
-    table.rate("a process's first save", median("first save"))
+    table.rate("a process's first save", first_save)
     for key, name, _ in peers:
-        table.speedup("a process's first save", median("first save"), name, median(f"{key} save"))
-    table.memory("load: peak host memory", median("load memory"), 64)
-    table.memory(
-        "load: GPU memory kept above the matrix", median("device memory"), 64, workload.size
-    )
-    table.memory("save: peak host memory", median("save memory"), 64)
+        table.speedup("a process's first save", first_save, name, median(f"{key} save"))
+    add_memory(table, samples, "none")
+    return table
+
+
+def compressed(table: Table, samples: Samples, workload: Workload) -> Table:
+    median = samples.median
+    load, rate = median("fast load"), FAST_RATES.get(workload.kind)
+    table.rate("file to GPU", load, rate)
+    table.speedup("file to GPU", load, "none", median("none load"), None if rate else 1)
+    table.speedup("file to GPU", load, "pinned copy", median("pinned copy"))
+    table.rate("a process's first load", median("fast first load"))
+    table.speedup("GPU to file, no fsync", median("fast save"), "none", median("none save"))
+    table.rate("a process's first save", median("fast first save"))
+    add_memory(table, samples, "fast")
+    sizes = {mode: path.stat().st_size for mode, path in workload.csp.items()}
+    table.smaller("file size", sizes["fast"], "none", sizes["none"])
     return table
 
 
 def run(bench: Bench) -> Iterator[Table]:
     device = bench.probe("gpu")
-    for kind in bench.kinds or ["random"]:
+    for kind in bench.kinds or KINDS:
         with bench.workload(kind, bench.entries or 109_000_000) as workload:
-            yield measure(bench, workload, device)
+            samples = sample(bench, workload)
+            subject = f"{workload}, {bench.threads or 'default'} threads"
+            if kind == UNCOMPRESSED_KIND:
+                table = Table(f"{device}, compression none: {subject}", workload.size)
+                yield uncompressed(table, samples, bench.with_peers)
+            table = Table(f"{device}, compression fast: {subject}", workload.size)
+            yield compressed(table, samples, workload)

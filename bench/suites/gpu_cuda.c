@@ -1,8 +1,9 @@
-/* bench_gpu ROUNDS THREADS RAW CSP OUTPUT
+/* bench_gpu FIRST ROUNDS THREADS RAW NONE FAST OUTPUT
  *
- * Every case in one process, since a CUDA context is slow to make. RAW and CSP hold the same
- * matrix, and OUTPUT must not exist. THREADS may be 0 for the library's default. With no arguments,
- * the program only names the GPU. */
+ * Every case in one process, since a CUDA context is slow to make. RAW and the .csp files NONE and
+ * FAST hold the same matrix, and OUTPUT must not exist. FIRST is the mode of the process's first
+ * load and save, which are all that 0 ROUNDS measure. THREADS may be 0 for the library's default.
+ * With no arguments, the program only names the GPU. */
 #include "bench/common/measure.h"
 #include "bench/common/raw.h"
 
@@ -17,11 +18,14 @@
 #define LOADS_PER_ROUND 3
 
 typedef struct inputs {
+    csparse_compression first;
     int64_t rounds;
     int threads;
-    const char *raw, *csp, *output;
+    const char *raw, *none, *fast, *output;
     cudaStream_t stream;
 } inputs;
+
+static const csparse_compression modes[] = {CSPARSE_COMPRESS_NONE, CSPARSE_COMPRESS_FAST};
 
 static void require_cuda(cudaError_t error)
 {
@@ -49,13 +53,14 @@ static double free_device_bytes(void)
     return (double)available;
 }
 
-static csparse_matrix *load(const char *name, const inputs *in)
+static csparse_matrix *load(csparse_compression mode, const char *name, const inputs *in)
 {
+    const char *path = mode == CSPARSE_COMPRESS_NONE ? in->none : in->fast;
     csparse_matrix *matrix = NULL;
     const double start = now();
-    time_load(&matrix, in->csp, csparse_cuda(0, in->stream), in->threads);
+    time_load(&matrix, path, csparse_cuda(0, in->stream), in->threads);
     require_cuda(cudaDeviceSynchronize()); /* as the peers are timed */
-    report(name, now() - start);
+    report_for(mode, name, now() - start);
     return matrix;
 }
 
@@ -64,13 +69,14 @@ static csparse_matrix *first_calls(const inputs *in)
 {
     const double device_baseline = free_device_bytes();
     const double baseline = reset_peak_memory();
-    csparse_matrix *matrix = load("first load", in);
-    report_peak_memory("load memory", baseline);
-    report("device memory", device_baseline - free_device_bytes());
+    csparse_matrix *matrix = load(in->first, "first load", in);
+    report_peak_memory(in->first, "load memory", baseline);
+    report_for(in->first, "device memory", device_baseline - free_device_bytes());
 
     reset_peak_memory();
-    report("first save", time_save(matrix, in->output, in->stream, in->threads));
-    report_peak_memory("save memory", baseline);
+    report_for(in->first, "first save",
+               time_save(matrix, in->output, in->first, in->stream, in->threads));
+    report_peak_memory(in->first, "save memory", baseline);
     return matrix;
 }
 
@@ -85,14 +91,29 @@ static void check_output(const inputs *in, const raw_matrix *raw)
     require_system(unlink(in->output) == 0, in->output);
 }
 
-static void time_loads(const inputs *in, size_t bytes)
+static void check_loaded(const csparse_matrix *matrix, const inputs *in, const raw_matrix *raw)
 {
+    csparse_matrix *expected = raw_borrow(raw), *found = NULL;
+    require(csparse_copy(&found, matrix, csparse_host(in->stream)));
+    require_equal(found, expected);
+    csparse_destroy(found);
+    csparse_destroy(expected);
+}
+
+static void time_loads(const inputs *in, const raw_matrix *raw)
+{
+    const size_t bytes = raw->size;
     void *pinned = NULL, *device = NULL;
     require_cuda(cudaMallocHost(&pinned, PINNED_BYTES));
     require_cuda(cudaMalloc(&device, bytes));
     memset(pinned, 1, PINNED_BYTES);
     for (int64_t i = 0; i < LOADS_PER_ROUND * in->rounds; i++) {
-        csparse_destroy(load("load", in));
+        for (int64_t turn = i; turn < i + 2; turn++) { /* the modes take turns to go first */
+            csparse_matrix *matrix = load(modes[turn % 2], "load", in);
+            if (i == 0 && modes[turn % 2] != in->first)
+                check_loaded(matrix, in, raw);
+            csparse_destroy(matrix);
+        }
         const double start = now();
         for (size_t done = 0; done < bytes; done += PINNED_BYTES)
             require_cuda(cudaMemcpyAsync((char *)device + done, pinned,
@@ -111,8 +132,11 @@ static void time_saves(const inputs *in, const csparse_matrix *matrix, const raw
     for (int64_t i = 0; i < in->rounds; i++) {
         report("write", raw_write(raw, in->output));
         require_system(unlink(in->output) == 0, in->output);
-        report("save", time_save(matrix, in->output, in->stream, in->threads));
-        require_system(unlink(in->output) == 0, in->output);
+        for (int64_t turn = i; turn < i + 2; turn++) {
+            const csparse_compression mode = modes[turn % 2];
+            report_for(mode, "save", time_save(matrix, in->output, mode, in->stream, in->threads));
+            require_system(unlink(in->output) == 0, in->output);
+        }
     }
 }
 
@@ -120,9 +144,16 @@ int main(int argc, char **argv)
 {
     if (argc == 1)
         return name_device();
-    if (argc != 6)
-        die("usage", "bench_gpu [ROUNDS THREADS RAW CSP OUTPUT]");
-    inputs in = {parse_count(argv[1]), (int)parse_count(argv[2]), argv[3], argv[4], argv[5], NULL};
+    if (argc != 8)
+        die("usage", "bench_gpu [FIRST ROUNDS THREADS RAW NONE FAST OUTPUT]");
+    inputs in = {parse_mode(argv[1]),
+                 parse_count(argv[2]),
+                 (int)parse_count(argv[3]),
+                 argv[4],
+                 argv[5],
+                 argv[6],
+                 argv[7],
+                 NULL};
 
     const double start = now();
     require_cuda(cudaSetDevice(0));
@@ -132,7 +163,7 @@ int main(int argc, char **argv)
     csparse_matrix *matrix = first_calls(&in);
     const raw_matrix raw = raw_read(in.raw, (int)sysconf(_SC_NPROCESSORS_ONLN));
     check_output(&in, &raw);
-    time_loads(&in, raw.size);
+    time_loads(&in, &raw);
     time_saves(&in, matrix, &raw);
 
     csparse_destroy(matrix);

@@ -1,8 +1,9 @@
-/* bench_host CASE THREADS RAW CSP OUTPUT
+/* bench_host CASE MODE THREADS RAW CSP OUTPUT
  *
  * One sample of one case, so that each starts with a fresh heap. RAW and CSP hold the same matrix.
- * OUTPUT must not exist; it is removed again, which drops its dirty pages before the next sample.
- */
+ * MODE is the compression of CSP and of whatever is written. OUTPUT must not exist; it is removed
+ * again, which drops its dirty pages before the next sample. The case "keep" is a save that makes
+ * CSP instead. */
 #include "bench/common/measure.h"
 #include "bench/common/raw.h"
 
@@ -10,12 +11,12 @@
 #include <string.h>
 #include <sys/single_threaded.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#define SMALL_ROUND_TRIPS 20000
+#define TINY_ROUND_TRIPS 20000
 
 typedef struct inputs {
+    csparse_compression mode;
     int threads;
     const char *raw, *csp, *output;
 } inputs;
@@ -33,11 +34,11 @@ static void load(const inputs *in)
     csparse_matrix *matrix = NULL;
     const double baseline = reset_peak_memory();
     const double seconds = time_load(&matrix, in->csp, csparse_host(NULL), in->threads);
-    report_peak_memory("load memory", baseline);
+    report_peak_memory(in->mode, "load memory", baseline);
     const raw_matrix raw = raw_read(in->raw, in->threads);
     check_and_destroy(matrix, &raw);
     free(raw.block);
-    report("load", seconds);
+    report_for(in->mode, "load", seconds);
 }
 
 static void plain_read(const inputs *in)
@@ -48,16 +49,26 @@ static void plain_read(const inputs *in)
     free(raw.block);
 }
 
-static void save(const inputs *in)
+static void save_to(const char *path, const inputs *in)
 {
     const raw_matrix raw = raw_read(in->raw, in->threads);
     csparse_matrix *matrix = raw_borrow(&raw);
     const double baseline = reset_peak_memory();
-    report("save", time_save(matrix, in->output, NULL, in->threads));
-    report_peak_memory("save memory", baseline);
-    require_system(unlink(in->output) == 0, in->output);
+    report_for(in->mode, "save", time_save(matrix, path, in->mode, NULL, in->threads));
+    report_peak_memory(in->mode, "save memory", baseline);
     csparse_destroy(matrix);
     free(raw.block);
+}
+
+static void save(const inputs *in)
+{
+    save_to(in->output, in);
+    require_system(unlink(in->output) == 0, in->output);
+}
+
+static void keep(const inputs *in)
+{
+    save_to(in->csp, in);
 }
 
 static void plain_write(const inputs *in)
@@ -71,6 +82,7 @@ static void plain_write(const inputs *in)
 /* The two ends of a Unix socket, each on a thread of its own. */
 typedef struct transfer {
     int ends[2], threads;
+    csparse_compression mode;
     raw_matrix raw;
     csparse_matrix *sent, *received;
     char *copy;
@@ -86,6 +98,7 @@ static void matrix_end(void *context, int64_t end)
     } else {
         csparse_write_options options = CSPARSE_WRITE_OPTIONS_INIT;
         options.threads = link->threads;
+        options.compression = link->mode;
         require(csparse_send(link->sent, link->ends[1], &options));
     }
 }
@@ -107,7 +120,8 @@ static void plain_end(void *context, int64_t end)
 
 static void time_transfer(const char *name, const inputs *in, void (*run_end)(void *, int64_t))
 {
-    transfer link = {.threads = in->threads, .raw = raw_read(in->raw, in->threads)};
+    transfer link = {
+        .threads = in->threads, .mode = in->mode, .raw = raw_read(in->raw, in->threads)};
     link.sent = raw_borrow(&link.raw);
     require_system(socketpair(AF_UNIX, SOCK_STREAM, 0, link.ends) == 0, "socketpair");
     const double start = now();
@@ -115,7 +129,7 @@ static void time_transfer(const char *name, const inputs *in, void (*run_end)(vo
     const double seconds = now() - start;
     if (!link.copy)
         require_equal(link.received, link.sent);
-    report(name, seconds);
+    report_for(in->mode, name, seconds);
     csparse_destroy(link.received);
     csparse_destroy(link.sent);
     free(link.copy);
@@ -132,29 +146,50 @@ static void plain_socket(const inputs *in)
     time_transfer("socket", in, plain_end);
 }
 
-/* Default options, as a caller with a small matrix would pass. */
-static csparse_matrix *round_trip(const csparse_matrix *matrix)
+static csparse_matrix *round_trip(const csparse_matrix *matrix,
+                                  const csparse_write_options *writing,
+                                  const csparse_read_options *reading)
 {
     void *bytes = NULL;
     size_t size = 0;
     csparse_matrix *copy = NULL;
-    require(csparse_serialize(matrix, &bytes, &size, NULL));
-    require(csparse_deserialize(&copy, bytes, size, NULL));
+    require(csparse_serialize(matrix, &bytes, &size, writing));
+    require(csparse_deserialize(&copy, bytes, size, reading));
     csparse_free(bytes);
     return copy;
 }
 
-static void small(const inputs *in)
+static void buffer(const inputs *in)
 {
+    csparse_write_options writing = CSPARSE_WRITE_OPTIONS_INIT;
+    csparse_read_options reading = CSPARSE_READ_OPTIONS_INIT;
+    writing.compression = in->mode;
+    writing.threads = reading.threads = in->threads;
+    const raw_matrix raw = raw_read(in->raw, in->threads);
+    csparse_matrix *matrix = raw_borrow(&raw);
+    const double start = now();
+    csparse_matrix *copy = round_trip(matrix, &writing, &reading);
+    const double seconds = now() - start;
+    check_and_destroy(copy, &raw);
+    report_for(in->mode, "buffer", seconds);
+    csparse_destroy(matrix);
+    free(raw.block);
+}
+
+/* Default options but for the mode, as a caller with a tiny matrix would pass. */
+static void tiny(const inputs *in)
+{
+    csparse_write_options writing = CSPARSE_WRITE_OPTIONS_INIT;
+    writing.compression = in->mode;
     const raw_matrix raw = raw_read(in->raw, 1);
     csparse_matrix *matrix = raw_borrow(&raw);
-    check_and_destroy(round_trip(matrix), &raw);
+    check_and_destroy(round_trip(matrix, &writing, NULL), &raw);
     const double start = now();
-    for (int i = 0; i < SMALL_ROUND_TRIPS; i++)
-        csparse_destroy(round_trip(matrix));
-    report("small", (now() - start) / SMALL_ROUND_TRIPS);
+    for (int i = 0; i < TINY_ROUND_TRIPS; i++)
+        csparse_destroy(round_trip(matrix, &writing, NULL));
+    report_for(in->mode, "tiny", (now() - start) / TINY_ROUND_TRIPS);
     /* glibc clears this flag when a process starts its first thread. */
-    report("small started a thread", !__libc_single_threaded);
+    report("started a thread", !__libc_single_threaded);
     csparse_destroy(matrix);
     free(raw.block);
 }
@@ -166,14 +201,14 @@ int main(int argc, char **argv)
         void (*run)(const inputs *);
     } cases[] = {{"load", load},         {"read", plain_read},  {"save", save},
                  {"write", plain_write}, {"send", send_matrix}, {"socket", plain_socket},
-                 {"small", small}};
-    for (size_t i = 0; argc == 6 && i < sizeof cases / sizeof *cases; i++)
+                 {"keep", keep},         {"buffer", buffer},    {"tiny", tiny}};
+    for (size_t i = 0; argc == 7 && i < sizeof cases / sizeof *cases; i++)
         if (strcmp(argv[1], cases[i].name) == 0) {
-            struct stat raw;
-            require_system(stat(argv[3], &raw) == 0, argv[3]);
-            wake_free_memory(3 * (size_t)raw.st_size);
-            cases[i].run(&(inputs){(int)parse_count(argv[2]), argv[3], argv[4], argv[5]});
+            wake_free_memory(3 * file_bytes(argv[4]));
+            cases[i].run(&(inputs){parse_mode(argv[2]), (int)parse_count(argv[3]), argv[4], argv[5],
+                                   argv[6]});
             return 0;
         }
-    die("usage", "bench_host load|read|save|write|send|socket|small THREADS RAW CSP OUTPUT");
+    die("usage", "bench_host load|read|save|write|send|socket|keep|buffer|tiny "
+                 "MODE THREADS RAW CSP OUTPUT");
 }

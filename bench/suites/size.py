@@ -1,0 +1,82 @@
+"""Whole file sizes for the Matrix Market files in the folder real of CSPARSE_TEST_DATA."""
+
+import json
+import os
+import statistics
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+import blosc_file
+from harness import Bench, Samples, SuiteFailed, SuiteSkipped
+from tables import Table
+
+FEWEST_ENTRIES = 20_000
+PEERS = {"npz": "compressed npz", "blosc2": "blosc2"}
+
+
+def peer_sizes(source: str, entries: str, path: str) -> None:
+    from scipy.io import mmread
+    from scipy.sparse import csr_array, save_npz
+
+    read = csr_array(mmread(source))
+    assert read.nnz == int(entries), f"SciPy finds {read.nnz} entries in {source}, not {entries}"
+    values = read.data.astype(np.complex128 if np.iscomplexobj(read.data) else np.float64)
+    arrays = (values, read.indices.astype(np.int32), read.indptr.astype(np.int32))
+    with open(path, "wb") as file:
+        save_npz(file, csr_array(arrays, read.shape), compressed=True)
+    print(json.dumps({"npz bytes": os.path.getsize(path)}))
+    blosc_file.save(path, arrays, 1)
+    print(json.dumps({"blosc2 bytes": os.path.getsize(path)}))
+    os.unlink(path)
+
+
+def sample(bench: Bench, folder: Path) -> dict[str, Samples]:
+    matrices, output = {}, bench.scratch / "output"
+    for path in sorted([*folder.glob("*.mtx"), *folder.glob("*.mtx.gz")]):
+        ours = bench.measure([bench.program("size", path, FEWEST_ENTRIES, output)])
+        if "small bytes" in ours:
+            theirs = bench.measure([bench.peer(peer_sizes, path, int(ours["entries"][0]), output)])
+            matrices[path.name.partition(".mtx")[0]] = Samples(ours | theirs)
+    if not matrices:
+        raise SuiteFailed(f"{folder} has no matrix of {FEWEST_ENTRIES} entries or more")
+    return matrices
+
+
+def each_matrix(matrices: dict[str, Samples]) -> Table:
+    table = Table("File size: each real matrix. Small may pass the best peer by 3% and 1 KiB")
+    for name, samples in matrices.items():
+        fast, small = samples.median("fast bytes"), samples.median("small bytes")
+        table.smaller(f"{name}, fast", fast, PEERS["npz"], samples.median("npz bytes"))
+        sizes = {title: samples.median(f"{key} bytes") for key, title in PEERS.items()}
+        known = [(size, title) for title, size in sizes.items() if size]
+        if len(known) == len(PEERS):
+            best, title = min(known)
+            table.smaller(f"{name}, small", small, title, best, best / (1.03 * best + 1024))
+        else:
+            table.smaller(f"{name}, small", small, "the best peer", None)
+    return table
+
+
+def means(matrices: dict[str, Samples]) -> Table:
+    def mean(name: str) -> float | None:
+        sizes = [size for samples in matrices.values() for size in samples.get(name, [])]
+        return statistics.geometric_mean(sizes) if len(sizes) == len(matrices) else None
+
+    table = Table(f"File size: geometric mean of {len(matrices)} real matrices")
+    for mode, target in (("fast", 1.5), ("small", 1.9)):
+        ours, entries = mean(f"{mode} bytes"), mean("entries")
+        table.smaller(mode, ours, PEERS["npz"], mean("npz bytes"), target)
+        table.smaller(mode, ours, PEERS["blosc2"], mean("blosc2 bytes"))
+        table.amount(f"{mode}, bytes per entry", ours / entries if ours and entries else None, "")
+    return table
+
+
+def run(bench: Bench) -> Iterator[Table]:
+    data = os.environ.get("CSPARSE_TEST_DATA")
+    if not data:
+        raise SuiteSkipped("CSPARSE_TEST_DATA is not set")
+    matrices = sample(bench, Path(data) / "real")
+    yield each_matrix(matrices)
+    yield means(matrices)
