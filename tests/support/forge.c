@@ -160,14 +160,19 @@ static int64_t least(int64_t a, int64_t b)
 static void put_segment(forger *f, int array, const array_rest *rest, int64_t count)
 {
     const uint8_t *data = rest->data + (size_t)rest->first * rest->element;
-    blob text = {0};
+    blob text = {0}, payload = {0};
     spell(&text, "{is:segment array:%s first:%" PRId64 " chunks:[", array_names[array],
           rest->first);
     for (int64_t at = 0; at < count; at += f->how.chunk) {
         const size_t elements = (size_t)least(f->how.chunk, count - at);
-        const uint64_t hash =
-            XXH3_64bits(data + (size_t)at * rest->element, elements * rest->element);
-        spell(&text, "[raw %zu %zu #%016" PRIx64 "]", elements, elements * rest->element, hash);
+        const stored_chunk *given =
+            f->how.stored[array] ? &f->how.stored[array][(rest->first + at) / f->how.chunk] : NULL;
+        const bool raw = !given || !given->codec;
+        const uint8_t *bytes = raw ? data + (size_t)at * rest->element : given->bytes.data;
+        const size_t size = raw ? elements * rest->element : given->bytes.size;
+        spell(&text, "[%s %zu %zu #%016" PRIx64 "]", raw ? "raw" : given->codec, elements, size,
+              (uint64_t)XXH3_64bits(bytes, size));
+        blob_append(&payload, bytes, size);
     }
     if (f->how.align)
         spell(&text, "] align:%d}", f->how.align);
@@ -182,8 +187,9 @@ static void put_segment(forger *f, int array, const array_rest *rest, int64_t co
     put_big_endian(&f->out, 0xc6, padding, 4);
     blob_append(&f->out, zeros, padding);
     free(zeros);
-    put_big_endian(&f->out, 0xc6, (size_t)count * rest->element, 4);
-    blob_append(&f->out, data, (size_t)count * rest->element);
+    put_big_endian(&f->out, 0xc6, payload.size, 4);
+    blob_append(&f->out, payload.data, payload.size);
+    free(payload.data);
 }
 
 /* Returns false if the array has no more. */

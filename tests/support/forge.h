@@ -6,13 +6,18 @@
 #include "tests/support/files.h"
 #include "tests/support/reference.h"
 
+/* A chunk as it is stored. With no codec it is raw, and comes from the reference. */
+typedef struct stored_chunk {
+    const char *codec;
+    blob bytes;
+} stored_chunk;
+
 /* Each map is first spelled as text, which a test may edit:
  *
  *     {is:segment array:values first:0 chunks:[[raw 3 24 #<16 hex digits>]]}
  *
  * A word is a string, unless it is a whole number, `true`, or `#` and the hex digits of a bin.
- * After
- * `!`, hex digits are bytes to put in as they are, counted as one object. */
+ * After `!`, hex digits are bytes to put in as they are, counted as one object. */
 typedef struct forgery {
     int64_t chunk;          /* elements in a chunk; default 65536 */
     int chunks_per_segment; /* default 1 */
@@ -20,6 +25,9 @@ typedef struct forgery {
     bool interleave;        /* the arrays take turns, values first */
     const char *filler;     /* a record to put before every other one */
     const char *from, *to;  /* an edit of the first map whose text holds `from` */
+
+    /* For the offsets, indices and values: NULL, or one for each of the array's chunks. */
+    const stored_chunk *stored[3];
 
     /* These count from 1. */
     int dropped_segment, repeated_segment, spoiled_table_byte;

@@ -9,7 +9,7 @@ uint64_t next_random(uint64_t *state)
     return bits ^ bits >> 31;
 }
 
-static int64_t random_below(uint64_t *state, int64_t limit)
+int64_t random_below(uint64_t *state, int64_t limit)
 {
     return (int64_t)(next_random(state) % (uint64_t)limit);
 }

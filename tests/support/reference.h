@@ -69,6 +69,7 @@ void put_value(void *array, csparse_type type, int64_t i, double complex value);
 
 /* Steps a seeded generator. */
 uint64_t next_random(uint64_t *state);
+int64_t random_below(uint64_t *state, int64_t limit);
 
 /* Every way to store a matrix: 2 layouts, 3 pairs of widths, 2 bases and 16 value types. These set
  * their fields of `how` from a number below the count. */
