@@ -1,6 +1,7 @@
 /* The public reading calls: each picks a source and a format, and the readers do the rest. */
 #include "serialize/container/reader.h"
 #include "serialize/formats/mtx.h"
+#include "serialize/list.h"
 #include "serialize/options.h"
 #include "src/base/arithmetic.h"
 #include "src/matrix/retype.h"
@@ -85,34 +86,48 @@ static csparse_status find_format(csparse_format *format, source *in)
     return CSPARSE_OK;
 }
 
-/* Loads into *out, describes into *info, or with neither only checks. */
-static csparse_status read_source(csparse_matrix **out, csparse_info *info, source *in,
+/* Where the result of reading a path goes. At most one is set; with none the file is only checked.
+ */
+typedef struct request {
+    csparse_matrix **matrix;
+    csparse_info *info;
+    csparse_contents **contents;
+} request;
+
+static csparse_status read_format(request wanted, bool is_csp, source *in,
                                   const csparse_read_options *options)
+{
+    if (wanted.contents)
+        return is_csp ? list_csp(wanted.contents, in) : list_mtx(wanted.contents, in);
+    if (wanted.info)
+        return is_csp ? container_peek(wanted.info, in) : mtx_peek(wanted.info, in);
+    return is_csp ? read_csp(wanted.matrix, in, options) : read_foreign(wanted.matrix, in, options);
+}
+
+static csparse_status read_source(request wanted, source *in, const csparse_read_options *options)
 {
     csparse_format format = options->format;
     TRY(find_format(&format, in));
-    if (format == CSPARSE_FORMAT_CSP)
-        return info ? container_peek(info, in) : read_csp(out, in, options);
-    const csparse_status status = info ? mtx_peek(info, in) : read_foreign(out, in, options);
-    if (status == CSPARSE_WRONG_FORMAT && options->format == CSPARSE_FORMAT_AUTO)
+    const bool is_csp = format == CSPARSE_FORMAT_CSP;
+    const csparse_status status = read_format(wanted, is_csp, in, options);
+    if (status == CSPARSE_WRONG_FORMAT && !is_csp && options->format == CSPARSE_FORMAT_AUTO)
         return fail_within(status, "neither .csp nor Matrix Market");
     return status;
 }
 
-static csparse_status read_path(csparse_matrix **out, csparse_info *info, const char *path,
-                                const csparse_read_options *given)
+static csparse_status read_path(request wanted, const char *path, const csparse_read_options *given)
 {
     REQUIRE(path);
     csparse_read_options options;
     TRY(read_options_resolve(&options, given));
-    if (!out) {
+    if (!wanted.matrix) {
         options.offset_type = options.index_type = options.value_type = CSPARSE_SAME_TYPE;
         options.layout = CSPARSE_SAME_LAYOUT;
     }
     source in;
     csparse_status status = source_open(&in, path, options.timeout_ms);
     if (status == CSPARSE_OK)
-        status = read_source(out, info, &in, &options);
+        status = read_source(wanted, &in, &options);
     source_close(&in);
     return status == CSPARSE_OK ? status : fail_within(status, "%s", path);
 }
@@ -122,22 +137,30 @@ csparse_status csparse_load(csparse_matrix **out, const char *path,
 {
     REQUIRE(out);
     *out = NULL;
-    return read_path(out, NULL, path, options);
+    return read_path((request){.matrix = out}, path, options);
 }
 
 csparse_status csparse_peek(csparse_info *out, const char *path,
                             const csparse_read_options *options)
 {
     REQUIRE(out);
-    const csparse_status status = read_path(NULL, out, path, options);
+    const csparse_status status = read_path((request){.info = out}, path, options);
     if (status != CSPARSE_OK)
         *out = (csparse_info){0};
     return status;
 }
 
+csparse_status csparse_list(csparse_contents **out, const char *path,
+                            const csparse_read_options *options)
+{
+    REQUIRE(out);
+    *out = NULL;
+    return read_path((request){.contents = out}, path, options);
+}
+
 csparse_status csparse_verify(const char *path, const csparse_read_options *options)
 {
-    return read_path(NULL, NULL, path, options);
+    return read_path((request){0}, path, options);
 }
 
 /* The start of the calls that take only our format. */

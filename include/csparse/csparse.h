@@ -21,6 +21,7 @@
 #ifndef CSPARSE_CSPARSE_H
 #define CSPARSE_CSPARSE_H
 
+#include <csparse/contents.h>
 #include <csparse/io.h>
 #include <csparse/matrix.h>
 #include <csparse/structure.h>

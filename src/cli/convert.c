@@ -39,7 +39,9 @@ static bool choose_options(csparse_read_options *reading, csparse_write_options 
     static const csparse_layout layouts[] = {CSPARSE_CSR, CSPARSE_CSC, CSPARSE_SAME_LAYOUT};
     static const csparse_type widths[] = {CSPARSE_I32, CSPARSE_I64, CSPARSE_SAME_TYPE};
     static const csparse_base bases[] = {CSPARSE_BASE_ZERO, CSPARSE_BASE_ONE, CSPARSE_SAME_BASE};
-    int format = 3, layout = 2, width = 2, base = 2, compression = 0;
+    static const csparse_compression modes[] = {CSPARSE_COMPRESS_NONE, CSPARSE_COMPRESS_FAST,
+                                                CSPARSE_COMPRESS_SMALL, CSPARSE_COMPRESS_FAST};
+    int format = 3, layout = 2, width = 2, base = 2, compression = 3;
     if (!option_choice(&format, given, FORMAT) || !option_choice(&layout, given, LAYOUT) ||
         !option_choice(&width, given, INDEX_WIDTH) || !option_choice(&base, given, BASE) ||
         !option_choice(&compression, given, COMPRESS) ||
@@ -50,6 +52,7 @@ static bool choose_options(csparse_read_options *reading, csparse_write_options 
     reading->base = bases[base];
     reading->keep_triangle = given->values[KEEP_TRIANGLE] != NULL;
     writing->format = formats[format];
+    writing->compression = modes[compression];
     writing->no_fsync = given->values[NO_FSYNC] != NULL;
     return true;
 }
@@ -105,7 +108,8 @@ const command convert_command = {
                 [BASE] = {"base", "0|1", "the number of the first row and column"},
                 [KEEP_TRIANGLE] = {"keep-triangle", NULL,
                                    "do not mirror a symmetric Matrix Market file"},
-                [COMPRESS] = {"compress", "none", "how a .csp file stores its arrays"},
+                [COMPRESS] = {"compress", "none|fast|small",
+                              "how .csp stores its arrays; default: fast"},
                 [NO_FSYNC] = {"no-fsync", NULL, "do not wait for the disk"}},
     .examples = "  csparse convert stiffness.mtx stiffness.csp\n"
                 "  csparse convert graph.mtx.gz graph.csp --layout csc --type f32\n"

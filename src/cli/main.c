@@ -32,9 +32,9 @@ static void show_help(const command *chosen)
         char form[64];
         (void)snprintf(form, sizeof form, "--%s %s", option->name,
                        option->value ? option->value : "");
-        printf("  %-24s %s\n", form, option->help);
+        printf("  %-27s %s\n", form, option->help);
     }
-    printf("  %-24s show this help\n\nexamples:\n%s", "-h, --help", chosen->examples);
+    printf("  %-27s show this help\n\nexamples:\n%s", "-h, --help", chosen->examples);
 }
 
 static outcome dispatch(int count, char **argv)

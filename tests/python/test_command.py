@@ -9,6 +9,7 @@ import re
 import subprocess
 
 import binding
+import msgpack
 import numpy as np
 import pytest
 import scipy.io
@@ -68,23 +69,76 @@ def test_convert_options_show_in_info(command):
     options = "--layout csc --type f32 --index-width 64 --base 1 --keep-triangle"
     command("convert", write("a.mtx", SYMMETRIC), "a.csp", *options.split())
     facts = json.loads(command("info", "a.csp", "--json").stdout)
+    assert facts.pop("arrays")["values"]["bytes_per_entry"] <= 4
     assert facts == {
         **{"file": "a.csp", "file_bytes": os.path.getsize("a.csp"), "rows": 3, "cols": 3, "nnz": 3},
         **{"layout": "csc", "offset_type": "i64", "index_type": "i64", "value_type": "f32"},
         **{"kind": "symmetric", "fill": "lower", "diagonal": "non-unit", "base": 1},
+        "format": "csp",
     }
-    lines = command("info", "a.csp").stdout.decode().splitlines()
+    lines = command("info", "a.csp").stdout.decode().partition("\n\n")[0].splitlines()
     assert dict(line.split() for line in lines) == {key: str(facts[key]) for key in facts}
     command("convert", "a.mtx", "a.csp")
     assert binding.load("a.csp").to_scipy().data.tolist() == [4, 7, 7, 9]
 
 
+def storage_by_msgpack(message):
+    arrays = {name: {"bytes": 0, "chunks": {}} for name in ("offsets", "indices", "values")}
+    for item in msgpack.Unpacker(io.BytesIO(message)):
+        record = item[-1] if isinstance(item, list) else None
+        if isinstance(record, dict) and record["is"] == "segment":
+            array = arrays[record["array"]]
+            for codec, _, size, _ in record["chunks"]:
+                array["bytes"] += size
+                array["chunks"][codec] = array["chunks"].get(codec, 0) + 1
+    return arrays
+
+
+@pytest.mark.parametrize(
+    ("mode", "codecs"),
+    [("none", {"raw"}), ("fast", {"raw", "packed"}), (None, {"raw", "packed"}), ("small", None)],
+)
+def test_info_shows_the_storage_that_msgpack_finds(command, mode, codecs):
+    matrix = scipy.sparse.random_array((3000, 3000), density=0.02, format="csr", rng=1)
+    matrix.data[:100_000] = np.frombuffer(np.random.default_rng(1).bytes(800_000))
+    binding.from_scipy(matrix).save("a.csp")
+    options = ["--compress", mode] if mode else []
+    command("convert", "a.csp", "b.csp", *options)
+    message = command("convert", "a.csp", "-", *options).stdout
+    assert message == read("b.csp")
+    expected = storage_by_msgpack(message)
+    used = {codec for array in expected.values() for codec in array["chunks"]}
+    assert used == codecs if codecs else "zstd" in used
+    for array in expected.values():
+        array["bytes_per_entry"] = float(f"{array['bytes'] / matrix.nnz:.4g}")
+
+    for name, data in ("b.csp", b""), ("-", message):
+        facts = json.loads(command("info", name, "--json", input=data).stdout)
+        assert (facts["arrays"], facts["file_bytes"]) == (expected, len(message))
+        rows = command("info", name, input=data).stdout.decode().splitlines()[-3:]
+        shown = {}
+        for array, size, share, chunks in (row.split(maxsplit=3) for row in rows):
+            counts = {codec: int(count) for count, codec in map(str.split, chunks.split(","))}
+            shown[array] = {"bytes": int(size), "bytes_per_entry": float(share), "chunks": counts}
+        assert shown == expected
+
+
+def test_info_of_an_empty_matrix_divides_by_nothing(command):
+    command("convert", write("a.mtx", "real general | 2 2 0"), "a.csp")
+    arrays = json.loads(command("info", "a.csp", "--json").stdout)["arrays"]
+    assert arrays["values"] == {"bytes": 0, "bytes_per_entry": None, "chunks": {}}
+    assert command("info", "a.csp").stdout.split()[-3:] == [b"values", b"0", b"-"]
+
+
 def test_every_command_works_on_pipes(command):
     message = command("convert", "-", "-", "--layout", "csc", input=text_of(EXAMPLE)).stdout
     assert binding.deserialize(message).to_scipy().data.tolist() == [1, 3, 2]
-    for data in message, text_of(EXAMPLE), gzip.compress(text_of(EXAMPLE)):
+    inputs = {"csp": message, "mtx": text_of(EXAMPLE), "mtx.gz": gzip.compress(text_of(EXAMPLE))}
+    for name, data in inputs.items():
         facts = json.loads(command("info", "-", "--json", input=data).stdout)
-        assert [facts[key] for key in ("rows", "cols", "nnz", "file_bytes")] == [2, 3, 3, None]
+        assert [facts[key] for key in ("rows", "cols", "nnz", "format")] == [2, 3, 3, name]
+        assert facts["file_bytes"] == (len(data) if name == "csp" else None)
+        assert (facts["arrays"] is None) == (name != "csp")
         assert command("verify", "-", input=data).stdout == b"-: ok\n"
         command("diff", "-", write("a.mtx", EXAMPLE), input=data)
     for name, unpack in ("mtx", bytes), ("mtx.gz", gzip.decompress):
@@ -95,7 +149,7 @@ def test_every_command_works_on_pipes(command):
 
 def test_info_lets_the_writer_of_its_pipe_finish(command):
     binding.from_scipy(scipy.sparse.eye_array(500_000, format="csr")).save("a.csp")
-    line = [binding.build_folder() / "csparse", "convert", "a.csp", "-"]
+    line = [binding.build_folder() / "csparse", "convert", "a.csp", "-", "--format=mtx"]
     with subprocess.Popen(line, stdout=subprocess.PIPE) as writer:
         assert b"500000" in command("info", "-", stdin=writer.stdout).stdout
     assert writer.returncode == 0
@@ -120,7 +174,7 @@ def test_a_failed_conversion_keeps_the_old_file(command):
 
 
 def test_bad_data_gives_1_and_a_missing_file_2(command):
-    command("convert", write("a.mtx", EXAMPLE), "a.csp")
+    command("convert", write("a.mtx", EXAMPLE), "a.csp", "--compress=none")
     assert command("verify", "a.csp", "--quiet").stdout == b""
     good = read("a.csp")
     write("flipped", good.replace(np.float64(3).tobytes(), np.float64(4).tobytes()))

@@ -1,0 +1,43 @@
+/* What a file holds and how it stores it, without loading it.
+ *
+ * Later versions may append fields to these structs, so only the library allocates them, and they
+ * are reached through pointers. */
+#ifndef CSPARSE_CONTENTS_H
+#define CSPARSE_CONTENTS_H
+
+#include <csparse/io.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* One array in a .csp file. All zero for an array with no elements. */
+typedef struct csparse_storage {
+    int64_t bytes; /* of its chunks as they are stored, without records and padding */
+    int64_t raw_chunks, packed_chunks, zstd_chunks; /* how many use each codec */
+} csparse_storage;
+
+typedef struct csparse_entry {
+    csparse_info info;                                 /* as csparse_peek gives it */
+    const csparse_storage *offsets, *indices, *values; /* NULL unless the format is .csp */
+} csparse_entry;
+
+typedef struct csparse_contents {
+    csparse_format format; /* never CSPARSE_FORMAT_AUTO */
+    int64_t bytes;         /* of the file; -1 for Matrix Market that comes as a stream */
+    int64_t entry_count;
+    const csparse_entry *const *entries; /* [entry_count], in the file's order */
+} csparse_contents;
+
+/* Lists a file; one csparse_free(*out) releases all of the result. Of .csp it checks every record
+ * but not the arrays, which it skips in a file and reads past in a stream, up to the end of one
+ * message. Of Matrix Market it reads the header alone. The options that count are format and
+ * timeout_ms, and the errors are those of csparse_load. */
+CSPARSE_API csparse_status csparse_list(csparse_contents **out, const char *path,
+                                        const csparse_read_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
