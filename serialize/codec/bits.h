@@ -53,6 +53,48 @@ static inline void bits_unpack(uint32_t *to, const uint8_t *from, uint32_t count
     }
 }
 
+/* to[place] |= high[rank] << width, for each set bit of the bitmap in turn. Reads up to 8 of `high`
+ * past those. */
+static inline void bits_patch(uint32_t to[BLOCK], const uint8_t bitmap[MARK_BYTES],
+                              const uint32_t *high, uint32_t width)
+{
+    const __m256i own = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);
+    const __m256i below = _mm256_sub_epi32(own, _mm256_set1_epi32(1));
+    const __m256i ones =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    const __m128i shift = _mm_cvtsi32_si128((int)width);
+    for (size_t i = 0; i < MARK_BYTES; high += __builtin_popcount(bitmap[i++])) {
+        const __m256i marks = _mm256_set1_epi32(bitmap[i]);
+        const __m256i earlier = _mm256_and_si256(marks, below);
+        const __m256i rank = _mm256_add_epi32(
+            _mm256_shuffle_epi8(ones, _mm256_and_si256(earlier, _mm256_set1_epi32(15))),
+            _mm256_shuffle_epi8(ones, _mm256_srli_epi32(earlier, 4)));
+        const __m256i spread = _mm256_and_si256(
+            _mm256_permutevar8x32_epi32(_mm256_loadu_si256((const __m256i *)high), rank),
+            _mm256_cmpeq_epi32(_mm256_and_si256(marks, own), own));
+        __m256i *eight = (__m256i *)to + i;
+        _mm256_storeu_si256(
+            eight, _mm256_or_si256(_mm256_loadu_si256(eight), _mm256_sll_epi32(spread, shift)));
+    }
+}
+
+/* Makes the first words a running sum from `start`, and returns how many it has done. */
+static inline int64_t bits_running_sum(uint32_t *words, int64_t count, uint32_t start)
+{
+    __m256i sum = _mm256_set1_epi32((int)start);
+    int64_t done = 0;
+    for (; done + 8 <= count; done += 8) {
+        __m256i x = _mm256_loadu_si256((const __m256i *)(words + done));
+        x = _mm256_add_epi32(x, _mm256_slli_si256(x, 4));
+        x = _mm256_add_epi32(x, _mm256_slli_si256(x, 8));
+        const __m256i lasts = _mm256_shuffle_epi32(x, 0xff);
+        x = _mm256_add_epi32(x, _mm256_permute2x128_si256(lasts, lasts, 0x08));
+        _mm256_storeu_si256((__m256i *)(words + done), _mm256_add_epi32(x, sum));
+        sum = _mm256_add_epi32(sum, _mm256_permutevar8x32_epi32(x, _mm256_set1_epi32(7)));
+    }
+    return done;
+}
+
 /* From a float's exponent. Dropping the lowest bit keeps the integer positive, and clearing the bit
  * below the highest keeps it from rounding up. */
 static inline __m256i lengths_of_eight(const uint32_t *from)
@@ -93,6 +135,24 @@ static inline void bits_unpack(uint32_t *to, const uint8_t *from, uint32_t count
         memcpy(&window, from + i * width / 8, sizeof window);
         to[i] = (uint32_t)(window >> i * width % 8) & low_mask(width);
     }
+}
+
+static inline void bits_patch(uint32_t to[BLOCK], const uint8_t bitmap[MARK_BYTES],
+                              const uint32_t *high, uint32_t width)
+{
+    for (int half = 0; half < BLOCK; half += 64) {
+        uint64_t marks;
+        memcpy(&marks, bitmap + half / 8, sizeof marks);
+        for (; marks; marks &= marks - 1)
+            to[half + __builtin_ctzll(marks)] |= *high++ << width;
+    }
+}
+
+static inline int64_t bits_running_sum(uint32_t *words, int64_t count, uint32_t start)
+{
+    for (int64_t i = 0; i < count; i++)
+        words[i] = start += words[i];
+    return count;
 }
 
 /* The bits that each integer needs. */

@@ -50,8 +50,15 @@ static size_t compose_whole(encoder *work, chunk_plan plan)
     return compose(&work->composer, work->composed, words_for(work, plan.delta), first, plan);
 }
 
-/* Tries the stages on a sample from the middle of the chunk. */
-static chunk_plan plan_from_sample(encoder *work)
+/* A raw chunk needs no decoding, so `fast` takes no less gain than this. */
+static bool worth_decoding(size_t packed, size_t raw)
+{
+    return packed < raw - raw / 6;
+}
+
+/* Tries the stages on a sample from the middle of the chunk. *hopeful is false if the sample shows
+ * that packing will not be worth decoding. */
+static chunk_plan plan_from_sample(bool *hopeful, encoder *work)
 {
     composer *c = &work->composer;
     const bool floats = class_of(c->type) == CLASS_REAL;
@@ -60,24 +67,26 @@ static chunk_plan plan_from_sample(encoder *work)
     word_list sample = whole;
     if (whole.count > 2 * SAMPLE_WORDS)
         sample = (word_list){whole.words + (whole.count - SAMPLE_WORDS) / 2, SAMPLE_WORDS};
+    const size_t raw = sample.count * type_size(c->type);
+    *hopeful = true;
 
     const size_t with_copies = compose(c, NULL, sample, 0, everything);
-    const uint32_t flags = c->flags;
+    const bool has_copies = c->flags & HAS_COPIES, cheap_words = with_copies < raw / 2;
     if (with_copies < sample.count / 8) /* under a bit a word: nothing else comes close */
         return everything;
-    const bool cheap_words = with_copies < sample.count * type_size(c->type) / 2;
     chunk_plan plan = everything;
     plan.shortest_copy = 0;
-    const size_t without = flags & HAS_COPIES ? compose(c, NULL, sample, 0, plan) : with_copies;
+    const size_t without = has_copies ? compose(c, NULL, sample, 0, plan) : with_copies;
 
     /* The whole chunk gives copies more to find than the sample did, so they win a near tie. */
-    if (flags & HAS_COPIES && with_copies < without + (cheap_words ? 0 : without / 16))
+    if (has_copies && with_copies < without + (cheap_words ? 0 : without / 16))
         return everything;
     plan.dictionary = c->flags & HAS_DICTIONARY;
     /* Values may repeat at distances that no sample spans, as in a symmetric matrix. */
     if (!work->run.ascends && !cheap_words && sample.count < whole.count &&
         words_recur(&c->found, whole))
         return everything;
+    *hopeful = worth_decoding(without, raw);
     return plan;
 }
 
@@ -184,14 +193,14 @@ csparse_status chunk_encode(codec_id *codec, void *out, size_t *bytes, encoder *
     if (raw < FEWEST_BYTES)
         return CSPARSE_OK;
     TRY(encoder_start(work, run));
-    const chunk_plan plan = plan_from_sample(*work);
-    const size_t packed = compose_whole(*work, plan);
-    /* A raw chunk needs no decoding, so a small gain is not worth taking for speed. */
-    if (packed < raw - (mode == CSPARSE_COMPRESS_FAST ? raw / 16 : 0)) {
+    bool hopeful;
+    const chunk_plan plan = plan_from_sample(&hopeful, *work);
+    const bool fast = mode == CSPARSE_COMPRESS_FAST;
+    const size_t packed = hopeful || !fast ? compose_whole(*work, plan) : raw;
+    if (fast ? worth_decoding(packed, raw) : packed < raw) {
         memcpy(out, (*work)->composed, packed);
         *codec = CODEC_PACKED;
         *bytes = packed;
     }
-    return mode == CSPARSE_COMPRESS_SMALL ? improve_with_zstd(codec, out, bytes, *work, plan)
-                                          : CSPARSE_OK;
+    return fast ? CSPARSE_OK : improve_with_zstd(codec, out, bytes, *work, plan);
 }

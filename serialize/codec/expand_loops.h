@@ -30,31 +30,24 @@ static inline stream_reader stream_open(const packed_chunk *chunk, const uint8_t
                            true};
 }
 
-static inline void block_unpack(uint32_t to[BLOCK], block_shape shape, const uint8_t *data,
-                                uint32_t count)
+SPECIALIZED void block_unpack(uint32_t to[BLOCK], block_shape shape, const uint8_t *data,
+                              uint32_t count)
 {
     bits_unpack(to, data, count, shape.width);
     if (shape.exceptions == 0)
         return;
     const uint8_t *marks = data + bits_to_bytes(count, shape.width);
-    uint32_t high[BLOCK];
+    uint32_t high[BLOCK + 8];
     bits_unpack(high, marks + mark_bytes(shape.exceptions), shape.exceptions, shape.extra);
-    if (shape.exceptions <= MARK_BYTES) {
+    if (shape.exceptions > MARK_BYTES)
+        bits_patch(to, marks, high, shape.width);
+    else
         for (uint32_t i = 0; i < shape.exceptions; i++)
             to[marks[i]] |= high[i] << shape.width;
-        return;
-    }
-    const uint32_t *next = high;
-    for (int half = 0; half < BLOCK; half += 64) {
-        uint64_t bitmap;
-        memcpy(&bitmap, marks + half / 8, sizeof bitmap);
-        for (; bitmap; bitmap &= bitmap - 1)
-            to[half + __builtin_ctzll(bitmap)] |= *next++ << shape.width;
-    }
 }
 
 /* The next block, which has `count` integers. */
-static inline void stream_next(uint32_t to[restrict BLOCK], stream_reader *reader, uint32_t count)
+SPECIALIZED void stream_next(uint32_t to[restrict BLOCK], stream_reader *reader, uint32_t count)
 {
     if (reader->blocks) {
         block_unpack(to, *reader->shape, reader->data, count);
@@ -82,11 +75,27 @@ SPECIALIZED void add_terms(void *restrict words, const uint32_t *restrict intege
     }
 }
 
+SPECIALIZED void expand_block(void *out, const packed_chunk *chunk, stream_reader *readers,
+                              uint32_t count, size_t size)
+{
+    const uint64_t base = chunk->base;
+    for (int64_t i = 0; i < count; i++)
+        unsigned_set(out, size, i, base);
+    for (uint32_t t = 0; t < chunk->term_count; t++) {
+        uint32_t integers[BLOCK];
+        stream_next(integers, &readers[t], count);
+        const uint32_t shift = chunk->terms[t].shift;
+        if (shift & TERM_NEGATED)
+            add_terms(out, integers, count, shift & 63, true, size);
+        else
+            add_terms(out, integers, count, shift, false, size);
+    }
+}
+
 SPECIALIZED void expand_terms(uint8_t *out, const packed_chunk *chunk, const uint8_t *stored,
                               size_t size)
 {
     const uint32_t total = chunk->distinct;
-    const uint64_t base = chunk->base;
     if (chunk->flags & HAS_VERBATIM) {
         memcpy(out, stored + chunk->verbatim_at, total * size);
         return;
@@ -94,19 +103,18 @@ SPECIALIZED void expand_terms(uint8_t *out, const packed_chunk *chunk, const uin
     stream_reader readers[MAX_TERMS];
     for (uint32_t t = 0; t < chunk->term_count; t++)
         readers[t] = stream_open(chunk, stored, chunk->terms[t].stream, total);
-    for (uint32_t first = 0; first < total; first += BLOCK, out += BLOCK * size) {
-        const uint32_t count = block_count(total, first);
-        for (int64_t i = 0; i < count; i++)
-            unsigned_set(out, size, i, base);
-        for (uint32_t t = 0; t < chunk->term_count; t++) {
-            uint32_t integers[BLOCK];
-            stream_next(integers, &readers[t], count);
-            const uint32_t shift = chunk->terms[t].shift;
-            if (shift & TERM_NEGATED)
-                add_terms(out, integers, count, shift & 63, true, size);
-            else
-                add_terms(out, integers, count, shift, false, size);
-        }
+    for (uint32_t block = 0; block < total / BLOCK; block++, out += BLOCK * size)
+        expand_block(out, chunk, readers, BLOCK, size);
+    if (total % BLOCK != 0)
+        expand_block(out, chunk, readers, total % BLOCK, size);
+}
+
+SPECIALIZED void expand_delta(void *words, int64_t count, uint64_t sum, size_t size)
+{
+    int64_t i = size == 4 ? bits_running_sum(words, count, (uint32_t)sum) : 0;
+    for (sum = i ? unsigned_at(words, size, i - 1) : sum; i < count; i++) {
+        sum += unsigned_at(words, size, i);
+        unsigned_set(words, size, i, sum);
     }
 }
 
@@ -194,13 +202,8 @@ SPECIALIZED packed_fault expand_words(void *out, const packed_chunk *chunk, cons
         return FAULT_DICTIONARY;
     if (chunk->flags & HAS_COPIES && !expand_copies(out, literals, chunk, stored, size))
         return FAULT_COPIES;
-    uint64_t sum = chunk->start;
-    const int64_t summed = chunk->flags & HAS_DELTA ? chunk->words : 0;
-#pragma GCC unroll 8
-    for (int64_t i = 0; i < summed; i++) {
-        sum += unsigned_at(out, size, i);
-        unsigned_set(out, size, i, sum);
-    }
+    if (chunk->flags & HAS_DELTA)
+        expand_delta(out, chunk->words, chunk->start, size);
     return FAULT_NONE;
 }
 
