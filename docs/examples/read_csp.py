@@ -2,7 +2,7 @@
 
     python read_csp.py matrix.csp
 
-It needs msgpack and NumPy. Hashes are checked if xxhash is installed.
+It needs msgpack, NumPy and csp_codecs.py. Hashes are checked if xxhash is installed.
 """
 
 import importlib.util
@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 
 import msgpack
 import numpy as np
+from csp_codecs import decode, require
 from numpy.typing import NDArray
 
 MAGIC = b"\x92\xa7csparse\x01"
@@ -41,11 +42,6 @@ class Matrix:
     offsets: NDArray[Any]
     indices: NDArray[Any]
     values: NDArray[Any] | None
-
-
-def require(condition: object, rule: str) -> None:
-    if not condition:
-        raise ValueError(f"bad .csp message: {rule}")
 
 
 def check_hash(data: bytes, expected: bytes) -> None:
@@ -95,17 +91,17 @@ class Message:
                 return record
             require(role == 5 and record.get("optional") is True, f"unexpected record {kind}")
 
-    def chunks(self, segment: Any, element_size: int) -> list[bytes]:
+    def chunks(self, segment: Any, element: np.dtype[Any]) -> list[bytes]:
         padding = -(self.position + 10) % segment.get("align", 64)
         self.expect(struct.pack(">BI", 0xC6, padding) + bytes(padding), "padding")
         length = sum(chunk[2] for chunk in segment["chunks"])
         self.expect(struct.pack(">BI", 0xC6, length), "payload length")
         chunks = []
         for codec, count, size, digest in segment["chunks"]:
-            require(codec == "raw", f"unknown codec {codec}")
-            require(0 < size == count * element_size <= 1 << 20, "wrong chunk size")
-            chunks.append(self.take(size))
-            check_hash(chunks[-1], digest)
+            require(0 < size <= count * element.itemsize <= 1 << 20, "wrong chunk size")
+            stored = self.take(size)
+            check_hash(stored, digest)
+            chunks.append(decode(codec, stored, count, element))
         return chunks
 
     def finish(self) -> None:
@@ -135,7 +131,7 @@ def read(file: BinaryIO) -> Matrix:
     while (record := message.record("segment", "end"))["is"] == "segment":
         name, size = record["array"], dtypes[record["array"]].itemsize
         require(record["first"] * size == len(data[name]), "segments do not tile their array")
-        data[name] += b"".join(message.chunks(record, size))
+        data[name] += b"".join(message.chunks(record, dtypes[name]))
     require(record["nnz"] == head["nnz"], "the head and the end disagree")
     check_hash(message.hashes, record["digest"])
     message.finish()

@@ -1,6 +1,6 @@
 /* The library's own messages, damaged on the way. */
+#include "tests/codec/samples.h"
 #include "tests/support/gpu.h"
-#include "tests/support/transports.h"
 
 TEST_SUITE(damage);
 TEST_SUITE(gpu_damage);
@@ -17,6 +17,21 @@ static blob message_for(recipe how)
     reference r = reference_random(how);
     const blob message = message_of_reference(&r);
     reference_free(&r);
+    return message;
+}
+
+/* Small, with chunks in the mode's own codec. */
+static blob small_message(csparse_compression mode)
+{
+    if (mode == CSPARSE_COMPRESS_NONE)
+        return message_for(small);
+    reference r = reference_random((recipe){.rows = 3, .cols = 2, .nnz = 400});
+    for (int64_t k = 0; k < r.info.nnz; k++)
+        put_value(r.values, CSPARSE_F64, k, k % 3 == 0 ? 0.5 : (double)(k % 2));
+    const blob message = compressed_message(&r, mode);
+    reference_free(&r);
+    assert_true(
+        memmem(message.data, message.size, mode == CSPARSE_COMPRESS_FAST ? "pack" : "zstd", 4));
     return message;
 }
 
@@ -53,10 +68,10 @@ static void check_cut(blob message, size_t size, csparse_place place, transport 
 }
 
 /* Damage while many chunks are in flight. Afterwards the whole message still loads. */
-static void check_large(csparse_place place)
+static void check_large(csparse_place place, csparse_compression mode)
 {
     reference r = reference_random(large);
-    const blob message = message_of_reference(&r);
+    const blob message = compressed_message(&r, mode);
     uint64_t state = 1;
     for (size_t step = 0; step < 45; step++) {
         const transport way = (transport)(BY_ODD_MEMORY + step % 3);
@@ -75,37 +90,44 @@ static void check_large(csparse_place place)
 
 Test(damage, every_bit_flip_is_refused_with_the_right_status)
 {
-    const blob message = message_for(small);
-    for (transport way = BY_ODD_MEMORY; way <= BY_CALLBACKS; way++)
-        for (size_t bit = 0; bit < 8 * message.size; bit++)
-            check_flip(message, bit, csparse_host(NULL), way);
-    free(message.data);
+    for (csparse_compression mode = CSPARSE_COMPRESS_NONE; mode <= CSPARSE_COMPRESS_SMALL; mode++) {
+        const blob message = small_message(mode);
+        for (transport way = BY_ODD_MEMORY; way <= BY_CALLBACKS; way++)
+            for (size_t bit = 0; bit < 8 * message.size; bit++)
+                check_flip(message, bit, csparse_host(NULL), way);
+        free(message.data);
+    }
 }
 
 Test(damage, every_truncation_is_refused_with_the_right_status)
 {
-    const blob message = message_for(small);
-    for (transport way = BY_ODD_MEMORY; way <= BY_CALLBACKS; way++)
-        for (size_t size = 0; size < message.size; size++)
-            check_cut(message, size, csparse_host(NULL), way);
-    free(message.data);
+    for (csparse_compression mode = CSPARSE_COMPRESS_NONE; mode <= CSPARSE_COMPRESS_SMALL; mode++) {
+        const blob message = small_message(mode);
+        for (transport way = BY_ODD_MEMORY; way <= BY_CALLBACKS; way++)
+            for (size_t size = 0; size < message.size; size++)
+                check_cut(message, size, csparse_host(NULL), way);
+        free(message.data);
+    }
 }
 
 Test(damage, a_large_message_is_checked_throughout)
 {
-    check_large(csparse_host(NULL));
+    for (csparse_compression mode = CSPARSE_COMPRESS_NONE; mode <= CSPARSE_COMPRESS_SMALL; mode++)
+        check_large(csparse_host(NULL), mode);
 }
 
 Test(gpu_damage, a_load_to_the_gpu_refuses_damage_and_leaves_it_usable)
 {
     const csparse_place gpu = require_gpu();
-    const blob message = message_for(small);
-    for (size_t byte = 0; byte < message.size; byte++) {
-        check_flip(message, 8 * byte + byte % 8, gpu, BY_ODD_MEMORY);
-        check_cut(message, byte, gpu, BY_CALLBACKS);
+    for (csparse_compression mode = CSPARSE_COMPRESS_NONE; mode <= CSPARSE_COMPRESS_FAST; mode++) {
+        const blob message = small_message(mode);
+        for (size_t byte = 0; byte < message.size; byte++) {
+            check_flip(message, 8 * byte + byte % 8, gpu, BY_ODD_MEMORY);
+            check_cut(message, byte, gpu, BY_CALLBACKS);
+        }
+        free(message.data);
+        check_large(gpu, mode);
     }
-    free(message.data);
-    check_large(gpu);
 }
 
 Test(damage, the_halves_of_two_messages_do_not_make_a_third)

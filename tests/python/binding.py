@@ -32,6 +32,7 @@ CSR, CSC = 1, 2
 GENERAL, SYMMETRIC, HERMITIAN, TRIANGULAR = range(4)
 LOWER, UPPER = range(2)
 NON_UNIT, UNIT = range(2)
+NONE, FAST, SMALL = 1, 2, 3
 
 # In the order of csparse_type. NumPy has no bf16, so its bits are shown as integers.
 DTYPES = {

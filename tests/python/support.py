@@ -38,3 +38,11 @@ def random_matrix(shape, nnz, dtype="f8", layout="csr", index_type="i4"):
     matrix.indices = random.integers(minor or 1, size=nnz).astype(index_type)
     matrix.data = values.view("u1") > 127 if dtype == "?" else values
     return matrix
+
+
+def example_to_scipy(matrix):
+    """From what the example reader returns."""
+    kind = {"csr": scipy.sparse.csr_array, "csc": scipy.sparse.csc_array}[matrix.layout]
+    values = np.ones(len(matrix.indices)) if matrix.values is None else matrix.values
+    arrays = (values, matrix.indices - matrix.base, matrix.offsets - matrix.base)
+    return kind(arrays, shape=matrix.shape)

@@ -15,7 +15,7 @@ import pytest
 import read_csp
 import scipy.io
 import scipy.sparse
-from support import assert_same_bits, data_files, random_matrix
+from support import assert_same_bits, data_files, example_to_scipy, random_matrix
 
 SCIPY_TYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "c8", "c16"]
 
@@ -23,13 +23,6 @@ SCIPY_TYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", 
 def read_by_example(path):
     with open(path, "rb") as file:
         return read_csp.read(file)
-
-
-def to_scipy(matrix):
-    kind = {"csr": scipy.sparse.csr_array, "csc": scipy.sparse.csc_array}[matrix.layout]
-    values = np.ones(len(matrix.indices)) if matrix.values is None else matrix.values
-    arrays = (values, matrix.indices - matrix.base, matrix.offsets - matrix.base)
-    return kind(arrays, shape=matrix.shape)
 
 
 @pytest.mark.parametrize("path", data_files("real"))
@@ -43,7 +36,7 @@ def test_a_real_matrix_saved_by_another_process_is_what_scipy_reads(path, place,
         received = binding.recv(right.fileno(), place=place, timeout_ms=60000).to_scipy()
         sending.result()
 
-    assert_same_bits(to_scipy(read_by_example(saved)), received)
+    assert_same_bits(example_to_scipy(read_by_example(saved)), received)
     expected = scipy.sparse.csr_array(scipy.io.mmread(path))
     expected.sum_duplicates()
     received.sum_duplicates()
@@ -58,8 +51,10 @@ def test_the_example_reader_agrees_with_scipy(dtype, tmp_path):
     for layout, index_type, base in [("csr", "i4", 0), ("csc", "i8", 1)]:
         for shape, nnz in [((0, 3), 0), ((5, 7), 20), ((70000, 300), 600000)]:
             expected = random_matrix(shape, nnz, dtype, layout, index_type)
-            binding.from_scipy(expected, base=base).save(tmp_path / "a.csp", no_fsync=1)
-            assert_same_bits(to_scipy(read_by_example(tmp_path / "a.csp")), expected)
+            binding.from_scipy(expected, base=base).save(
+                tmp_path / "a.csp", no_fsync=1, compression=binding.FAST if base else binding.NONE
+            )
+            assert_same_bits(example_to_scipy(read_by_example(tmp_path / "a.csp")), expected)
 
 
 def test_the_example_reader_gives_the_settings_and_stops_at_the_end_of_a_message():
@@ -87,7 +82,9 @@ def test_an_array_too_long_for_one_bin_round_trips_and_msgpack_walks_it(nnz, tmp
     arrays = (np.zeros(nnz), np.zeros(nnz, "i4"), np.array([0, nnz], "i4"))
     arrays[0][[0, nnz // 2, -1]] = 1, 2, 3
     path = tmp_path / "a.csp"
-    binding.from_scipy(scipy.sparse.csr_array(arrays, shape=(1, 1))).save(path, no_fsync=1)
+    binding.from_scipy(scipy.sparse.csr_array(arrays, shape=(1, 1))).save(
+        path, no_fsync=1, compression=binding.NONE
+    )
     with open(path, "rb") as file:
         objects = msgpack.Unpacker(file)
         assert sum(len(item) for item in objects if isinstance(item, bytes)) >= 12 * nnz
@@ -103,7 +100,7 @@ def test_the_example_reader_works_without_xxhash(monkeypatch):
     monkeypatch.delattr(read_csp, "xxhash")
     expected = random_matrix((5, 7), 20)
     message = binding.from_scipy(expected).serialize()
-    assert_same_bits(to_scipy(read_csp.read(io.BytesIO(message))), expected)
+    assert_same_bits(example_to_scipy(read_csp.read(io.BytesIO(message))), expected)
 
 
 @pytest.mark.parametrize("name", ["f16", "f32"])

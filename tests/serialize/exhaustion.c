@@ -1,6 +1,6 @@
 /* Each allocation and each thread of a call is refused in turn. The linker sends the library's own
  * requests through this file; a sanitizer build then shows that no failure leaks. */
-#include "tests/support/transports.h"
+#include "tests/codec/samples.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -10,24 +10,29 @@ TEST_SUITE(exhaustion);
 /* The request that takes this from 1 to 0 is refused. */
 static atomic_long countdown;
 
-static bool refused(void)
+/* The most bytes that one request has asked for, while there is one thread. */
+static atomic_size_t largest;
+
+static bool refused(size_t bytes)
 {
+    if (bytes > largest)
+        largest = bytes;
     return countdown > 0 && --countdown == 0;
 }
 
-#define WRAP(result, name, refusal, parameters, arguments)                                         \
+#define WRAP(result, name, refusal, bytes, parameters, arguments)                                  \
     result real_##name parameters __asm__("__real_" #name);                                        \
     result wrap_##name parameters __asm__("__wrap_" #name);                                        \
     result wrap_##name parameters                                                                  \
     {                                                                                              \
-        return refused() ? (refusal) : real_##name arguments;                                      \
+        return refused(bytes) ? (refusal) : real_##name arguments;                                 \
     }
 
-WRAP(void *, malloc, NULL, (size_t size), (size))
-WRAP(void *, calloc, NULL, (size_t count, size_t size), (count, size))
-WRAP(void *, realloc, NULL, (void *block, size_t size), (block, size))
-WRAP(int, posix_memalign, ENOMEM, (void **out, size_t align, size_t size), (out, align, size))
-WRAP(int, pthread_create, EAGAIN,
+WRAP(void *, malloc, NULL, size, (size_t size), (size))
+WRAP(void *, calloc, NULL, (count * size), (size_t count, size_t size), (count, size))
+WRAP(void *, realloc, NULL, size, (void *block, size_t size), (block, size))
+WRAP(int, posix_memalign, ENOMEM, size, (void **out, size_t align, size_t size), (out, align, size))
+WRAP(int, pthread_create, EAGAIN, 0,
      (pthread_t * out, const pthread_attr_t *how, void *(*run)(void *), void *argument),
      (out, how, run, argument))
 
@@ -41,19 +46,20 @@ typedef enum call {
     CALL_COUNT
 } call;
 
-static void check_call(call which, const reference *r)
+static void check_call(call which, const reference *r, csparse_compression mode)
 {
     csparse_matrix *matrix = matrix_from(r, csparse_host(NULL));
-    const blob message = message_of(matrix, NULL);
+    const blob message = compressed_message(r, mode);
     const char *path = temp_path("a.csp");
     write_file(path, message.data, message.size);
-    csparse_write_options write = writing_from(csparse_host(NULL));
+    csparse_write_options write = compressing(mode, csparse_host(NULL));
     csparse_read_options read = CSPARSE_READ_OPTIONS_INIT;
     write.threads = read.threads = 3;
 
     int failures = 0;
     for (long request = 1, unspent = 0; unspent <= 0; request++) {
-        set_case("call %d, nnz %" PRId64 ", request %ld", which, r->info.nnz, request);
+        set_case("call %d, mode %d, nnz %" PRId64 ", request %ld", which, mode, r->info.nnz,
+                 request);
         csparse_matrix *made = NULL;
         void *bytes = NULL;
         size_t size = 0;
@@ -94,7 +100,37 @@ Test(exhaustion, a_call_without_memory_or_threads_fails_cleanly_or_gives_the_rig
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         reference r = reference_random((recipe){.rows = 99, .cols = 99, .nnz = sizes[i]});
         for (call which = COPY; which < CALL_COUNT; which++)
-            check_call(which, &r);
+            check_call(which, &r, CSPARSE_COMPRESS_NONE);
+        for (call which = SERIALIZE; which < CALL_COUNT; which++)
+            check_call(which, &r, CSPARSE_COMPRESS_FAST);
         reference_free(&r);
     }
+    reference r = reference_random((recipe){.rows = 99, .cols = 99, .nnz = 3000});
+    for (call which = SERIALIZE; which < CALL_COUNT; which++)
+        check_call(which, &r, CSPARSE_COMPRESS_SMALL);
+    reference_free(&r);
+}
+
+Test(exhaustion, a_tiny_message_that_expands_past_the_limit_is_refused_before_memory_is_taken)
+{
+    reference r = reference_random((recipe){.rows = 4000000, .cols = 1});
+    csparse_read_options read = CSPARSE_READ_OPTIONS_INIT;
+    read.threads = 1;
+    const blob message = compressed_message(&r, CSPARSE_COMPRESS_FAST);
+    const size_t needed = reference_sizes(&r).offsets;
+    assert_true(message.size * 1000 < needed);
+    for (transport way = BY_MEMORY; way <= BY_CALLBACKS; way++) {
+        csparse_matrix *matrix;
+        read.max_bytes = (int64_t)needed - 1;
+        largest = 0;
+        assert_fails(read_message(&matrix, message, way, &read), CSPARSE_OVER_LIMIT, "max_bytes");
+        assert_true(largest < needed / 100);
+        read.max_bytes++;
+        assert_ok(read_message(&matrix, message, way, &read));
+        assert_true(largest >= needed);
+        assert_matches(matrix, &r);
+        csparse_destroy(matrix);
+    }
+    free(message.data);
+    reference_free(&r);
 }

@@ -12,20 +12,23 @@ enum {
     SEGMENT_BYTES = 4 << 20
 };
 
-/* From and to one place, by every `step`th transport. */
+/* From and to one place, by every `step`th transport, uncompressed and compressed. */
 static void check_trips(recipe how, csparse_place place, int first, int step)
 {
     how.any_bits = true;
     reference r = reference_random(how);
     csparse_matrix *matrix = matrix_from(&r, place);
-    const csparse_write_options write = writing_from(place);
+    csparse_write_options write = writing_from(place);
     const csparse_read_options read = reading_into(place);
     for (int way = first % step; way < TRANSPORT_COUNT; way += step) {
         set_recipe_case(transport_name((transport)way), how);
-        csparse_matrix *arrived = round_trip(matrix, (transport)way, &write, &read);
-        assert_equal(csparse_get_arrays(arrived).place.memory, place.memory);
-        assert_matches(arrived, &r);
-        csparse_destroy(arrived);
+        for (int packed = 0; packed < 2; packed++) {
+            write.compression = packed ? CSPARSE_COMPRESS_FAST : CSPARSE_COMPRESS_NONE;
+            csparse_matrix *arrived = round_trip(matrix, (transport)way, &write, &read);
+            assert_equal(csparse_get_arrays(arrived).place.memory, place.memory);
+            assert_matches(arrived, &r);
+            csparse_destroy(arrived);
+        }
     }
     csparse_destroy(matrix);
     reference_free(&r);
@@ -85,7 +88,7 @@ static void check_edges(csparse_place place)
 }
 
 /* What `place` writes with any number of threads is what one thread writes on the host. */
-static void check_same_bytes(csparse_place place)
+static void check_same_bytes(csparse_place place, csparse_compression mode)
 {
     const recipe recipes[] = {{.rows = 3, .cols = 3, .nnz = 5},
                               {.rows = 200001, .cols = 777, .nnz = 2500001, .any_bits = true}};
@@ -96,6 +99,7 @@ static void check_same_bytes(csparse_place place)
         csparse_matrix *matrix = matrix_from(&r, place), *loaded;
         csparse_write_options write = writing_from(place);
         csparse_read_options read = reading_into(place);
+        write.compression = mode;
         write.threads = 1;
         const blob expected = message_of(on_host, &write);
         for (size_t t = 0; t < COUNT_OF(threads); t++) {
@@ -175,7 +179,8 @@ Test(round_trip, arrays_that_end_at_chunk_and_segment_edges_arrive)
 
 Test(round_trip, bytes_do_not_depend_on_threads_or_transport)
 {
-    check_same_bytes(csparse_host(NULL));
+    check_same_bytes(csparse_host(NULL), CSPARSE_COMPRESS_NONE);
+    check_same_bytes(csparse_host(NULL), CSPARSE_COMPRESS_FAST);
 }
 
 Test(round_trip, threads_may_share_a_matrix)
@@ -192,7 +197,8 @@ Test(gpu_round_trip, every_storage_setting_and_odd_shape_arrives)
 Test(gpu_round_trip, large_matrices_arrive_and_give_the_bytes_of_the_host)
 {
     check_edges(require_gpu());
-    check_same_bytes(require_gpu());
+    check_same_bytes(require_gpu(), CSPARSE_COMPRESS_NONE);
+    check_same_bytes(require_gpu(), CSPARSE_COMPRESS_FAST);
     check_shared_between_threads(require_gpu());
 }
 

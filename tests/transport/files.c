@@ -164,7 +164,9 @@ Test(files, a_full_disk_leaves_the_old_file_and_nothing_else)
 {
     prepare(600000);
     size_t size;
-    assert_ok(csparse_serialize_into(replacement, NULL, 0, &size, NULL));
+    csparse_write_options as_for_a_file = CSPARSE_WRITE_OPTIONS_INIT;
+    as_for_a_file.compression = CSPARSE_COMPRESS_FAST;
+    assert_ok(csparse_serialize_into(replacement, NULL, 0, &size, &as_for_a_file));
     for (size_t step = 0; step <= 12; step++) {
         const size_t limit = (size - 1) * step / 12;
         set_case("full at byte %zu of %zu", limit, size);

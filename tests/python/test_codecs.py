@@ -1,0 +1,111 @@
+"""Compressed .csp messages against SciPy, and against the example reader as a test of the spec."""
+
+import io
+import sys
+
+import binding
+import csp_codecs
+import msgpack
+import numpy as np
+import pytest
+import read_csp
+import scipy.io
+import scipy.sparse
+from binding import FAST, NONE, SMALL
+from support import assert_same_bits, data_files, example_to_scipy, random_matrix
+
+MODES = pytest.mark.parametrize("mode", [FAST, SMALL], ids=["fast", "small"])
+
+
+def chunks_of(message):
+    """The array, codec and stored bytes of each chunk, as Python's msgpack finds them."""
+    objects = msgpack.Unpacker(io.BytesIO(message))
+    for item in objects:
+        if isinstance(item, list) and len(item) == 4 and item[3]["is"] == "segment":
+            next(objects)
+            payload = io.BytesIO(next(objects))
+            for codec, _, size, _ in item[3]["chunks"]:
+                yield item[3]["array"], codec, payload.read(size)
+
+
+def read_by_example(message):
+    return example_to_scipy(read_csp.read(io.BytesIO(message)))
+
+
+def stencil(side):
+    line = scipy.sparse.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(side, side))
+    return scipy.sparse.csr_array(scipy.sparse.kronsum(line, line))
+
+
+def orderly_values(dtype, count):
+    """Lists that each call for other stages."""
+    random = np.random.default_rng(count)
+    noise = random_matrix((1, 1), count, dtype).data
+    yield noise[random.integers(5, size=count)]
+    yield noise[random.integers(count // 8, size=count)]
+    yield np.where(random.random(count) < 0.01, noise, np.resize(noise[:37], count))
+    yield np.cumsum(random.integers(3, size=count)).astype(dtype)
+    yield np.where(random.random(count) < 0.2, 100, random.integers(4, size=count)).astype(dtype)
+    yield random.integers(-60, 60, size=count).astype(dtype)
+
+
+@pytest.mark.parametrize("path", data_files("real"))
+def test_a_real_matrix_is_the_same_in_every_mode(path, place, tmp_path):
+    expected = scipy.sparse.csr_array(scipy.io.mmread(path))
+    matrix, saved = binding.from_scipy(expected, place), tmp_path / "a.csp"
+    for mode in (NONE, FAST, SMALL):
+        matrix.save(saved, compression=mode, no_fsync=1)
+        assert_same_bits(binding.load(saved, place=place).to_scipy(), expected)
+        if place is binding.HOST:
+            assert_same_bits(read_by_example(saved.read_bytes()), expected)
+
+
+@MODES
+def test_the_example_reader_decodes_every_stage_and_word_size(mode):
+    seen = 0
+    for dtype in ["?", "i1", "u2", "i4", "u8", "f4", "f8", "c8", "c16"]:
+        expected = random_matrix((900, 2**40), 9001, dtype, index_type="i8")
+        for values in orderly_values(dtype, 9001):
+            expected.data = values
+            message = binding.from_scipy(expected).serialize(compression=mode)
+            assert_same_bits(read_by_example(message), expected)
+            for _, codec, stored in chunks_of(message):
+                if codec != "raw":
+                    seen |= (csp_codecs.inflate(stored) if codec == "zstd" else stored)[0]
+    assert seen == (7 if mode == FAST else 31)
+
+
+def test_a_file_is_packed_by_default_and_a_buffer_is_not(tmp_path):
+    matrix = binding.from_scipy(stencil(100))
+    matrix.save(tmp_path / "a.csp", no_fsync=1)
+    assert {codec for _, codec, _ in chunks_of((tmp_path / "a.csp").read_bytes())} == {"packed"}
+    assert {codec for _, codec, _ in chunks_of(matrix.serialize())} == {"raw"}
+
+
+@MODES
+def test_a_stencil_shrinks_fiftyfold_and_noise_stays_raw(mode):
+    expected = stencil(300)
+    message = binding.from_scipy(expected).serialize(compression=mode)
+    assert len(message) * 50 < expected.data.nbytes + expected.indices.nbytes
+    assert_same_bits(read_by_example(message), expected)
+    noise = binding.from_scipy(random_matrix((9, 9), 70000)).serialize(compression=mode)
+    assert {codec for array, codec, _ in chunks_of(noise) if array == "values"} == {"raw"}
+
+
+def test_the_example_reader_needs_zstandard_only_for_zstd(monkeypatch):
+    monkeypatch.setitem(sys.modules, "zstandard", None)
+    expected = stencil(30)
+    message = binding.from_scipy(expected).serialize(compression=FAST)
+    assert_same_bits(read_by_example(message), expected)
+
+
+@MODES
+def test_the_example_decoder_refuses_a_chunk_that_is_cut_or_padded(mode):
+    expected = random_matrix((1, 1), 3000)
+    expected.data = np.random.default_rng(1).choice([1.5, -2.25, 1e300], 3000, p=[0.9, 0.09, 0.01])
+    *_, (_, codec, stored) = chunks_of(binding.from_scipy(expected).serialize(compression=mode))
+    assert codec == ("packed" if mode == FAST else "zstd")
+    assert csp_codecs.decode(codec, stored, 3000, expected.dtype) == expected.data.tobytes()
+    for damaged in [stored + b"\0", stored * 2, *(stored[:size] for size in range(len(stored)))]:
+        with pytest.raises(ValueError, match=r"bad \.csp message"):
+            csp_codecs.decode(codec, damaged, 3000, expected.dtype)
