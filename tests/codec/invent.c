@@ -306,7 +306,7 @@ stored_chunk invent(void *elements, invention how)
 {
     const size_t parts = how.type == CSPARSE_C64 || how.type == CSPARSE_C128 ? 2 : 1;
     const size_t size = csparse_type_size(how.type), room = size * (size_t)how.count;
-    inventor v = {how, size / parts, 32, how.seed};
+    inventor v = {how, size / parts, how.many_entries ? 4 : 32, how.seed};
     for (;; v.widest /= 2) {
         blob bytes = invent_packed(&v, elements, (uint32_t)(room / v.word_bytes));
         const bool inflates = bytes.size <= (size_t)2 << 20;

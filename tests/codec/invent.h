@@ -47,7 +47,7 @@ typedef struct invention {
     int flags;
     bool zstd;
     copy_style style;
-    bool many_entries; /* nearly every literal has its own */
+    bool many_entries; /* nearly every literal has its own, stored in a few bits */
     flaw flaw;         /* needs its stage, and a hundred words or more */
     uint64_t seed;
 } invention;
