@@ -7,26 +7,30 @@
 
 #include <string.h>
 
+SPECIALIZED uint8_t *bits_append(uint8_t *to, uint64_t *pending, uint32_t *filled, uint64_t bits,
+                                 uint32_t length)
+{
+    const uint64_t all = *pending | bits << *filled;
+    const uint32_t total = *filled + length;
+    memcpy(to, &all, sizeof all);
+    *pending = all >> (total & ~7U);
+    *filled = total % 8;
+    return to + total / 8;
+}
+
 /* Writes up to 8 bytes past the end, which it returns. */
 static inline uint8_t *bits_pack(uint8_t *to, const uint32_t *from, uint32_t count, uint32_t width)
 {
     const uint64_t mask = low_mask(width);
     uint8_t *const end = to + bits_to_bytes(count, width);
     uint64_t pending = 0;
-    for (uint32_t i = 0, filled = 0; i < count && width > 0;) {
-        uint64_t bits = from[i++] & mask;
-        uint32_t length = width;
-        if (width <= 28 && i < count) { /* two fit beside the 7 bits that may be pending */
-            bits |= (from[i++] & mask) << width;
-            length += width;
-        }
-        pending |= bits << filled;
-        memcpy(to, &pending, sizeof pending);
-        filled += length;
-        to += filled / 8;
-        pending >>= filled & ~7U;
-        filled &= 7;
-    }
+    uint32_t i = 0, filled = 0;
+    /* Two fit beside the 7 bits that may be pending. */
+    for (; width > 0 && width <= 28 && i + 2 <= count; i += 2)
+        to = bits_append(to, &pending, &filled, (from[i] & mask) | (from[i + 1] & mask) << width,
+                         2 * width);
+    for (; width > 0 && i < count; i++)
+        to = bits_append(to, &pending, &filled, from[i] & mask, width);
     return end;
 }
 

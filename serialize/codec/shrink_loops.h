@@ -77,20 +77,27 @@ static inline void extract_field(uint32_t *to, const uint64_t *words, uint32_t c
         extract_from(to, words, count, field, FROM_NEGATIVE);
 }
 
-/* The smallest shape for a block whose integers have these lengths. */
+static inline uint32_t count_longer(const uint8_t lengths[BLOCK], uint32_t width)
+{
+    return (uint32_t)(__builtin_popcountll(bits_longer(lengths, width)) +
+                      __builtin_popcountll(bits_longer(lengths + 64, width)));
+}
+
+/* A small shape for a block whose integers have these lengths. */
 static inline block_shape block_choose(const uint8_t lengths[BLOCK], uint32_t count)
 {
     uint8_t longest = 0;
     for (int i = 0; i < BLOCK; i++)
         longest = lengths[i] > longest ? lengths[i] : longest;
+    const uint32_t nonzero = count_longer(lengths, 0);
+    if (nonzero <= count / 8) /* a sparse block, such as the falls between lines */
+        return (block_shape){0, (uint8_t)nonzero, longest};
     block_shape best = {longest, 0, 0};
     uint32_t least = block_bytes(best, count);
     for (uint32_t width = longest; width-- > 0;) {
-        const uint32_t exceptions =
-            (uint32_t)(__builtin_popcountll(bits_longer(lengths, width)) +
-                       __builtin_popcountll(bits_longer(lengths + 64, width)));
+        const uint32_t exceptions = count_longer(lengths, width);
         /* Exceptions only grow in number from here, and each takes `longest` bits in all. */
-        if (exceptions * longest / 8 + mark_bytes(exceptions) >= least)
+        if (exceptions * longest / 8 + mark_bytes(exceptions) + exceptions / 16 >= least)
             break;
         const block_shape shape = {(uint8_t)width, (uint8_t)exceptions, (uint8_t)(longest - width)};
         /* Each exception also costs the decoder time, so it must save a little more. */
@@ -112,11 +119,11 @@ static inline void block_pack(uint8_t *to, block_shape shape, const uint32_t int
     const uint64_t bitmap[2] = {bits_longer(lengths, shape.width),
                                 bits_longer(lengths + 64, shape.width)};
     uint32_t high[BLOCK], found = 0;
-    uint8_t places[BLOCK] = {0};
+    uint8_t places[MARK_BYTES] = {0};
     for (int half = 0; half < 2; half++) {
         for (uint64_t rest = bitmap[half]; rest; rest &= rest - 1) {
             const int place = 64 * half + __builtin_ctzll(rest);
-            places[found] = (uint8_t)place;
+            places[found % MARK_BYTES] = (uint8_t)place;
             high[found++] = integers[place] >> shape.width;
         }
     }
