@@ -21,7 +21,9 @@
 #ifndef CSPARSE_CSPARSE_H
 #define CSPARSE_CSPARSE_H
 
+#include <csparse/compute.h>
 #include <csparse/contents.h>
+#include <csparse/dense.h>
 #include <csparse/io.h>
 #include <csparse/matrix.h>
 #include <csparse/structure.h>

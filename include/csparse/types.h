@@ -46,7 +46,8 @@ typedef enum csparse_status {
     CSPARSE_OVER_LIMIT = 10,   /* a size passes a limit, or a number does not fit its new type */
     CSPARSE_UNSUPPORTED = 11,  /* a valid request or input that this library cannot serve */
     CSPARSE_NO_GPU = 12,       /* no such device, no driver, or a host-only build */
-    CSPARSE_CUDA_ERROR = 13    /* CUDA or cuSPARSE failed */
+    CSPARSE_CUDA_ERROR = 13,   /* CUDA or cuSPARSE failed */
+    CSPARSE_SINGULAR = 14      /* a triangular solve met a zero pivot */
 } csparse_status;
 
 typedef enum csparse_type {

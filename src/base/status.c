@@ -81,6 +81,7 @@ const char *csparse_status_name(csparse_status status)
         [CSPARSE_UNSUPPORTED] = "unsupported",
         [CSPARSE_NO_GPU] = "no GPU",
         [CSPARSE_CUDA_ERROR] = "CUDA error",
+        [CSPARSE_SINGULAR] = "singular",
     };
     return (size_t)status < COUNT_OF(names) ? names[status] : "unknown";
 }

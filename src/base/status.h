@@ -19,7 +19,9 @@ void message_set_errno(int error, const char *format, ...) PRINTF_LIKE(2);
 void message_prefix(const char *format, ...) PRINTF_LIKE(1);
 
 /* These are macros so that analyzers see which status comes back. */
+#ifndef __cplusplus
 #define fail(status, ...) (message_set(__VA_ARGS__), (status))
+#endif
 
 /* "<text>: <the system's words for error>" */
 #define fail_errno(error, ...) (message_set_errno(error, __VA_ARGS__), CSPARSE_IO_ERROR)
@@ -51,5 +53,17 @@ typedef struct printable_text {
 printable_text printable(const char *bytes, size_t size);
 
 END_C
+
+#ifdef __cplusplus /* where a macro would clash with the standard streams' fail() */
+template <typename... Arguments>
+inline csparse_status fail(csparse_status status, const char *format, Arguments... arguments)
+{
+    if constexpr (sizeof...(arguments) == 0)
+        message_set("%s", format);
+    else
+        message_set(format, arguments...);
+    return status;
+}
+#endif
 
 #endif

@@ -49,6 +49,28 @@ csparse_status place_wait(csparse_place place)
     return status;
 }
 
+csparse_status buffer_check(const void *data, int64_t bytes, size_t alignment, csparse_place place,
+                            const char *name)
+{
+    if (bytes == 0)
+        return CSPARSE_OK;
+    if (!data)
+        return fail(CSPARSE_BAD_ARGUMENT, "%s is NULL, expected %" PRId64 " bytes", name, bytes);
+    if ((uintptr_t)data % alignment != 0)
+        return fail(CSPARSE_BAD_ARGUMENT, "%s is not aligned to %zu bytes", name, alignment);
+    if (!on_device(place))
+        return CSPARSE_OK;
+    int previous;
+    TRY(device_enter(place.device, &previous));
+    csparse_status status = device_check_pointer(data, place.device, name);
+    if (status == CSPARSE_OK &&
+        device_check_pointer((const char *)data + bytes - 1, place.device, name) != CSPARSE_OK)
+        status = fail(CSPARSE_BAD_ARGUMENT,
+                      "the device memory of %s ends before its %" PRId64 " bytes", name, bytes);
+    device_leave(previous);
+    return status;
+}
+
 csparse_status buffer_allocate(void **out, int64_t count, size_t size, csparse_place place)
 {
     if (!on_device(place)) {

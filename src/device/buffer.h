@@ -18,6 +18,11 @@ csparse_status place_check(csparse_place place);
  * NULL is no stream. */
 csparse_status place_wait(csparse_place place);
 
+/* Refuses a caller's pointer to `bytes` bytes that is NULL or misaligned, or that kernels in a
+ * device place cannot reach at both ends. `name` is the pointer's, for the message. */
+csparse_status buffer_check(const void *data, int64_t bytes, size_t alignment, csparse_place place,
+                            const char *name);
+
 csparse_status buffer_allocate(void **out, int64_t count, size_t size, csparse_place place);
 void buffer_free(void *data, csparse_place place);
 

@@ -1,27 +1,12 @@
 /* Matrices from the caller's arrays. */
-#include "src/device/device.h"
 #include "src/matrix/validate.h"
 
 static csparse_status check_array(const void *data, const csparse_info *info, array_id array,
                                   csparse_place place)
 {
-    const char *name = array_name(array);
-    const int64_t length = array_length(info, array);
-    if (length == 0)
-        return CSPARSE_OK;
-    if (!data)
-        return fail(CSPARSE_BAD_ARGUMENT, "%s is NULL, expected %" PRId64 " elements", name,
-                    length);
-    const size_t alignment = element_size(component_type(array_type(info, array)));
-    if ((uintptr_t)data % alignment != 0)
-        return fail(CSPARSE_BAD_ARGUMENT, "%s is not aligned to %zu bytes", name, alignment);
-    if (!on_device(place))
-        return CSPARSE_OK;
-    int previous;
-    TRY(device_enter(place.device, &previous));
-    const csparse_status status = device_check_pointer(data, place.device, name);
-    device_leave(previous);
-    return status;
+    return buffer_check(data, array_bytes(info, array),
+                        element_size(component_type(array_type(info, array))), place,
+                        array_name(array));
 }
 
 static csparse_status borrow(csparse_matrix **out, csparse_layout layout,
@@ -70,8 +55,7 @@ static csparse_status create(csparse_matrix **out, csparse_layout layout,
     if (on_device(arrays->place) && !on_device(place) && !place.stream)
         place.stream = arrays->place.stream;
     const csparse_status status = csparse_copy(out, view, place);
-    view->place = csparse_host(NULL); /* nothing is using the view, so do not wait for the device */
-    csparse_destroy(view);
+    matrix_drop_view(view);
     return status;
 }
 

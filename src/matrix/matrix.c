@@ -130,6 +130,13 @@ void csparse_destroy(csparse_matrix *matrix)
     free(matrix);
 }
 
+void matrix_drop_view(csparse_matrix *view)
+{
+    if (view)
+        view->place = csparse_host(NULL);
+    csparse_destroy(view);
+}
+
 csparse_info csparse_get_info(const csparse_matrix *matrix)
 {
     if (!matrix)

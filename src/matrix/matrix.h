@@ -98,6 +98,9 @@ csparse_status matrix_adopt(csparse_matrix **out, const csparse_info *info, cspa
 csparse_status matrix_borrow(csparse_matrix **out, const csparse_info *info, csparse_place place,
                              void *offsets, void *indices, void *values);
 
+/* Destroys a matrix from matrix_borrow without waiting for its device, since its arrays stay. */
+void matrix_drop_view(csparse_matrix *view);
+
 /* The end of a call that makes a matrix: hands it out on success, else destroys it. */
 static inline csparse_status matrix_publish(csparse_matrix **out, csparse_matrix *made,
                                             csparse_status status)
