@@ -1,0 +1,150 @@
+/* The host's product in one NUMBER; see number.h. The tasks take a product_job. */
+
+SPECIALIZED NUMBER TYPED(maybe_conjugate)(NUMBER value, bool conjugated)
+{
+    return conjugated ? conjugate(value) : value;
+}
+
+/* y(i, :) = alpha A(i, :) x + beta y(i, :) for the lines i of a part, in `width` columns. */
+SPECIALIZED void TYPED(gather_columns)(const product_job *job, int64_t part, int64_t column,
+                                       int width, int64_t x_step, csparse_type index_type)
+{
+    const csparse_matrix A = *job->matrix;
+    const NUMBER alpha = number_at(job->alpha), beta = number_at(job->beta);
+    const int64_t x_next = column_step(job->x), y_next = column_step(job->y);
+    const int64_t y_step = row_step(job->y), last = part_first_line(&A, part + 1, job->parts);
+    const NUMBER *values = A.values, *x = job->x.data;
+    const int64_t x_first = column * x_next - A.base * x_step;
+    NUMBER *y = (NUMBER *)job->y.data + column * y_next;
+    const bool conjugated = job->conjugated;
+
+    int64_t line = part_first_line(&A, part, job->parts);
+    for (int64_t k = line_start(&A, line); line < last; line++) {
+        NUMBER sums[BLOCK_WIDTH] = {0};
+        for (const int64_t end = line_start(&A, line + 1); k < end; k++) {
+            const NUMBER value = TYPED(maybe_conjugate)(values[k], conjugated);
+            const int64_t at = x_first + index_at(A.indices, index_type, k) * x_step;
+            for (int j = 0; j < width; j++)
+                sums[j] += times(value, x[at + j * x_next]);
+        }
+        for (int j = 0; j < width; j++) {
+            NUMBER *out = &y[line * y_step + j * y_next];
+            *out = beta == 0 ? times(alpha, sums[j]) : times(alpha, sums[j]) + times(beta, *out);
+        }
+    }
+}
+
+static csparse_status TYPED(gather)(void *context, int64_t part, int worker)
+{
+    (void)worker;
+    const product_job *job = context;
+    const csparse_type index_type = job->matrix->index_type;
+    const int64_t x_step = row_step(job->x);
+    int64_t column = 0;
+    for (; column + BLOCK_WIDTH <= job->y.cols; column += BLOCK_WIDTH)
+        TYPED(gather_columns)(job, part, column, BLOCK_WIDTH, x_step, index_type);
+    for (; column < job->y.cols; column++)
+        if (x_step == 1 && index_type == CSPARSE_I32)
+            TYPED(gather_columns)(job, part, column, 1, 1, CSPARSE_I32);
+        else
+            TYPED(gather_columns)(job, part, column, 1, x_step, index_type);
+    return CSPARSE_OK;
+}
+
+/* y += alpha L' x, where L is the lines [line, last) of a general matrix. */
+SPECIALIZED void TYPED(scatter_general)(const product_job *job, int64_t line, int64_t last,
+                                        const NUMBER *x, NUMBER *y, int64_t y_step,
+                                        csparse_type index_type)
+{
+    const csparse_matrix A = *job->matrix;
+    const NUMBER alpha = number_at(job->alpha), *values = A.values;
+    const int64_t x_step = row_step(job->x);
+    const bool conjugated = job->conjugated;
+    for (int64_t k = line_start(&A, line); line < last; line++) {
+        const int64_t end = line_start(&A, line + 1);
+        const NUMBER scaled = times(alpha, x[line * x_step]);
+        for (; k < end; k++)
+            y[(index_at(A.indices, index_type, k) - A.base) * y_step] +=
+                times(TYPED(maybe_conjugate)(values[k], conjugated), scaled);
+    }
+}
+
+/* The same for a stored triangle. An entry may act along its line, on y[line], and across it, on
+ * y[index]: one of the two is the entry itself and the other is its mirror image. */
+static void TYPED(scatter_triangle)(const product_job *job, int64_t line, int64_t last,
+                                    const NUMBER *x, NUMBER *y, int64_t y_step)
+{
+    const csparse_matrix A = *job->matrix;
+    const csparse_settings settings = job->settings;
+    const NUMBER alpha = number_at(job->alpha), *values = A.values;
+    const int64_t x_step = row_step(job->x), diagonals = min_i64(A.rows, A.cols);
+    const bool ends_at_diagonal = (settings.fill == CSPARSE_LOWER) == (A.layout == CSPARSE_CSR);
+    const bool unit = settings.diagonal == CSPARSE_UNIT;
+    const bool mirrored = settings.kind != CSPARSE_TRIANGULAR;
+    const bool along = job->lines_are_rows || mirrored, across = !job->lines_are_rows || mirrored;
+    const bool mirror_conjugated = job->conjugated != (settings.kind == CSPARSE_HERMITIAN);
+    const bool along_conjugated = job->lines_are_rows ? job->conjugated : mirror_conjugated;
+    const bool across_conjugated = job->lines_are_rows ? mirror_conjugated : job->conjugated;
+
+    for (int64_t k = line_start(&A, line); line < last; line++) {
+        const NUMBER scaled = across ? times(alpha, x[line * x_step]) : 0;
+        NUMBER sum = unit && line < diagonals ? x[line * x_step] : 0;
+        for (const int64_t end = line_start(&A, line + 1); k < end; k++) {
+            const int64_t index = index_at(A.indices, A.index_type, k) - A.base;
+            const NUMBER value = values[k];
+            if (index == line && !unit)
+                sum += times(TYPED(maybe_conjugate)(value, job->conjugated), x[line * x_step]);
+            if (index == line || (index < line) != ends_at_diagonal)
+                continue;
+            if (along)
+                sum += times(TYPED(maybe_conjugate)(value, along_conjugated), x[index * x_step]);
+            if (across)
+                y[index * y_step] +=
+                    times(TYPED(maybe_conjugate)(value, across_conjugated), scaled);
+        }
+        if (along || line < diagonals)
+            y[line * y_step] += times(alpha, sum);
+    }
+}
+
+/* For one column. Part 0 adds to beta y, and every other part to a partial result of its own. */
+static csparse_status TYPED(scatter)(void *context, int64_t part, int worker)
+{
+    (void)worker;
+    const product_job *job = context;
+    const NUMBER beta = part == 0 ? number_at(job->beta) : 0;
+    const int64_t rows = job->y.rows, y_step = part == 0 ? row_step(job->y) : 1;
+    NUMBER *y = part == 0 ? (NUMBER *)job->y.data + job->column * column_step(job->y)
+                          : (NUMBER *)job->partials + (part - 1) * rows;
+    for (int64_t i = 0; i < rows; i++)
+        y[i * y_step] = beta == 0 ? 0 : times(beta, y[i * y_step]);
+    if (job->x.rows == 0)
+        return CSPARSE_OK;
+
+    const NUMBER *x = (const NUMBER *)job->x.data + job->column * column_step(job->x);
+    const int64_t first = part_first_line(job->matrix, part, job->parts);
+    const int64_t last = part_first_line(job->matrix, part + 1, job->parts);
+    if (job->settings.kind != CSPARSE_GENERAL)
+        TYPED(scatter_triangle)(job, first, last, x, y, y_step);
+    else if (y_step == 1 && job->matrix->index_type == CSPARSE_I32)
+        TYPED(scatter_general)(job, first, last, x, y, 1, CSPARSE_I32);
+    else
+        TYPED(scatter_general)(job, first, last, x, y, y_step, job->matrix->index_type);
+    return CSPARSE_OK;
+}
+
+/* Adds the partial results to one part of the column. */
+static csparse_status TYPED(add_partials)(void *context, int64_t part, int worker)
+{
+    (void)worker;
+    const product_job *job = context;
+    const int64_t rows = job->y.rows, y_step = row_step(job->y);
+    const int64_t last = part_start(rows, part + 1, job->parts);
+    NUMBER *y = (NUMBER *)job->y.data + job->column * column_step(job->y);
+    for (int64_t other = 0; other < job->parts - 1; other++) {
+        const NUMBER *partial = (const NUMBER *)job->partials + other * rows;
+        for (int64_t i = part_start(rows, part, job->parts); i < last; i++)
+            y[i * y_step] += partial[i];
+    }
+    return CSPARSE_OK;
+}
