@@ -4,10 +4,9 @@
  * FAST hold the same matrix, and OUTPUT must not exist. FIRST is the mode of the process's first
  * load and save, which are all that 0 ROUNDS measure. THREADS may be 0 for the library's default.
  * With no arguments, the program only names the GPU. */
-#include "bench/common/measure.h"
+#include "bench/common/device.h"
 #include "bench/common/raw.h"
 
-#include <cuda_runtime_api.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,25 +25,6 @@ typedef struct inputs {
 } inputs;
 
 static const csparse_compression modes[] = {CSPARSE_COMPRESS_NONE, CSPARSE_COMPRESS_FAST};
-
-static void require_cuda(cudaError_t error)
-{
-    if (error != cudaSuccess)
-        die("CUDA", cudaGetErrorString(error));
-}
-
-static int name_device(void)
-{
-    int count = 0;
-    if (csparse_device_count(&count) != CSPARSE_OK) {
-        fprintf(stderr, "%s\n", csparse_last_error());
-        return EXIT_SKIPPED;
-    }
-    struct cudaDeviceProp properties;
-    require_cuda(cudaGetDeviceProperties(&properties, 0));
-    puts(properties.name);
-    return 0;
-}
 
 static double free_device_bytes(void)
 {

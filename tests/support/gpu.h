@@ -13,6 +13,9 @@ csparse_place require_gpu(void);
 void *place_upload(csparse_place place, const void *bytes, size_t size);
 void place_free(csparse_place place, void *memory);
 
+/* Copies bytes from either place into `memory`, after the work on place.stream, and waits. */
+void place_write(csparse_place place, void *memory, const void *bytes, size_t size);
+
 /* A host copy, which the caller frees. It waits for place.stream and for no other non-blocking
  * stream, so work that a call left running elsewhere shows as wrong bytes. */
 void *place_download(csparse_place place, const void *memory, size_t size);

@@ -18,15 +18,15 @@ csparse_place require_gpu(void)
     return (csparse_place){CSPARSE_CUDA, 0, stream};
 }
 
-static void copy(csparse_place place, void *to, const void *from, size_t size)
+void place_write(csparse_place place, void *memory, const void *bytes, size_t size)
 {
     if (size == 0)
         return;
     if (place.memory == CSPARSE_HOST) {
-        memcpy(to, from, size);
+        memcpy(memory, bytes, size);
         return;
     }
-    assert_cuda(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, place.stream));
+    assert_cuda(cudaMemcpyAsync(memory, bytes, size, cudaMemcpyDefault, place.stream));
     assert_cuda(cudaStreamSynchronize(place.stream));
 }
 
@@ -37,7 +37,7 @@ void *place_upload(csparse_place place, const void *bytes, size_t size)
         memory = test_new(size, 1);
     else
         assert_cuda(cudaMalloc(&memory, size ? size : 1));
-    copy(place, memory, bytes, size);
+    place_write(place, memory, bytes, size);
     return memory;
 }
 
@@ -52,7 +52,7 @@ void place_free(csparse_place place, void *memory)
 void *place_download(csparse_place place, const void *memory, size_t size)
 {
     void *bytes = test_new(size, 1);
-    copy(place, bytes, memory, size);
+    place_write(place, bytes, memory, size);
     return bytes;
 }
 

@@ -30,3 +30,10 @@ void stall_stream(csparse_place place, int milliseconds)
     (void)place, (void)milliseconds;
     require_gpu();
 }
+
+void place_write(csparse_place place, void *memory, const void *bytes, size_t size)
+{
+    (void)place;
+    if (size > 0)
+        memcpy(memory, bytes, size);
+}

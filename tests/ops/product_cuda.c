@@ -1,0 +1,198 @@
+/* The sliced product, and what a device plan promises about streams and graphs. */
+#include "tests/ops/product.h"
+
+#include <cuda_runtime_api.h>
+
+#include <math.h>
+
+TEST_SUITE(gpu_plan);
+
+static csparse_plan *reproducible_plan(const csparse_matrix *A, const product *p)
+{
+    csparse_plan_options options = CSPARSE_PLAN_OPTIONS_INIT;
+    options.stream = p->place.stream;
+    options.reproducible = 1;
+    csparse_plan *plan;
+    assert_ok(csparse_plan_product(&plan, p->form.op, A, p->x, p->y, &options));
+    return plan;
+}
+
+/* Capture fails if the run allocates or waits. */
+static cudaGraphExec_t capture(csparse_plan *plan, const product *p)
+{
+    cudaGraph_t graph;
+    cudaGraphExec_t runnable;
+    assert_cuda(cudaStreamBeginCapture(p->place.stream, cudaStreamCaptureModeGlobal));
+    assert_ok(csparse_plan_run(plan, p->alpha, p->x, p->beta, p->y, p->place.stream));
+    assert_cuda(cudaStreamEndCapture(p->place.stream, &graph));
+    assert_cuda(cudaGraphInstantiate(&runnable, graph, 0));
+    assert_cuda(cudaGraphDestroy(graph));
+    return runnable;
+}
+
+/* The graph is captured once, and must follow values that can be coded, cannot, and can again. */
+static void check_graph(csparse_matrix *A, reference *r, csparse_plan *plan, const product *p)
+{
+    static const int distinct[] = {256, 257, 1};
+    cudaGraphExec_t graph = capture(plan, p);
+    for (size_t i = 0; i < COUNT_OF(distinct); i++) {
+        set_distinct_values(r, distinct[i]);
+        stall_stream(p->place, i == 0 ? 20 : 0);
+        place_write(p->place, csparse_mutable_values(A), r->values, reference_sizes(r).values);
+        assert_ok(csparse_plan_refresh(plan, p->place.stream));
+        const bool coded = distinct[i] <= 256 && r->info.value_type != CSPARSE_C128;
+        if (strstr(csparse_plan_method(plan), "sliced") && r->info.nnz > 257)
+            assert_true(strstr(csparse_plan_method(plan), coded ? "coded" : "plain"));
+        assert_cuda(cudaGraphLaunch(graph, p->place.stream));
+        product_check(p);
+    }
+    assert_cuda(cudaGraphExecDestroy(graph));
+}
+
+Test(gpu_plan, every_sliced_form_is_right_in_a_graph)
+{
+    static const struct {
+        int64_t rows;
+        int diagonals;
+        int64_t gap;
+        int jitter;
+        const char *method;
+    } meshes[] = {{31, 3, 1, 0, "1-byte"},         {33, 4, 2, 0, "1-byte"},
+                  {1025, 27, 7, 0, "1-byte"},      {3000, 5, 300, 290, "2-byte"},
+                  {100001, 3, 40000, 0, "1-byte"}, {100001, 3, 40000, 999, "4-byte"}};
+    static const csparse_type types[] = {CSPARSE_F32, CSPARSE_F64, CSPARSE_C64, CSPARSE_C128};
+    const csparse_place gpu = require_gpu();
+    for (size_t i = 0; i < COUNT_OF(meshes) * COUNT_OF(types); i++) {
+        const size_t m = i / COUNT_OF(types);
+        recipe how = with_structure((recipe){.rows = meshes[m].rows}, (int)i % STRUCTURE_COUNT);
+        how.value_type = types[i % COUNT_OF(types)];
+        set_recipe_case(meshes[m].method, how);
+        reference r = banded(how, meshes[m].diagonals, meshes[m].gap, meshes[m].jitter, 5);
+        csparse_matrix *A = matrix_from(&r, gpu);
+        const csparse_op op = how.layout == CSPARSE_CSR ? CSPARSE_OP_N : CSPARSE_OP_H;
+        product p =
+            product_begin(&r, (product_form){op, 1, .shift = i % 2, .zero_beta = i % 3}, gpu);
+        csparse_plan *plan = reproducible_plan(A, &p);
+        assert_true(strstr(csparse_plan_method(plan), meshes[m].method));
+        assert_true(csparse_plan_bytes(plan) > r.info.nnz);
+        check_graph(A, &r, plan, &p);
+        csparse_plan_destroy(plan);
+        product_end(&p);
+        csparse_destroy(A);
+        reference_free(&r);
+    }
+}
+
+Test(gpu_plan, cusparse_and_the_row_kernel_are_right_in_a_graph)
+{
+    const csparse_place gpu = require_gpu();
+    for (int i = 0; i < 8; i++) {
+        const recipe how = {.rows = 9, .cols = 9000, .nnz = 20000, .canonical = i & 1};
+        set_case("case %d", i);
+        reference r = reference_random(how);
+        csparse_matrix *A = matrix_from(&r, gpu);
+        product p = product_begin(
+            &r, (product_form){.op = i & 2 ? CSPARSE_OP_T : CSPARSE_OP_N, .columns = i & 4 ? 4 : 1},
+            gpu);
+        csparse_plan_options options = CSPARSE_PLAN_OPTIONS_INIT;
+        options.save_memory = 1;
+        csparse_plan *plan;
+        assert_ok(csparse_plan_product(&plan, p.form.op, A, p.x, p.y, &options));
+        assert_true(strstr(csparse_plan_method(plan), how.canonical ? "cuSPARSE" : "row kernel"));
+        check_graph(A, &r, plan, &p);
+        csparse_plan_destroy(plan);
+        product_end(&p);
+        csparse_destroy(A);
+        reference_free(&r);
+    }
+}
+
+Test(gpu_plan, padding_never_meets_an_infinity_and_work_follows_the_stream)
+{
+    const csparse_place gpu = require_gpu();
+    reference r = reference_example(CSPARSE_CSR);
+    csparse_matrix *A = matrix_from(&r, gpu);
+    product p = product_begin(&r, (product_form){.columns = 1, .zero_beta = true}, gpu);
+    csparse_plan *plan = reproducible_plan(A, &p);
+    const double x[] = {INFINITY, 1, INFINITY};
+    void *late = place_upload(gpu, x, sizeof x);
+    for (int planned = 0; planned < 2; planned++) {
+        place_write(gpu, p.x.data, p.x_bytes, p.x_size);
+        stall_stream(gpu, 100);
+        assert_cuda(cudaMemcpyAsync(p.x.data, late, sizeof x, cudaMemcpyDefault, gpu.stream));
+        assert_ok(planned ? csparse_plan_run(plan, p.alpha, p.x, p.beta, p.y, gpu.stream)
+                          : csparse_spmv(CSPARSE_OP_N, p.alpha, A, p.x, p.beta, p.y, gpu.stream));
+        double *y = place_download(gpu, p.y.data, 2 * sizeof *y);
+        assert_true(y[0] == INFINITY && y[1] == 6);
+        free(y);
+    }
+    place_free(gpu, late);
+    csparse_plan_destroy(plan);
+    product_end(&p);
+    csparse_destroy(A);
+    reference_free(&r);
+}
+
+/* Row i has the values 1 to 33 in the columns from i % 1024 on. With x[j] = j % 4 its sum is small
+ * enough for f32, and depends on i % 4. */
+Test(gpu_plan, products_work_past_2_to_the_31_entries)
+{
+    const csparse_place gpu = require_gpu();
+    if (!getenv("CSPARSE_TEST_LARGE"))
+        cr_skip_test("needs 40 GB on the GPU: set CSPARSE_TEST_LARGE=1");
+    enum {
+        LENGTH = 33,
+        PERIOD = 1024,
+        COLS = PERIOD + LENGTH
+    };
+    const int64_t rows = (int64_t)1 << 26, nnz = rows * LENGTH;
+    int64_t *offsets = test_new((size_t)rows + 1, sizeof *offsets);
+    for (int64_t i = 0; i <= rows; i++)
+        offsets[i] = i * LENGTH;
+    static int32_t some_indices[PERIOD * LENGTH];
+    static float some_values[PERIOD * LENGTH], x[COLS], expected[PERIOD];
+    for (int j = 0; j < COLS; j++)
+        x[j] = (float)(j % 4);
+    for (int k = 0; k < PERIOD * LENGTH; k++) {
+        some_indices[k] = k / LENGTH + k % LENGTH;
+        some_values[k] = (float)(k % LENGTH + 1);
+        expected[k / LENGTH] += some_values[k] * x[some_indices[k]];
+    }
+    const void *starts[] = {some_indices, some_values};
+    char *arrays[2];
+    for (int a = 0; a < 2; a++) {
+        assert_cuda(cudaMalloc((void **)&arrays[a], (size_t)nnz * 4));
+        place_write(gpu, arrays[a], starts[a], sizeof some_values);
+        for (size_t done = sizeof some_values; done < (size_t)nnz * 4; done *= 2)
+            place_write(gpu, arrays[a] + done, arrays[a], done);
+    }
+    void *device_offsets = place_upload(gpu, offsets, ((size_t)rows + 1) * sizeof *offsets);
+    const csparse_arrays view = {rows,        COLS,      nnz,         device_offsets,
+                                 arrays[0],   arrays[1], CSPARSE_I64, CSPARSE_I32,
+                                 CSPARSE_F32, 0,         gpu};
+    csparse_matrix *A;
+    assert_ok(csparse_csr_borrow(&A, &view, NULL, NULL));
+    const float one = 1, zero = 0;
+    const size_t y_size = (size_t)rows * sizeof one;
+    const product p = {
+        .place = gpu,
+        .x = csparse_vector(CSPARSE_F32, place_upload(gpu, x, sizeof x), COLS, gpu),
+        .y = csparse_vector(CSPARSE_F32, place_upload(gpu, offsets, y_size), rows, gpu)};
+    csparse_plan *plan = reproducible_plan(A, &p);
+    assert_true(strstr(csparse_plan_method(plan), "sliced"));
+    for (int planned = 0; planned < 2; planned++) {
+        assert_cuda(cudaMemsetAsync(p.y.data, 0xff, y_size, gpu.stream));
+        assert_ok(planned ? csparse_plan_run(plan, &one, p.x, &zero, p.y, gpu.stream)
+                          : csparse_spmv(CSPARSE_OP_N, &one, A, p.x, &zero, p.y, gpu.stream));
+        float *y = place_download(gpu, p.y.data, y_size);
+        for (int64_t i = 0; i < rows; i += PERIOD)
+            assert_bytes(y + i, expected, sizeof expected);
+        free(y);
+    }
+    csparse_plan_destroy(plan);
+    csparse_destroy(A);
+    void *const owned[] = {p.x.data, p.y.data, device_offsets, arrays[0], arrays[1]};
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        place_free(gpu, owned[i]);
+    free(offsets);
+}
