@@ -24,6 +24,7 @@
 #include <csparse/compute.h>
 #include <csparse/contents.h>
 #include <csparse/dense.h>
+#include <csparse/dlpack.h>
 #include <csparse/io.h>
 #include <csparse/matrix.h>
 #include <csparse/structure.h>

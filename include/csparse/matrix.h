@@ -86,7 +86,8 @@ CSPARSE_API csparse_status csparse_csr_borrow(csparse_matrix **out, const cspars
 CSPARSE_API csparse_status csparse_csc_borrow(csparse_matrix **out, const csparse_arrays *arrays,
                                               csparse_release_fn release, void *context);
 
-/* Frees the matrix and its descriptor, first waiting for its device. NULL is allowed. */
+/* Frees the matrix and its descriptor, first waiting for its device. While DLPack tensors over
+ * its arrays remain, both steps are left to the last of their deleters. NULL is allowed. */
 CSPARSE_API void csparse_destroy(csparse_matrix *matrix);
 
 /* The shape, the types and the descriptor's present settings. All zero for NULL. */
@@ -95,7 +96,8 @@ CSPARSE_API csparse_info csparse_get_info(const csparse_matrix *matrix);
 /* The matrix's own arrays, valid until it is destroyed; place.stream is NULL. All zero for NULL. */
 CSPARSE_API csparse_arrays csparse_get_arrays(const csparse_matrix *matrix);
 
-/* The matrix's own values, to update in place. NULL for a pattern matrix and for NULL. */
+/* The matrix's own values, to update in place. NULL for a pattern matrix, for values that came
+ * from a read-only DLPack tensor, and for NULL. */
 CSPARSE_API void *csparse_mutable_values(csparse_matrix *matrix);
 
 /* Sets the descriptor. settings.base must be the base that the arrays have. */
@@ -119,7 +121,8 @@ CSPARSE_API csparse_status csparse_equal(int *equal, const csparse_matrix *a,
 
 /* Copy all nnz values into or out of the matrix. `place` says where `values` is. If either end is
  * on a device, the copy is only enqueued on place.stream, and both ends are in use until the stream
- * passes it; as with cudaMemcpyAsync, host memory that is not pinned may make the call wait. */
+ * passes it; as with cudaMemcpyAsync, host memory that is not pinned may make the call wait.
+ * Setting values that came from a read-only DLPack tensor is CSPARSE_BAD_ARGUMENT. */
 CSPARSE_API csparse_status csparse_set_values_async(csparse_matrix *matrix, const void *values,
                                                     csparse_place place);
 CSPARSE_API csparse_status csparse_get_values_async(void *values, const csparse_matrix *matrix,

@@ -97,7 +97,7 @@ static csparse_status move_values(void *to, const void *from, const csparse_matr
 csparse_status csparse_set_values_async(csparse_matrix *matrix, const void *values,
                                         csparse_place place)
 {
-    REQUIRE(matrix);
+    TRY(matrix_check_writable(matrix));
     return move_values(matrix->values, values, matrix, values, place);
 }
 

@@ -113,9 +113,15 @@ csparse_status matrix_allocate(csparse_matrix **out, const csparse_info *info, c
     return matrix_publish(out, made, status);
 }
 
+csparse_matrix *matrix_retain(csparse_matrix *matrix)
+{
+    __atomic_fetch_add(&matrix->other_owners, 1, __ATOMIC_RELAXED);
+    return matrix;
+}
+
 void csparse_destroy(csparse_matrix *matrix)
 {
-    if (!matrix)
+    if (!matrix || __atomic_fetch_sub(&matrix->other_owners, 1, __ATOMIC_ACQ_REL) > 0)
         return;
     int previous;
     if (on_device(matrix->place) && device_enter(matrix->place.device, &previous) == CSPARSE_OK) {
@@ -168,9 +174,18 @@ csparse_arrays csparse_get_arrays(const csparse_matrix *matrix)
                             .place = matrix->place};
 }
 
+csparse_status matrix_check_writable(const csparse_matrix *matrix)
+{
+    REQUIRE(matrix);
+    if (matrix->read_only)
+        return fail(CSPARSE_BAD_ARGUMENT, "the values came from a read-only tensor; csparse_copy "
+                                          "makes a matrix that can change");
+    return CSPARSE_OK;
+}
+
 void *csparse_mutable_values(csparse_matrix *matrix)
 {
-    return matrix ? matrix->values : NULL;
+    return matrix_check_writable(matrix) == CSPARSE_OK ? matrix->values : NULL;
 }
 
 static csparse_status check_settings(const csparse_matrix *matrix, const csparse_info *info)

@@ -35,6 +35,8 @@ struct csparse_matrix {
     csparse_place place; /* with no stream */
     descriptor *descr;
     bool borrowed;
+    bool read_only;       /* the values may not be written */
+    int64_t other_owners; /* DLPack tensors over the arrays; accessed atomically */
     csparse_release_fn release;
     void *release_context;
     int order; /* an index_order: a cache, filled on first need and accessed atomically */
@@ -97,6 +99,12 @@ csparse_status matrix_adopt(csparse_matrix **out, const csparse_info *info, cspa
 /* The same over arrays that the matrix never frees. */
 csparse_status matrix_borrow(csparse_matrix **out, const csparse_info *info, csparse_place place,
                              void *offsets, void *indices, void *values);
+
+/* Adds an owner. Each owner calls csparse_destroy, and the last call frees the matrix. */
+csparse_matrix *matrix_retain(csparse_matrix *matrix);
+
+/* The start of every call that changes the values: refuses NULL, and values that are read-only. */
+csparse_status matrix_check_writable(const csparse_matrix *matrix);
 
 /* Destroys a matrix from matrix_borrow without waiting for its device, since its arrays stay. */
 void matrix_drop_view(csparse_matrix *view);
