@@ -6,3 +6,13 @@ endif()
 target_link_libraries(csparse_demo PRIVATE csparse::csparse)
 set_target_properties(csparse_demo PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                       BUILD_RPATH_USE_ORIGIN ON)
+
+if(CSPARSE_HAS_CUDA)
+  foreach(name conjugate_gradient own_cusparse)
+    add_executable(csparse_${name} ${name}_cuda.c)
+    target_link_libraries(csparse_${name} PRIVATE csparse::csparse)
+    set_target_properties(csparse_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                          BUILD_RPATH_USE_ORIGIN ON)
+  endforeach()
+  target_link_libraries(csparse_conjugate_gradient PRIVATE CUDA::cublas m)
+endif()
