@@ -79,6 +79,15 @@ class Arrays(c.Structure):
     )
 
 
+class Dense(c.Structure):
+    _fields_ = _fields(
+        (c.c_void_p, "data"),
+        (c.c_int64, "rows cols leading"),
+        (c.c_int, "type order"),
+        (Place, "place"),
+    )
+
+
 class ReadOptions(c.Structure):
     _fields_ = _fields(
         (c.c_uint64, "size"),
