@@ -1,0 +1,122 @@
+/* The public calls for sums and products of two sparse matrices. */
+#include "src/ops/combine.h"
+
+#include "src/device/device.h"
+#include "src/ops/plan.h"
+
+#include <csparse/structure.h>
+
+static csparse_status describe(csparse_info *a, csparse_info *b, const csparse_matrix *A,
+                               const csparse_matrix *B)
+{
+    REQUIRE(A);
+    REQUIRE(B);
+    TRY(matrix_describe(a, A));
+    TRY(matrix_describe(b, B));
+    TRY(check_arithmetic(a->value_type, "A"));
+    TRY(check_arithmetic(b->value_type, "B"));
+    if (a->value_type != b->value_type)
+        return fail(CSPARSE_BAD_ARGUMENT,
+                    "A has %s values, but B has %s; convert one with csparse_cast",
+                    csparse_type_name(a->value_type), csparse_type_name(b->value_type));
+    if (!same_place(A->place, B->place))
+        return fail(CSPARSE_BAD_ARGUMENT, "A is on %s, but B is on %s; move one with csparse_copy",
+                    place_name(A->place).text, place_name(B->place).text);
+    return CSPARSE_OK;
+}
+
+static csparse_status fail_shapes(const csparse_info *a, const csparse_info *b, const char *rule)
+{
+    return fail(CSPARSE_BAD_ARGUMENT,
+                "A is %" PRId64 " x %" PRId64 " and B is %" PRId64 " x %" PRId64 ", but %s",
+                a->rows, a->cols, b->rows, b->cols, rule);
+}
+
+static void replace(const csparse_matrix **operand, csparse_matrix **copy, csparse_matrix *next)
+{
+    csparse_destroy(*copy);
+    *operand = *copy = next;
+}
+
+/* Makes *operand general and canonical in `layout`. The caller destroys *copy either way. */
+static csparse_status tidy(const csparse_matrix **operand, csparse_matrix **copy,
+                           csparse_layout layout, void *stream)
+{
+    csparse_matrix *next;
+    if (csparse_get_info(*operand).settings.kind != CSPARSE_GENERAL) {
+        TRY(csparse_expand(&next, *operand, stream));
+        replace(operand, copy, next);
+    }
+    if ((*operand)->layout != layout) {
+        TRY(csparse_convert(&next, *operand, layout, stream));
+        replace(operand, copy, next);
+    }
+    bool canonical;
+    TRY(matrix_is_canonical(&canonical, *operand, stream));
+    if (!canonical) {
+        TRY(csparse_canonicalize(&next, *operand, stream));
+        replace(operand, copy, next);
+    }
+    return CSPARSE_OK;
+}
+
+static csparse_status run(csparse_matrix **out, const combination *c)
+{
+    if (!on_device(c->place))
+        return combine_host(out, c);
+    int previous;
+    TRY(device_enter(c->place.device, &previous));
+    const csparse_status status = combine_device(out, c);
+    device_leave(previous);
+    return status == CSPARSE_OK ? place_wait(c->place) : status;
+}
+
+static csparse_status combine(csparse_matrix **out, combination c, void *stream)
+{
+    c.place = matrix_place(c.left, stream);
+    c.result.nnz = 0;
+    c.result.settings = (csparse_settings){.base = c.result.settings.base};
+    TRY(place_wait(c.place));
+    csparse_matrix *left = NULL, *right = NULL, *made = NULL;
+    csparse_status status = tidy(&c.left, &left, c.result.layout, stream);
+    if (status == CSPARSE_OK)
+        status = tidy(&c.right, &right, c.result.layout, stream);
+    if (status == CSPARSE_OK)
+        status = run(&made, &c);
+    if (status == CSPARSE_OK)
+        matrix_mark_canonical(made);
+    csparse_destroy(left);
+    csparse_destroy(right);
+    return matrix_publish(out, made, status);
+}
+
+csparse_status csparse_add(csparse_matrix **out, const void *alpha, const csparse_matrix *A,
+                           const void *beta, const csparse_matrix *B, void *stream)
+{
+    REQUIRE(out);
+    *out = NULL;
+    REQUIRE(alpha);
+    REQUIRE(beta);
+    csparse_info a, b;
+    TRY(describe(&a, &b, A, B));
+    if (a.rows != b.rows || a.cols != b.cols)
+        return fail_shapes(&a, &b, "a sum needs one shape");
+    return combine(out,
+                   (combination){.left = A, .right = B, .alpha = alpha, .beta = beta, .result = a},
+                   stream);
+}
+
+csparse_status csparse_multiply(csparse_matrix **out, const csparse_matrix *A,
+                                const csparse_matrix *B, void *stream)
+{
+    REQUIRE(out);
+    *out = NULL;
+    csparse_info a, b;
+    TRY(describe(&a, &b, A, B));
+    if (a.cols != b.rows)
+        return fail_shapes(&a, &b, "a product needs as many rows in B as columns in A");
+    const bool csr = a.layout == CSPARSE_CSR;
+    a.cols = b.cols;
+    return combine(out, (combination){.left = csr ? A : B, .right = csr ? B : A, .result = a},
+                   stream);
+}

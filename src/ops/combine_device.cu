@@ -1,0 +1,162 @@
+/* Sparse sums and products on a device. cuSPARSE computes those that it can. For the rest, empty or
+ * too large for it, every term is written out as an entry, and the duplicates are added up. */
+#include "src/matrix/retype.h"
+#include "src/ops/combine_cusparse.h"
+#include "src/ops/owned_matrix.cuh"
+#include "src/ops/product_device.cuh"
+
+#include <csparse/structure.h>
+
+#include <cub/device/device_scan.cuh>
+
+namespace
+{
+
+/* cuSPARSE's 32-bit arithmetic overflows a little before 2^31. */
+constexpr int64_t MOST_NARROW = INT32_MAX - (1 << 24);
+
+row_matrix lines_of(const csparse_matrix *m)
+{
+    const csparse_info info = csparse_get_info(m);
+    return {info_lines(&info), info_across(&info), m->nnz,        m->offsets,    m->indices,
+            m->values,         m->offset_type,     m->index_type, m->value_type, m->base};
+}
+
+csparse_info with_width(csparse_info info, csparse_type width)
+{
+    info.offset_type = info.index_type = width;
+    info.settings.base = 0;
+    return info;
+}
+
+/* Copies `from` with the index types and base of `info`, which hold it. Leaves *out NULL if it has
+ * them already, in aligned arrays. */
+csparse_status reindex(csparse_matrix **out, const csparse_matrix *from, csparse_info info,
+                       csparse_place place)
+{
+    const uintptr_t addresses =
+        (uintptr_t)from->offsets | (uintptr_t)from->indices | (uintptr_t)from->values;
+    if (from->offset_type == info.offset_type && from->index_type == info.index_type &&
+        from->base == info.settings.base && addresses % 16 == 0)
+        return CSPARSE_OK;
+    TRY(matrix_allocate(out, &info, place));
+    const row_matrix m = lines_of(from);
+    const csparse_matrix to = **out;
+    TRY(for_each(max_i64(m.rows + 1, m.nnz), place.stream, [=] __device__(int64_t i) {
+        if (i <= m.rows)
+            index_set(to.offsets, to.offset_type, i, m.start(i) + to.base);
+        if (i < m.nnz)
+            index_set(to.indices, to.index_type, i, m.column(i) + to.base);
+    }));
+    return device_copy_async(to.values, m.values, (size_t)array_bytes(&info, ARRAY_VALUES),
+                             place.stream);
+}
+
+/* starts[k] counts the terms of a product that come before those of left's entry k. */
+csparse_status count_terms(int64_t *terms, device_array<int64_t> &starts, const combination &c)
+{
+    const row_matrix left = lines_of(c.left), right = lines_of(c.right);
+    TRY(starts.allocate(left.nnz + 1));
+    int64_t *data = starts.data;
+    TRY(for_each(left.nnz + 1, c.place.stream, [=] __device__(int64_t k) {
+        data[k] = k < left.nnz ? right.start(left.column(k) + 1) - right.start(left.column(k)) : 0;
+    }));
+    TRY(with_workspace("count a product's terms", [&](void *workspace, size_t &bytes) {
+        return cub::DeviceScan::ExclusiveSum(workspace, bytes, data, left.nnz + 1,
+                                             (cudaStream_t)c.place.stream);
+    }));
+    return device_read(terms, data + left.nnz, c.place.stream);
+}
+
+template <typename T>
+struct write_term {
+    int64_t *offsets, *indices;
+    T *values;
+    row_matrix left, right;
+    const int64_t *starts; /* NULL for a sum */
+    T alpha, beta;
+
+    __device__ void put(int64_t term, T scale, const row_matrix &from, int64_t k) const
+    {
+        indices[term] = from.column(k);
+        values[term] = scale * ((const T *)from.values)[k];
+    }
+
+    __device__ void operator()(int64_t term) const
+    {
+        if (starts) {
+            const int64_t k = line_of_entry(starts, CSPARSE_I64, left.nnz, 0, term);
+            put(term, ((const T *)left.values)[k], right,
+                right.start(left.column(k)) + term - starts[k]);
+            return;
+        }
+        const int64_t line = line_of_entry(offsets, CSPARSE_I64, left.rows, 0, term);
+        const int64_t k = term - right.start(line), end = left.start(line + 1);
+        if (k < end)
+            put(term, alpha, left, k);
+        else
+            put(term, beta, right, term - end);
+    }
+};
+
+csparse_status sum_terms(csparse_matrix **out, const combination &c, int64_t count,
+                         const int64_t *starts)
+{
+    csparse_info info = with_width(c.result, CSPARSE_I64);
+    info.nnz = count;
+    owned_matrix terms;
+    TRY(matrix_allocate(&terms.matrix, &info, c.place));
+    const row_matrix left = lines_of(c.left), right = lines_of(c.right);
+    int64_t *offsets = (int64_t *)terms.matrix->offsets;
+    TRY(for_each(left.rows + 1, c.place.stream, [=] __device__(int64_t line) {
+        offsets[line] = starts ? starts[left.start(line)] : left.start(line) + right.start(line);
+    }));
+    TRY(with_number(info.value_type, [&](auto zero) {
+        using T = decltype(zero);
+        return for_each(count, c.place.stream,
+                        write_term<T>{offsets, (int64_t *)terms.matrix->indices,
+                                      (T *)terms.matrix->values, left, right, starts,
+                                      starts ? zero : number_at<T>(c.alpha),
+                                      starts ? zero : number_at<T>(c.beta)});
+    }));
+    return csparse_canonicalize(out, terms.matrix, c.place.stream);
+}
+
+/* Leaves *out NULL if cuSPARSE cannot do it. */
+csparse_status try_cusparse(csparse_matrix **out, combination c, int64_t terms)
+{
+    const csparse_matrix *A = c.left, *B = c.right;
+    const int64_t side = max_i64(max_i64(A->rows, A->cols), max_i64(B->rows, B->cols));
+    const bool narrow = max_i64(terms, max_i64(A->nnz, B->nnz)) <= MOST_NARROW;
+    if (terms == 0 || A->nnz == 0 || B->nnz == 0 || side > MOST_NARROW || (c.alpha && !narrow))
+        return CSPARSE_OK;
+    const csparse_type width = narrow ? CSPARSE_I32 : CSPARSE_I64;
+    owned_matrix left, right;
+    TRY(reindex(&left.matrix, A, with_width(csparse_get_info(A), width), c.place));
+    TRY(reindex(&right.matrix, B, with_width(csparse_get_info(B), width), c.place));
+    c.left = left.matrix ? left.matrix : A;
+    c.right = right.matrix ? right.matrix : B;
+    c.result = with_width(c.result, width);
+    return combine_cusparse(out, &c);
+}
+
+} // namespace
+
+csparse_status combine_device(csparse_matrix **out, const combination *c)
+{
+    device_array<int64_t> starts;
+    int64_t terms = c->left->nnz + c->right->nnz;
+    if (!c->alpha)
+        TRY(count_terms(&terms, starts, *c));
+    owned_matrix found;
+    TRY(try_cusparse(&found.matrix, *c, terms));
+    if (!found.matrix)
+        TRY(sum_terms(&found.matrix, *c, terms, starts.data));
+    csparse_info info = c->result;
+    info.nnz = found.matrix->nnz;
+    info_widen(&info);
+    TRY(reindex(out, found.matrix, info, c->place));
+    if (!*out)
+        std::swap(*out, found.matrix);
+    return CSPARSE_OK;
+}
