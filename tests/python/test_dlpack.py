@@ -156,9 +156,9 @@ def test_imports_share_memory_and_outlive_the_arrays(peer, legacy):
         assert binding.library().csparse_get_arrays(matrix).place.memory == peer.place.memory
         if expected.nnz:
             assert addresses(matrix) == list(map(peer.address, tensors))
-        del tensors
+        tensors.clear()
         # These would take the place of arrays that had been freed.
-        tensors = [peer.upload(np.ones_like(array)) for array in arrays_of(expected)]
+        tensors += [peer.upload(np.ones_like(array)) for array in arrays_of(expected)]
         offsets, indices, values = matrix.arrays()
         assert [offsets.tobytes(), indices.tobytes(), values.tobytes(), values.dtype] == [
             *(array.tobytes() for array in arrays_of(expected)),
