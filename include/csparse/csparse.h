@@ -27,6 +27,7 @@
 #include <csparse/dlpack.h>
 #include <csparse/io.h>
 #include <csparse/matrix.h>
+#include <csparse/reduce.h>
 #include <csparse/structure.h>
 #include <csparse/types.h>
 

@@ -1,0 +1,194 @@
+/* The public reduction: its checks, and bringing a matrix to the form that the loops take. */
+#include "src/ops/reduce.h"
+
+#include "src/ops/entries.h"
+#include "src/ops/reduce_fold.h"
+
+#include <csparse/structure.h>
+
+static csparse_type result_type(csparse_reduction reduction, csparse_type value_type)
+{
+    switch (reduction) {
+    case CSPARSE_REDUCE_ARGMIN:
+    case CSPARSE_REDUCE_ARGMAX:
+    case CSPARSE_REDUCE_STORED:
+    case CSPARSE_REDUCE_NONZERO:
+        return CSPARSE_I64;
+    case CSPARSE_REDUCE_ANY:
+    case CSPARSE_REDUCE_ALL:
+        return CSPARSE_BOOL;
+    case CSPARSE_REDUCE_NORM_1:
+    case CSPARSE_REDUCE_NORM_INF:
+    case CSPARSE_REDUCE_FROBENIUS:
+        return component_type(value_type);
+    default:
+        return value_type;
+    }
+}
+
+/* A job that still lacks its matrix. */
+static reduce_job job_for(csparse_reduction reduction, csparse_axis axis, int64_t rows,
+                          int64_t cols, csparse_dense out)
+{
+    reduce_job job = {.reduction = reduction, .whole = axis == CSPARSE_WHOLE_MATRIX, .out = out};
+    job.lines = job.whole ? 1 : axis == CSPARSE_EACH_ROW ? rows : cols;
+    job.length = job.whole                  ? multiply_saturated(rows, cols)
+                 : axis == CSPARSE_EACH_ROW ? cols
+                                            : rows;
+    return job;
+}
+
+static csparse_status check_request(const reduce_job *job, const csparse_info *info)
+{
+    const fold how = fold_of(job->reduction);
+    const csparse_type part = component_type(info->value_type);
+    if (how != FOLD_NOTHING && part != CSPARSE_F32 && part != CSPARSE_F64)
+        return fail(CSPARSE_UNSUPPORTED,
+                    "cannot reduce %s values: csparse_cast them to f32, f64, c64 or c128",
+                    csparse_type_name(info->value_type));
+    if (how == FOLD_LEAST && job->length == 0)
+        return fail(CSPARSE_BAD_ARGUMENT,
+                    "the matrix is %" PRId64 " x %" PRId64
+                    ": a minimum or maximum needs at least one element",
+                    info->rows, info->cols);
+    if (how == FOLD_LEAST && job->whole && job->length == INT64_MAX &&
+        result_type(job->reduction, info->value_type) == CSPARSE_I64)
+        return fail(CSPARSE_OVER_LIMIT,
+                    "a position in a %" PRId64 " x %" PRId64 " matrix does not fit i64", info->rows,
+                    info->cols);
+    return CSPARSE_OK;
+}
+
+static csparse_status check_output(const reduce_job *job, const csparse_matrix *matrix,
+                                   const csparse_info *info)
+{
+    const csparse_dense out = job->out;
+    const csparse_place place =
+        job->whole && !on_device(out.place) ? csparse_host(NULL) : matrix->place;
+    TRY(dense_check_like(out, "out", result_type(job->reduction, info->value_type), job->lines, 1,
+                         place));
+    TRY(dense_check_data(out, "out"));
+    for (array_id array = ARRAY_OFFSETS; array < ARRAY_COUNT; array++)
+        if (dense_overlap(out, csparse_vector(CSPARSE_U8, matrix_array(matrix, array),
+                                              array_bytes(info, array), matrix->place)))
+            return fail(CSPARSE_BAD_ARGUMENT, "out overlaps the matrix's %s", array_name(array));
+    return CSPARSE_OK;
+}
+
+/* The layout whose lines the job runs along. */
+static csparse_layout layout_for(const reduce_job *job, csparse_axis axis, csparse_layout present)
+{
+    if (!job->whole)
+        return axis == CSPARSE_EACH_ROW ? CSPARSE_CSR : CSPARSE_CSC;
+    if (job->reduction == CSPARSE_REDUCE_NORM_1)
+        return CSPARSE_CSC;
+    const bool by_rows = job->reduction == CSPARSE_REDUCE_NORM_INF ||
+                         job->reduction == CSPARSE_REDUCE_ARGMIN ||
+                         job->reduction == CSPARSE_REDUCE_ARGMAX;
+    return by_rows ? CSPARSE_CSR : present;
+}
+
+/* Moves on to `next`, and destroys the copy before it. */
+static void replace(const csparse_matrix **matrix, csparse_matrix **copy, csparse_matrix *next)
+{
+    csparse_destroy(*copy);
+    *matrix = *copy = next;
+}
+
+/* Makes *matrix general, of this layout, and canonical if asked. The caller destroys *copy. */
+static csparse_status prepare(const csparse_matrix **matrix, csparse_matrix **copy,
+                              csparse_layout layout, bool merged, void *stream)
+{
+    csparse_matrix *next;
+    if (csparse_get_info(*matrix).settings.kind != CSPARSE_GENERAL) {
+        TRY(csparse_expand(&next, *matrix, stream));
+        replace(matrix, copy, next);
+    }
+    if ((*matrix)->layout != layout) {
+        TRY(csparse_convert(&next, *matrix, layout, stream));
+        replace(matrix, copy, next);
+    }
+    bool canonical = true;
+    if (merged)
+        TRY(matrix_is_canonical(&canonical, *matrix, stream));
+    if (!canonical) {
+        TRY(csparse_canonicalize(&next, *matrix, stream));
+        replace(matrix, copy, next);
+    }
+    return CSPARSE_OK;
+}
+
+/* Field by field, since another thread may be filling the matrix's cache. */
+static csparse_matrix arrays_of(const csparse_matrix *m)
+{
+    return (csparse_matrix){.rows = m->rows,
+                            .cols = m->cols,
+                            .nnz = m->nnz,
+                            .layout = m->layout,
+                            .offset_type = m->offset_type,
+                            .index_type = m->index_type,
+                            .value_type = m->value_type,
+                            .base = m->base,
+                            .offsets = m->offsets,
+                            .indices = m->indices,
+                            .values = m->values,
+                            .place = m->place};
+}
+
+static csparse_status run(const reduce_job *job, void *stream)
+{
+    if (job->lines == 0)
+        return CSPARSE_OK;
+    return on_device(job->matrix.place) ? reduce_device(job, stream) : reduce_host(job);
+}
+
+/* The largest of the lines' sums of magnitudes. */
+static csparse_status run_matrix_norm(reduce_job job, void *stream)
+{
+    const csparse_place place = job.matrix.place;
+    reduce_job each = job;
+    each.reduction = CSPARSE_REDUCE_NORM_1;
+    each.whole = false;
+    each.lines = matrix_lines(&job.matrix);
+    void *sums;
+    TRY(buffer_allocate(&sums, each.lines, sizeof(double), place));
+    each.out = csparse_vector(CSPARSE_F64, sums, each.lines, place);
+    job.reduction = CSPARSE_REDUCE_NORM_INF;
+    job.matrix = (csparse_matrix){
+        .nnz = each.lines, .value_type = CSPARSE_F64, .values = sums, .place = place};
+    csparse_status status = run(&each, stream);
+    if (status == CSPARSE_OK)
+        status = run(&job, stream);
+    buffer_free(sums, place);
+    return status;
+}
+
+csparse_status csparse_reduce(csparse_reduction reduction, csparse_axis axis,
+                              const csparse_matrix *matrix, csparse_dense out, void *stream)
+{
+    csparse_info info;
+    TRY(matrix_describe(&info, matrix));
+    if ((unsigned)reduction > CSPARSE_REDUCE_FROBENIUS)
+        return fail(CSPARSE_BAD_ARGUMENT, "reduction is %d, expected a csparse_reduction",
+                    (int)reduction);
+    if ((unsigned)axis > CSPARSE_WHOLE_MATRIX)
+        return fail(CSPARSE_BAD_ARGUMENT, "axis is %d, expected a csparse_axis", (int)axis);
+    reduce_job job = job_for(reduction, axis, info.rows, info.cols, out);
+    TRY(check_request(&job, &info));
+    TRY(check_output(&job, matrix, &info));
+    if (!on_device(matrix->place))
+        TRY(place_wait(matrix_place(matrix, stream)));
+
+    const fold how = fold_of(reduction);
+    csparse_matrix *copy = NULL;
+    csparse_status status = prepare(&matrix, &copy, layout_for(&job, axis, info.layout),
+                                    how != FOLD_SUM && how != FOLD_NOTHING, stream);
+    if (status == CSPARSE_OK) {
+        job.matrix = arrays_of(matrix);
+        status = job.whole && (how == FOLD_MAGNITUDES || how == FOLD_LARGEST)
+                     ? run_matrix_norm(job, stream)
+                     : run(&job, stream);
+    }
+    csparse_destroy(copy);
+    return status;
+}
