@@ -45,9 +45,10 @@ typedef enum csparse_axis {
  *   - A product with an implicit zero is 0, or NaN if a factor is infinite or NaN.
  *   - NaN, in either part of a complex number, is not zero. It wins both MIN and MAX, and makes a
  *     norm NaN. Otherwise complex numbers are ordered by real part, then by imaginary part.
- *   - ARGMIN and ARGMAX give the lowest position among equals, or that of the first NaN. Positions
- *     count from 0 whatever the base; in the whole matrix they are row * cols + column, in either
- *     layout. -0 equals 0, and a result of zero may have either sign.
+ *   - ARGMIN and ARGMAX give the lowest position among equals, or that of the first NaN. (So does
+ *     NumPy; SciPy prefers an implicit zero to a NaN.) Positions count from 0 whatever the base; in
+ *     the whole matrix they are row * cols + column, in either layout.
+ *   - -0 equals 0, and a result of zero may have either sign.
  *   - NORM_1 and NORM_INF of the whole matrix are the matrix norms: the largest sum of magnitudes
  *     in a column, and in a row. FROBENIUS overflows or underflows only if its result does.
  *   - Over no elements at all, a product is 1, ALL is true, MIN, MAX and their positions are
