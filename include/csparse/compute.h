@@ -32,7 +32,8 @@ CSPARSE_API csparse_status csparse_spmm(csparse_op op, const void *alpha, const 
 
 /* Solves op(T) y = alpha x, for a vector or a block. T is the triangle of the square matrix A that
  * its descriptor's fill and diagonal name; A is triangular or general. CSPARSE_SINGULAR names the
- * first row whose diagonal is zero or not stored, and leaves y alone. */
+ * first row, counted from 0, whose diagonal is zero or not stored, and leaves y alone. On a device
+ * each call analyzes the triangle anew; to solve many times, use a plan. */
 CSPARSE_API csparse_status csparse_solve(csparse_op op, const void *alpha, const csparse_matrix *A,
                                          csparse_dense x, csparse_dense y, void *stream);
 

@@ -7,6 +7,13 @@ TEST_SUITE(gpu_solve);
 
 static const csparse_type TYPES[] = {CSPARSE_F32, CSPARSE_F64, CSPARSE_C64, CSPARSE_C128};
 
+static void check_run(csparse_plan *plan, const solve_case *s)
+{
+    const product *p = &s->known;
+    assert_ok(csparse_plan_run(plan, p->alpha, s->b, NULL, p->y, p->place.stream));
+    product_check(p);
+}
+
 static void check_solve(recipe how, product_form form, csparse_place place)
 {
     char label[64];
@@ -27,8 +34,7 @@ static void check_solve(recipe how, product_form form, csparse_place place)
             solve_change_values(&s);
             assert_ok(csparse_plan_refresh(plan, place.stream));
         }
-        assert_ok(csparse_plan_run(plan, p->alpha, s.b, NULL, p->y, place.stream));
-        product_check(p);
+        check_run(plan, &s);
     }
     csparse_plan_destroy(plan);
     solve_end(&s);
@@ -144,8 +150,7 @@ static void check_failed_refresh(csparse_place place)
                  CSPARSE_BAD_ARGUMENT, "refresh failed");
     solve_change_values(&s);
     assert_ok(csparse_plan_refresh(plan, place.stream));
-    assert_ok(csparse_plan_run(plan, p->alpha, s.b, NULL, p->y, place.stream));
-    product_check(p);
+    check_run(plan, &s);
     csparse_plan_destroy(plan);
     solve_end(&s);
     reference_free(&r);

@@ -40,3 +40,26 @@ Test(gpu_solve_plan, a_graph_captures_a_solve)
         reference_free(&r);
     }
 }
+
+Test(gpu_solve_plan, borrowed_values_may_be_misaligned)
+{
+    const csparse_place gpu = require_gpu();
+    reference r =
+        random_triangle((recipe){.rows = 33, .value_type = CSPARSE_C128, .canonical = true});
+    solve_case s;
+    solve_begin(&s, &r, (product_form){.columns = 1}, gpu);
+    const size_t bytes = reference_sizes(&r).values;
+    double *memory;
+    assert_cuda(cudaMalloc((void **)&memory, bytes + sizeof *memory));
+    place_write(gpu, memory + 1, r.values, bytes);
+    csparse_arrays arrays = csparse_get_arrays(s.A);
+    arrays.values = memory + 1;
+    csparse_matrix *A;
+    assert_ok(csparse_csr_borrow(&A, &arrays, NULL, NULL));
+    assert_ok(csparse_solve(CSPARSE_OP_N, s.known.alpha, A, s.b, s.known.y, gpu.stream));
+    product_check(&s.known);
+    csparse_destroy(A);
+    place_free(gpu, memory);
+    solve_end(&s);
+    reference_free(&r);
+}

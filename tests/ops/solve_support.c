@@ -25,7 +25,7 @@ reference random_triangle(recipe how)
     for (int64_t line = 0; line < n; line++) {
         const bool full = line == 0 || line == n - 1;
         const int64_t gap = full ? 1 : n / 4 + 1;
-        const int copies = unit && line % 2 ? 0 : how.canonical ? 1 : 2;
+        const int copies = unit && line % 2 == 0 ? 0 : how.canonical ? 1 : 2;
         const double complex part = pivot(r.info.value_type, line) / (how.canonical ? 1 : 2);
         int64_t next = full ? 0 : line % 4 == 1 ? n : random_below(&how.seed, gap);
         for (; next < line; next += gap)

@@ -25,7 +25,7 @@ class Dense(c.Structure):
 
 @cache
 def read(path):
-    matrix = scipy.sparse.csr_array(scipy.io.mmread(path))
+    matrix = scipy.io.mmread(path, spmatrix=False).tocsr()
     return matrix.astype(np.result_type(matrix.dtype, np.float64))
 
 
