@@ -69,21 +69,24 @@ csparse_status cusparse_product_prepare(cusparse_product *p, const csparse_matri
 
     /* The descriptors need some address until a run gives them theirs; nothing reads it. */
     void *any = matrix->values;
-    const _Alignas(16) double zero[2] = {0};
+    /* The workspace must serve any scalars, and SpMM asks for none if they are zero. */
+    _Alignas(16) double ordinary[2] = {0.3};
+    if (component_type(matrix->value_type) == CSPARSE_F32)
+        memcpy(ordinary, (const float[2]){0.3F, 0}, 2 * sizeof(float));
     if (x.cols > 1) {
         TRY(check_cusparse(describe_block(&p->x_block, x, any, p->type), doing));
         TRY(check_cusparse(describe_block(&p->y_block, y, any, p->type), doing));
-        TRY(check_cusparse(cusparseSpMM_bufferSize(p->handle, p->op,
-                                                   CUSPARSE_OPERATION_NON_TRANSPOSE, zero,
-                                                   p->matrix, p->x_block, zero, p->y_block, p->type,
-                                                   CUSPARSE_SPMM_ALG_DEFAULT, &p->workspace_bytes),
-                           doing));
+        TRY(check_cusparse(
+            cusparseSpMM_bufferSize(p->handle, p->op, CUSPARSE_OPERATION_NON_TRANSPOSE, ordinary,
+                                    p->matrix, p->x_block, ordinary, p->y_block, p->type,
+                                    CUSPARSE_SPMM_ALG_DEFAULT, &p->workspace_bytes),
+            doing));
         return device_allocate(&p->workspace, p->workspace_bytes);
     }
     TRY(check_cusparse(cusparseCreateDnVec(&p->x_vector, x.rows, any, p->type), doing));
     TRY(check_cusparse(cusparseCreateDnVec(&p->y_vector, y.rows, any, p->type), doing));
-    TRY(check_cusparse(cusparseSpMV_bufferSize(p->handle, p->op, zero, p->matrix, p->x_vector, zero,
-                                               p->y_vector, p->type, vector_algorithm(p),
+    TRY(check_cusparse(cusparseSpMV_bufferSize(p->handle, p->op, ordinary, p->matrix, p->x_vector,
+                                               ordinary, p->y_vector, p->type, vector_algorithm(p),
                                                &p->workspace_bytes),
                        doing));
     TRY(device_allocate(&p->workspace, p->workspace_bytes));
@@ -91,6 +94,7 @@ csparse_status cusparse_product_prepare(cusparse_product *p, const csparse_matri
         return CSPARSE_OK;
     /* With beta one, nothing is written through the stand-in address, whatever the analysis does.
      */
+    const _Alignas(16) double zero[2] = {0};
     _Alignas(16) double one[2] = {1};
     if (component_type(matrix->value_type) == CSPARSE_F32)
         memcpy(one, (const float[2]){1, 0}, 2 * sizeof(float));
