@@ -14,12 +14,6 @@
 extern "C" {
 #endif
 
-typedef enum csparse_op {
-    CSPARSE_OP_N = 0, /* the matrix */
-    CSPARSE_OP_T = 1, /* its transpose */
-    CSPARSE_OP_H = 2  /* its conjugate transpose */
-} csparse_op;
-
 /* y = alpha op(A) x + beta y, for vectors and for blocks. If beta is zero, y is not read. On a
  * device each call prepares anew, which for a stored triangle means a temporary copy; to multiply
  * many times, use a plan. */

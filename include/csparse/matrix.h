@@ -35,6 +35,12 @@ typedef enum csparse_diagonal {
     CSPARSE_UNIT = 1
 } csparse_diagonal;
 
+typedef enum csparse_op {
+    CSPARSE_OP_N = 0, /* the matrix */
+    CSPARSE_OP_T = 1, /* its transpose */
+    CSPARSE_OP_H = 2  /* its conjugate transpose */
+} csparse_op;
+
 /* The four settings of the matrix's cusparseMatDescr_t. A general matrix ignores fill and diagonal,
  * except in a triangular solve. In any other, entries outside the fill triangle are kept but
  * ignored, and a unit diagonal reads as ones whatever is stored. Symmetric and Hermitian matrices

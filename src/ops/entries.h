@@ -1,4 +1,4 @@
-/* What the host's rearranging loops share. They move values as bytes, so every bit survives. */
+/* What the rearranging loops share. They move values as bytes, so every bit survives. */
 #ifndef CSPARSE_OPS_ENTRIES_H
 #define CSPARSE_OPS_ENTRIES_H
 
@@ -34,13 +34,19 @@ SPECIALIZED void value_copy(void *to, int64_t i, const void *from, int64_t k, si
         memmove(element_at(to, size, i), element_at(from, size, k), size);
 }
 
-static inline int64_t matrix_lines(const csparse_matrix *matrix)
+/* A complex value's last bit is the sign of its imaginary part. */
+SHARED void value_conjugate(void *values, int64_t k, size_t size)
+{
+    ((uint8_t *)values)[(size_t)(k + 1) * size - 1] ^= 0x80;
+}
+
+SHARED int64_t matrix_lines(const csparse_matrix *matrix)
 {
     return matrix->layout == CSPARSE_CSR ? matrix->rows : matrix->cols;
 }
 
 /* The place of a line's first entry, counted from 0. */
-static inline int64_t line_start(const csparse_matrix *matrix, int64_t line)
+SHARED int64_t line_start(const csparse_matrix *matrix, int64_t line)
 {
     return index_at(matrix->offsets, matrix->offset_type, line) - matrix->base;
 }

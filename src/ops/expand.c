@@ -3,16 +3,8 @@
  * its mirror image, fills every line in ascending order if T's lines ascend. */
 #include "src/ops/rearrange.h"
 
-#include "src/base/scalar.h"
 #include "src/ops/group.h"
-
-typedef struct triangle {
-    const csparse_matrix *matrix;
-    bool ends_at_diagonal; /* its indices are at most their line, rather than at least */
-    bool unit, mirrored, conjugated;
-    size_t value_size;
-    uint64_t one[MAX_VALUE_BYTES / sizeof(uint64_t)];
-} triangle;
+#include "src/ops/stored_triangle.h"
 
 typedef struct pending {
     const entry_sink *sink;
@@ -21,18 +13,10 @@ typedef struct pending {
     uint8_t values[BATCH_ENTRIES * MAX_VALUE_BYTES];
 } pending;
 
-/* How many entries of the whole matrix a stored one stands for. */
-static inline int copies_of(const triangle *stored, int64_t line, int64_t index)
-{
-    if (index == line)
-        return !stored->unit;
-    return (index < line) == stored->ends_at_diagonal ? 1 + stored->mirrored : 0;
-}
-
-static int64_t count_entries(const triangle *stored)
+static int64_t count_entries(const stored_triangle *stored)
 {
     const csparse_matrix *matrix = stored->matrix;
-    int64_t count = stored->unit ? min_i64(matrix->rows, matrix->cols) : 0;
+    int64_t count = stored->ones;
     for (int64_t line = 0; line < matrix_lines(matrix); line++)
         for (int64_t k = line_start(matrix, line), end = line_start(matrix, line + 1); k < end; k++)
             count += copies_of(stored, line + matrix->base,
@@ -53,11 +37,11 @@ SPECIALIZED void give(pending *queue, int64_t line, int64_t index, const void *v
     value_copy(queue->values, i, values, k, size);
 }
 
-SPECIALIZED void give_line(pending *queue, const triangle *stored, int64_t line, size_t size)
+SPECIALIZED void give_line(pending *queue, const stored_triangle *stored, int64_t line, size_t size)
 {
     const csparse_matrix *matrix = stored->matrix;
     const int64_t number = line + matrix->base, end = line_start(matrix, line + 1);
-    const bool has_one = stored->unit && line < min_i64(matrix->rows, matrix->cols);
+    const bool has_one = line < stored->ones;
     if (has_one && !stored->ends_at_diagonal)
         give(queue, number, number, stored->one, 0, size);
     for (int64_t k = line_start(matrix, line); k < end; k++) {
@@ -67,9 +51,8 @@ SPECIALIZED void give_line(pending *queue, const triangle *stored, int64_t line,
             give(queue, number, index, matrix->values, k, size);
         if (copies > 1)
             give(queue, index, number, matrix->values, k, size);
-        /* A complex value's last bit is the sign of its imaginary part. */
         if (copies > 1 && size && stored->conjugated)
-            queue->values[(size_t)queue->batch.count * size - 1] ^= 0x80;
+            value_conjugate(queue->values, queue->batch.count - 1, size);
     }
     if (has_one && stored->ends_at_diagonal)
         give(queue, number, number, stored->one, 0, size);
@@ -77,7 +60,7 @@ SPECIALIZED void give_line(pending *queue, const triangle *stored, int64_t line,
 
 static void give_expanded(const void *context, int part, int parts, const entry_sink *sink)
 {
-    const triangle *stored = context;
+    const stored_triangle *stored = context;
     pending queue;
     queue.sink = sink;
     queue.batch = (entry_batch){.lines = queue.lines,
@@ -94,17 +77,8 @@ static void give_expanded(const void *context, int part, int parts, const entry_
 csparse_status expand_host(csparse_matrix **out, const csparse_matrix *matrix, int threads)
 {
     csparse_info info = csparse_get_info(matrix);
-    const csparse_settings settings = info.settings;
-    triangle stored = {.matrix = matrix,
-                       .ends_at_diagonal =
-                           (settings.fill == CSPARSE_LOWER) == (info.layout == CSPARSE_CSR),
-                       .unit = settings.diagonal == CSPARSE_UNIT,
-                       .mirrored = settings.kind != CSPARSE_TRIANGULAR,
-                       .conjugated = settings.kind == CSPARSE_HERMITIAN &&
-                                     class_of(info.value_type) == CLASS_COMPLEX,
-                       .value_size = type_size(info.value_type)};
-    (void)scalar_set(stored.one, info.value_type, 0, scalar_integer(false, 1)); /* fits any type */
+    const stored_triangle stored = stored_triangle_of(matrix);
     info.nnz = count_entries(&stored);
-    info.settings = (csparse_settings){.base = settings.base};
+    info.settings = (csparse_settings){.base = matrix->base};
     return group_entries(out, &info, give_expanded, &stored, threads);
 }

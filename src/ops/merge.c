@@ -55,8 +55,7 @@ static void move_entries(csparse_matrix *matrix, int64_t to, int64_t from, int64
                 (size_t)count * size);
 }
 
-static csparse_status refuse_sum(const csparse_matrix *matrix, int64_t line, int64_t index,
-                                 int64_t count)
+csparse_status refuse_sum(const csparse_matrix *matrix, int64_t line, int64_t index, int64_t count)
 {
     const bool by_rows = matrix->layout == CSPARSE_CSR;
     line += matrix->base;

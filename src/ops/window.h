@@ -1,0 +1,41 @@
+/* The part of a matrix that lies in a rectangle and between two diagonals. */
+#ifndef CSPARSE_OPS_WINDOW_H
+#define CSPARSE_OPS_WINDOW_H
+
+#include "src/matrix/matrix.h"
+
+BEGIN_C
+
+/* All counted from 0. */
+typedef struct window {
+    int64_t first_row, end_row, first_col, end_col;
+    int64_t lowest, highest; /* of column - row, inclusive */
+} window;
+
+SHARED int64_t window_first_line(const window *part, csparse_layout layout)
+{
+    return layout == CSPARSE_CSR ? part->first_row : part->first_col;
+}
+
+/* The index in the window, from 0, of entry k, which is in one of its lines; -1 if it is outside.
+ */
+SHARED int64_t window_index(const window *part, const csparse_matrix *matrix, int64_t line,
+                            int64_t k)
+{
+    const int64_t index = index_at(matrix->indices, matrix->index_type, k) - matrix->base;
+    const bool by_rows = matrix->layout == CSPARSE_CSR;
+    const int64_t row = by_rows ? line : index, col = by_rows ? index : line;
+    if (row < part->first_row || row >= part->end_row || col < part->first_col ||
+        col >= part->end_col || col - row < part->lowest || col - row > part->highest)
+        return -1;
+    return by_rows ? col - part->first_col : row - part->first_row;
+}
+
+/* A general matrix of the stored entries in the window, in their order, whatever the descriptor
+ * says. For a matrix in either place. */
+csparse_status window_take(csparse_matrix **out, const csparse_matrix *matrix, window part,
+                           void *stream);
+
+END_C
+
+#endif
