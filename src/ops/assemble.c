@@ -1,5 +1,7 @@
 #include "src/ops/assemble.h"
 
+#include "src/base/parallel.h"
+#include "src/matrix/retype.h"
 #include "src/ops/group.h"
 #include "src/ops/merge.h"
 
@@ -22,6 +24,61 @@ static void give_triplets(const void *context, int part, int parts, const entry_
     sink_take(sink, &batch);
 }
 
+SPECIALIZED bool lines_fall(const void *lines, csparse_type type, int64_t count)
+{
+    int falls = 0;
+    for (int64_t first = 1; first < count && !falls; first += BATCH_ENTRIES)
+        for (int64_t k = first, end = min_i64(first + BATCH_ENTRIES, count); k < end; k++)
+            falls |= index_at(lines, type, k) < index_at(lines, type, k - 1);
+    return falls;
+}
+
+typedef struct copying {
+    csparse_matrix *matrix;
+    const triplets *source;
+    int parts;
+} copying;
+
+/* A part sets the offsets of the lines that start within it. */
+static csparse_status copy_part(void *context, int64_t part, int worker)
+{
+    (void)worker;
+    const copying *job = context;
+    const csparse_matrix m = *job->matrix;
+    const entry_batch all = job->source->all;
+    const size_t width = type_size(m.index_type), size = job->source->value_size;
+    const int64_t first = part_start(m.nnz, part, job->parts);
+    const int64_t end = part_start(m.nnz, part + 1, job->parts);
+    memcpy((char *)m.indices + (size_t)first * width,
+           (const char *)all.indices + (size_t)first * width, (size_t)(end - first) * width);
+    if (size)
+        memcpy(element_at(m.values, size, first), element_at(all.values, size, first),
+               (size_t)(end - first) * size);
+    int64_t line = first ? index_at(all.lines, all.line_type, first - 1) - m.base + 1 : 0;
+    for (int64_t k = first; k < end; k++)
+        for (const int64_t own = index_at(all.lines, all.line_type, k) - m.base; line <= own;
+             line++)
+            index_set(m.offsets, m.offset_type, line, k + m.base);
+    for (; end == m.nnz && line <= matrix_lines(&m); line++)
+        index_set(m.offsets, m.offset_type, line, end + m.base);
+    return CSPARSE_OK;
+}
+
+/* Triplets that come line by line, as many programs make them, need only be copied. */
+static csparse_status group_triplets(csparse_matrix **out, const csparse_info *info,
+                                     const triplets *source, int threads)
+{
+    csparse_info wide = *info;
+    info_widen(&wide);
+    if (info->nnz == 0 || wide.index_type != info->index_type ||
+        (info->index_type == CSPARSE_I32 ? lines_fall(source->all.lines, CSPARSE_I32, info->nnz)
+                                         : lines_fall(source->all.lines, CSPARSE_I64, info->nnz)))
+        return group_entries(out, info, give_triplets, source, threads);
+    copying job = {.source = source, .parts = cpu_threads(threads, info->nnz / ENTRIES_PER_THREAD)};
+    TRY(matrix_allocate(&job.matrix, &wide, csparse_host(NULL)));
+    return matrix_publish(out, job.matrix, parallel_for(job.parts, job.parts, copy_part, &job));
+}
+
 csparse_status assemble_host(csparse_matrix **out, const csparse_info *info, const void *rows,
                              const void *cols, const void *values, int threads)
 {
@@ -35,6 +92,6 @@ csparse_status assemble_host(csparse_matrix **out, const csparse_info *info, con
                                      .index_type = info->index_type},
                              .value_size = type_size(info->value_type)};
     csparse_matrix *made;
-    TRY(group_entries(&made, info, give_triplets, &source, threads));
+    TRY(group_triplets(&made, info, &source, threads));
     return matrix_publish(out, made, sort_and_merge(made, threads));
 }

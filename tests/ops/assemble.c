@@ -41,6 +41,34 @@ Test(assemble, no_triplets_need_no_arrays)
     }
 }
 
+Test(assemble, triplets_that_come_line_by_line)
+{
+    for (int number = 0; number < STRUCTURE_COUNT; number++) {
+        recipe how = {.rows = 302, .cols = 302, .nnz = number % 5 ? 70 : 200000};
+        how = with_structure(how, number);
+        set_recipe_case("line by line", how);
+        reference input = reference_random(how);
+        void *lines = test_new((size_t)how.nnz, sizeof(int64_t));
+        for (int64_t line = 0, k = 0; line < how.rows; line++)
+            while (k + how.settings.base < get_index(input.offsets, how.offset_type, line + 1))
+                put_index(lines, how.index_type, k++, line + how.settings.base);
+        const bool by_rows = how.layout == CSPARSE_CSR;
+        csparse_matrix *matrix;
+        assert_ok(assemble_host(&matrix, &input.info, by_rows ? lines : input.indices,
+                                by_rows ? input.indices : lines, input.values, 3));
+        assert_ok(csparse_validate(NULL, matrix, NULL));
+        reference found = reference_of(matrix);
+        double complex *dense = reference_dense(&found), *expected = reference_dense(&input);
+        assert_bytes(dense, expected, (size_t)(how.rows * how.cols) * sizeof *dense);
+        free(expected);
+        free(dense);
+        reference_free(&found);
+        csparse_destroy(matrix);
+        free(lines);
+        reference_free(&input);
+    }
+}
+
 /* Random triplets, against a dense matrix that adds them in the same order. Thirds make the sums of
  * f64 depend on that order. */
 static void check_random(recipe how, int threads)

@@ -83,7 +83,8 @@ def test_real_matrices_rearrange_as_in_scipy(path, place):
         assert_same(Matrix("triangle", matrix, fill, c.c_int64(k), None), take(whole, k))
     rows, cols = whole.shape
     top, bottom, left, right = edges = (rows // 3, rows - 1, cols // 5, cols // 2)
-    assert_same(Matrix("slice", matrix, *map(c.c_int64, edges), None), whole[top:bottom, left:right])
+    part = Matrix("slice", matrix, *map(c.c_int64, edges), None)
+    assert_same(part, whole[top:bottom, left:right])
     check_assembly(whole, place)
     if place is binding.HOST:
         check_dense(matrix, whole)
