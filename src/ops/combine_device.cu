@@ -2,12 +2,10 @@
  * too large for it, every term is written out as an entry, and the duplicates are added up. */
 #include "src/matrix/retype.h"
 #include "src/ops/combine_cusparse.h"
-#include "src/ops/owned_matrix.cuh"
+#include "src/ops/gather_device.cuh"
 #include "src/ops/product_device.cuh"
 
 #include <csparse/structure.h>
-
-#include <cub/device/device_scan.cuh>
 
 namespace
 {
@@ -61,10 +59,7 @@ csparse_status count_terms(int64_t *terms, device_array<int64_t> &starts, const 
     TRY(for_each(left.nnz + 1, c.place.stream, [=] __device__(int64_t k) {
         data[k] = k < left.nnz ? right.start(left.column(k) + 1) - right.start(left.column(k)) : 0;
     }));
-    TRY(with_workspace("count a product's terms", [&](void *workspace, size_t &bytes) {
-        return cub::DeviceScan::ExclusiveSum(workspace, bytes, data, left.nnz + 1,
-                                             (cudaStream_t)c.place.stream);
-    }));
+    TRY(sum_those_before(starts, c.place.stream));
     return device_read(terms, data + left.nnz, c.place.stream);
 }
 

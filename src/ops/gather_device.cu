@@ -1,4 +1,4 @@
-/* CUB is slow to compile, so each of its algorithms is instantiated once, here. */
+/* CUB is slow to compile, so these two serve every type of matrix. */
 #include "src/ops/gather_device.cuh"
 
 #include <cub/device/device_radix_sort.cuh>

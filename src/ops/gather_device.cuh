@@ -7,7 +7,9 @@
 #include "src/base/scalar.h"
 #include "src/device/array.cuh"
 #include "src/matrix/retype.h"
+#include "src/matrix/validate.h"
 #include "src/ops/entries.h"
+#include "src/ops/owned_matrix.cuh"
 
 /* Sorts both by the keys, which are from 0 to `most`. Equal keys keep their order. */
 csparse_status sort_by_key(device_array<int64_t> &keys, device_array<int64_t> &items, int64_t most,
@@ -32,18 +34,12 @@ struct device_visit {
 };
 
 /* A matrix that is destroyed unless it is handed out. */
-struct matrix_draft {
-    csparse_matrix *matrix = nullptr;
-
-    ~matrix_draft()
-    {
-        csparse_destroy(matrix);
-    }
-
+struct matrix_draft : owned_matrix {
     csparse_status allocate(csparse_info info, int64_t nnz, csparse_place place)
     {
         info.nnz = nnz;
         info_widen(&info);
+        TRY(validate_info(&info, CSPARSE_OUT_OF_MEMORY)); /* a size that overflows */
         return matrix_allocate(&matrix, &info, place);
     }
 

@@ -153,7 +153,7 @@ csparse_status canonicalize_device(csparse_matrix **out, const csparse_matrix *m
     device_visit visit;
     TRY(visit.enter(place));
     const csparse_matrix m = *matrix;
-    matrix_draft sorted;
+    owned_matrix sorted;
     TRY(gather_sorted(&sorted.matrix, csparse_get_info(matrix), place, within_line::by_index, m.nnz,
                       [=] __device__(int64_t k) { return stored_entry(m, k); }));
     return merge_sorted(out, sorted.matrix, stream);
@@ -168,7 +168,7 @@ csparse_status assemble_device(csparse_matrix **out, const csparse_info *info, c
     const void *lines = by_rows ? rows : cols, *indices = by_rows ? cols : rows;
     const csparse_type type = info->index_type;
     const int base = info->settings.base;
-    matrix_draft sorted;
+    owned_matrix sorted;
     TRY(gather_sorted(&sorted.matrix, *info, place, within_line::by_index, info->nnz,
                       [=] __device__(int64_t k) {
                           return candidate{true, index_at(lines, type, k) - base,

@@ -168,3 +168,32 @@ Test(gpu_structure_places, casts_between_all_types)
         reference_free(&input);
     }
 }
+
+Test(gpu_structure_places, a_round_trip_past_2_to_the_31_entries)
+{
+    const csparse_place gpu = require_gpu();
+    if (!getenv("CSPARSE_TEST_LARGE"))
+        cr_skip_test("needs 100 GB on the GPU: set CSPARSE_TEST_LARGE=1");
+    const int64_t n = 46500;
+    const size_t size = (size_t)(n * n);
+    uint8_t *elements = test_new(size, 1);
+    for (size_t k = 0; k < size; k++)
+        elements[k] = (uint8_t)(k % 251);
+    void *data = place_upload(gpu, elements, size);
+    const csparse_dense dense = csparse_block(CSPARSE_U8, data, n, n, CSPARSE_ROW_MAJOR, gpu);
+    csparse_matrix *by_rows, *by_cols;
+    assert_ok(csparse_from_dense(&by_rows, dense, CSPARSE_CSR, CSPARSE_I32, 1, gpu.stream));
+    assert_equal(csparse_get_info(by_rows).nnz, size - (size + 250) / 251);
+    assert_true(csparse_get_info(by_rows).nnz > INT32_MAX);
+    assert_ok(csparse_convert(&by_cols, by_rows, CSPARSE_CSC, gpu.stream));
+    csparse_destroy(by_rows);
+    assert_ok(csparse_validate(NULL, by_cols, gpu.stream));
+    place_write(gpu, data, elements + 1, size - 1); /* poison */
+    assert_ok(csparse_to_dense(dense, by_cols, gpu.stream));
+    uint8_t *found = place_download(gpu, data, size);
+    assert_bytes(found, elements, size);
+    free(found);
+    free(elements);
+    csparse_destroy(by_cols);
+    place_free(gpu, data);
+}

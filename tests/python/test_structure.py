@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
-from binding import Matrix
+from binding import Dense, Matrix
 from support import assert_same_bits, data_files
 
 OP_T, OP_H = 1, 2
@@ -24,18 +24,9 @@ class Triplets(c.Structure):
     )
 
 
-class Block(c.Structure):
-    _fields_ = binding._fields(
-        (c.c_void_p, "data"),
-        (c.c_int64, "rows cols leading"),
-        (c.c_int, "type order"),
-        (binding.Place, "place"),
-    )
-
-
 def block(array):
     rows, cols = array.shape
-    return Block(array.ctypes.data, rows, cols, cols, binding._type_of(array), ROW_MAJOR)
+    return Dense(array.ctypes.data, rows, cols, cols, binding._type_of(array), ROW_MAJOR)
 
 
 def assert_same(matrix, expected):
@@ -70,7 +61,7 @@ def check_dense(matrix, whole):
 
 @pytest.mark.parametrize("path", data_files("real", "*.mtx*"))
 def test_real_matrices_rearrange_as_in_scipy(path, place):
-    whole = scipy.sparse.csr_array(scipy.io.mmread(path))
+    whole = scipy.sparse.csr_array(scipy.io.mmread(path, spmatrix=False))
     matrix = binding.load(
         path, place=place, keep_triangle=1, value_type=binding._type_of(whole.data)
     )
