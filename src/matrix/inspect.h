@@ -26,6 +26,9 @@ csparse_status inspect_array(int64_t *out, const csparse_matrix *matrix, array_i
 /* An index that does not pass the one before it in its line. The matrix must be valid. */
 csparse_status inspect_order(int64_t *out, const csparse_matrix *matrix, void *stream);
 
+/* The same question on the host, with no cache. `threads` is a request, as for cpu_threads. */
+csparse_status host_is_canonical(bool *out, const csparse_matrix *matrix, int threads);
+
 END_C
 
 #endif

@@ -51,15 +51,23 @@ static csparse_status check_run(void *context, int64_t run, int worker)
     return CSPARSE_OK;
 }
 
-static csparse_status find_order(int *out, const csparse_matrix *matrix, void *stream)
+csparse_status host_is_canonical(bool *out, const csparse_matrix *matrix, int threads)
 {
-    int64_t first_bad = -1;
     order_check check = {matrix, matrix->layout == CSPARSE_CSR ? matrix->rows : matrix->cols,
                          false};
     const int64_t runs = divide_up(matrix->nnz, RUN);
+    TRY(parallel_for(cpu_threads(threads, runs), runs, check_run, &check));
+    *out = !check.disorder;
+    return CSPARSE_OK;
+}
+
+static csparse_status find_order(int *out, const csparse_matrix *matrix, void *stream)
+{
+    int64_t first_bad = -1;
+    bool ascending = true;
     TRY(on_device(matrix->place) ? inspect_order(&first_bad, matrix, stream)
-                                 : parallel_for(cpu_threads(0, runs), runs, check_run, &check));
-    *out = first_bad < 0 && !check.disorder ? ORDER_CANONICAL : ORDER_OTHER;
+                                 : host_is_canonical(&ascending, matrix, 0));
+    *out = first_bad < 0 && ascending ? ORDER_CANONICAL : ORDER_OTHER;
     return CSPARSE_OK;
 }
 

@@ -5,6 +5,10 @@
 #include "src/ops/group.h"
 #include "src/ops/merge.h"
 
+enum {
+    STRIDE = 16
+};
+
 typedef struct triplets {
     entry_batch all;
     size_t value_size;
@@ -39,7 +43,28 @@ typedef struct copying {
     int parts;
 } copying;
 
-/* A part sets the offsets of the lines that start within it. */
+/* Sets the offsets of the lines that start among entries [first, end). Counting the entries of
+ * earlier lines a few at a time spares a branch on each. */
+SPECIALIZED void start_lines(const csparse_matrix *m, const void *lines, csparse_type type,
+                             int64_t first, int64_t end)
+{
+    const int64_t last = end == m->nnz ? matrix_lines(m) : index_at(lines, type, end - 1) - m->base;
+    int64_t k = first;
+    for (int64_t line = first ? index_at(lines, type, first - 1) - m->base + 1 : 0; line <= last;
+         line++) {
+        int earlier = STRIDE;
+        while (earlier == STRIDE && k + STRIDE <= end) {
+            earlier = 0;
+            for (int i = 0; i < STRIDE; i++)
+                earlier += index_at(lines, type, k + i) < line + m->base;
+            k += earlier;
+        }
+        while (k < end && index_at(lines, type, k) < line + m->base)
+            k++;
+        index_set(m->offsets, m->offset_type, line, k + m->base);
+    }
+}
+
 static csparse_status copy_part(void *context, int64_t part, int worker)
 {
     (void)worker;
@@ -54,13 +79,10 @@ static csparse_status copy_part(void *context, int64_t part, int worker)
     if (size)
         memcpy(element_at(m.values, size, first), element_at(all.values, size, first),
                (size_t)(end - first) * size);
-    int64_t line = first ? index_at(all.lines, all.line_type, first - 1) - m.base + 1 : 0;
-    for (int64_t k = first; k < end; k++)
-        for (const int64_t own = index_at(all.lines, all.line_type, k) - m.base; line <= own;
-             line++)
-            index_set(m.offsets, m.offset_type, line, k + m.base);
-    for (; end == m.nnz && line <= matrix_lines(&m); line++)
-        index_set(m.offsets, m.offset_type, line, end + m.base);
+    if (m.index_type == CSPARSE_I32)
+        start_lines(&m, all.lines, CSPARSE_I32, first, end);
+    else
+        start_lines(&m, all.lines, CSPARSE_I64, first, end);
     return CSPARSE_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "src/ops/merge.h"
 
 #include "src/base/parallel.h"
+#include "src/matrix/inspect.h"
 #include "src/matrix/retype.h"
 #include "src/ops/entries.h"
 #include "src/ops/rearrange.h"
@@ -155,6 +156,12 @@ static void close_gaps(csparse_matrix *matrix, const block *blocks, int64_t coun
 
 csparse_status sort_and_merge(csparse_matrix *matrix, int threads)
 {
+    bool canonical; /* much quicker to find for the whole than line by line */
+    TRY(host_is_canonical(&canonical, matrix, threads));
+    if (canonical) {
+        matrix_mark_canonical(matrix);
+        return CSPARSE_OK;
+    }
     const int64_t count = max_i64(1, matrix->nnz / ENTRIES_PER_THREAD);
     threads = cpu_threads(threads, count);
     byte_list scratch[MAX_THREADS];
