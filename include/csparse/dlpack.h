@@ -29,7 +29,8 @@ typedef enum csparse_array {
  *
  * Offsets and indices must never be written, even through a consumer that ignores their read-only
  * flag or a legacy tensor that cannot carry it. Values may be written unless they came from a
- * read-only tensor; a legacy tensor over those is CSPARSE_UNSUPPORTED, as are a pattern's values. */
+ * read-only tensor; a legacy tensor over those is CSPARSE_UNSUPPORTED, as are a pattern's values.
+ */
 CSPARSE_API csparse_status csparse_to_dlpack(struct DLManagedTensorVersioned **out,
                                              csparse_matrix *matrix, csparse_array array,
                                              void *stream);

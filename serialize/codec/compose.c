@@ -48,7 +48,8 @@ static void add_fields(term_list *terms, field_source source, uint64_t bits)
 static term_list choose_terms(const composer *c, word_list list, word_cut cut)
 {
     const word_survey seen = c->loops->survey(list.words, list.count);
-    const uint64_t sign = (uint64_t)1 << (8 * type_size(c->type) - 1), all = 2 * sign - 1;
+    const size_t word_bytes = min_size(element_size(c->type), sizeof(uint64_t));
+    const uint64_t sign = (uint64_t)1 << (8 * word_bytes - 1), all = 2 * sign - 1;
     term_list terms = {.base = list.count ? list.words[0] : 0};
     if (cut == CUT_IN_HALVES) {
         const uint64_t low = seen.changing & all & UINT32_MAX, high = (seen.changing & all) >> 32;
