@@ -3,7 +3,8 @@
  * These calls compute in f32, f64, c64 or c128, and give CSPARSE_UNSUPPORTED for any other type.
  * All operands have one type and one place. `alpha` and `beta` point to one number of that type in
  * host memory. The matrix is the one that its descriptor means, and its repeated entries add up. An
- * output must not overlap an input. */
+ * output that overlaps x or the matrix's arrays is CSPARSE_BAD_ARGUMENT. Each call follows the
+ * work on its stream and returns finished, except that a plan's run on a device only enqueues. */
 #ifndef CSPARSE_COMPUTE_H
 #define CSPARSE_COMPUTE_H
 

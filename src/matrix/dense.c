@@ -102,3 +102,14 @@ bool dense_overlap(csparse_dense a, csparse_dense b)
     return gap % period < (uint64_t)stretch_length(a) * size ||
            gap % period + (uint64_t)stretch_length(b) * size > period;
 }
+
+csparse_status dense_check_apart(csparse_dense view, const char *name, const csparse_matrix *matrix)
+{
+    const csparse_info info = csparse_get_info(matrix);
+    for (array_id array = 0; array < ARRAY_COUNT; array++)
+        if (dense_overlap(view, csparse_vector(CSPARSE_U8, matrix_array(matrix, array),
+                                               array_bytes(&info, array), matrix->place)))
+            return fail(CSPARSE_BAD_ARGUMENT, "%s overlaps the matrix's %s", name,
+                        array_name(array));
+    return CSPARSE_OK;
+}

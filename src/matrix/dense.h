@@ -37,6 +37,11 @@ csparse_status dense_check_data(csparse_dense view, const char *name);
  * such as two columns of one row-major block, do not. */
 bool dense_overlap(csparse_dense a, csparse_dense b);
 
+/* A well formed output shares no bytes with the matrix's arrays. Writing over validated indices
+ * would send the next read anywhere. */
+csparse_status dense_check_apart(csparse_dense view, const char *name,
+                                 const csparse_matrix *matrix);
+
 /* "the host" or "CUDA device N". */
 printable_text place_name(csparse_place place);
 

@@ -3,8 +3,7 @@
 
 #include "src/device/device.h"
 #include "src/ops/plan.h"
-
-#include <csparse/structure.h>
+#include "src/ops/tidy.h"
 
 static csparse_status describe(csparse_info *a, csparse_info *b, const csparse_matrix *A,
                                const csparse_matrix *B)
@@ -32,34 +31,6 @@ static csparse_status fail_shapes(const csparse_info *a, const csparse_info *b, 
                 a->rows, a->cols, b->rows, b->cols, rule);
 }
 
-static void replace(const csparse_matrix **operand, csparse_matrix **copy, csparse_matrix *next)
-{
-    csparse_destroy(*copy);
-    *operand = *copy = next;
-}
-
-/* Makes *operand general and canonical in `layout`. The caller destroys *copy either way. */
-static csparse_status tidy(const csparse_matrix **operand, csparse_matrix **copy,
-                           csparse_layout layout, void *stream)
-{
-    csparse_matrix *next;
-    if (csparse_get_info(*operand).settings.kind != CSPARSE_GENERAL) {
-        TRY(csparse_expand(&next, *operand, stream));
-        replace(operand, copy, next);
-    }
-    if ((*operand)->layout != layout) {
-        TRY(csparse_convert(&next, *operand, layout, stream));
-        replace(operand, copy, next);
-    }
-    bool canonical;
-    TRY(matrix_is_canonical(&canonical, *operand, stream));
-    if (!canonical) {
-        TRY(csparse_canonicalize(&next, *operand, stream));
-        replace(operand, copy, next);
-    }
-    return CSPARSE_OK;
-}
-
 static csparse_status run(csparse_matrix **out, const combination *c)
 {
     if (!on_device(c->place))
@@ -78,9 +49,9 @@ static csparse_status combine(csparse_matrix **out, combination c, void *stream)
     c.result.settings = (csparse_settings){.base = c.result.settings.base};
     TRY(place_wait(c.place));
     csparse_matrix *left = NULL, *right = NULL, *made = NULL;
-    csparse_status status = tidy(&c.left, &left, c.result.layout, stream);
+    csparse_status status = matrix_tidy(&c.left, &left, c.result.layout, true, stream);
     if (status == CSPARSE_OK)
-        status = tidy(&c.right, &right, c.result.layout, stream);
+        status = matrix_tidy(&c.right, &right, c.result.layout, true, stream);
     if (status == CSPARSE_OK)
         status = run(&made, &c);
     if (status == CSPARSE_OK)

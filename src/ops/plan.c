@@ -154,7 +154,7 @@ static csparse_status check_run(const csparse_plan *plan, const void *alpha, csp
     TRY(check_operand(y, plan->y, "y"));
     if (dense_overlap(x, y))
         return fail(CSPARSE_BAD_ARGUMENT, "x and y overlap");
-    return CSPARSE_OK;
+    return dense_check_apart(y, "y", plan->matrix);
 }
 
 static csparse_status run_checked(csparse_plan *plan, const void *alpha, csparse_dense x,

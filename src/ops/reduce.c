@@ -3,8 +3,7 @@
 
 #include "src/ops/entries.h"
 #include "src/ops/reduce_fold.h"
-
-#include <csparse/structure.h>
+#include "src/ops/tidy.h"
 
 static csparse_type result_type(csparse_reduction reduction, csparse_type value_type)
 {
@@ -68,11 +67,7 @@ static csparse_status check_output(const reduce_job *job, const csparse_matrix *
     TRY(dense_check_like(out, "out", result_type(job->reduction, info->value_type), job->lines, 1,
                          place));
     TRY(dense_check_data(out, "out"));
-    for (array_id array = ARRAY_OFFSETS; array < ARRAY_COUNT; array++)
-        if (dense_overlap(out, csparse_vector(CSPARSE_U8, matrix_array(matrix, array),
-                                              array_bytes(info, array), matrix->place)))
-            return fail(CSPARSE_BAD_ARGUMENT, "out overlaps the matrix's %s", array_name(array));
-    return CSPARSE_OK;
+    return dense_check_apart(out, "out", matrix);
 }
 
 /* The layout whose lines the job runs along. */
@@ -86,36 +81,6 @@ static csparse_layout layout_for(const reduce_job *job, csparse_axis axis, cspar
                          job->reduction == CSPARSE_REDUCE_ARGMIN ||
                          job->reduction == CSPARSE_REDUCE_ARGMAX;
     return by_rows ? CSPARSE_CSR : present;
-}
-
-/* Moves on to `next`, and destroys the copy before it. */
-static void replace(const csparse_matrix **matrix, csparse_matrix **copy, csparse_matrix *next)
-{
-    csparse_destroy(*copy);
-    *matrix = *copy = next;
-}
-
-/* Makes *matrix general, of this layout, and canonical if asked. The caller destroys *copy. */
-static csparse_status prepare(const csparse_matrix **matrix, csparse_matrix **copy,
-                              csparse_layout layout, bool merged, void *stream)
-{
-    csparse_matrix *next;
-    if (csparse_get_info(*matrix).settings.kind != CSPARSE_GENERAL) {
-        TRY(csparse_expand(&next, *matrix, stream));
-        replace(matrix, copy, next);
-    }
-    if ((*matrix)->layout != layout) {
-        TRY(csparse_convert(&next, *matrix, layout, stream));
-        replace(matrix, copy, next);
-    }
-    bool canonical = true;
-    if (merged)
-        TRY(matrix_is_canonical(&canonical, *matrix, stream));
-    if (!canonical) {
-        TRY(csparse_canonicalize(&next, *matrix, stream));
-        replace(matrix, copy, next);
-    }
-    return CSPARSE_OK;
 }
 
 /* Field by field, since another thread may be filling the matrix's cache. */
@@ -163,8 +128,8 @@ static csparse_status run_matrix_norm(reduce_job job, void *stream)
     return status;
 }
 
-csparse_status csparse_reduce(csparse_reduction reduction, csparse_axis axis,
-                              const csparse_matrix *matrix, csparse_dense out, void *stream)
+csparse_status csparse_reduce(csparse_dense out, csparse_reduction reduction, csparse_axis axis,
+                              const csparse_matrix *matrix, void *stream)
 {
     csparse_info info;
     TRY(matrix_describe(&info, matrix));
@@ -181,8 +146,8 @@ csparse_status csparse_reduce(csparse_reduction reduction, csparse_axis axis,
 
     const fold how = fold_of(reduction);
     csparse_matrix *copy = NULL;
-    csparse_status status = prepare(&matrix, &copy, layout_for(&job, axis, info.layout),
-                                    how != FOLD_SUM && how != FOLD_NOTHING, stream);
+    csparse_status status = matrix_tidy(&matrix, &copy, layout_for(&job, axis, info.layout),
+                                        how != FOLD_SUM && how != FOLD_NOTHING, stream);
     if (status == CSPARSE_OK) {
         job.matrix = arrays_of(matrix);
         status = job.whole && (how == FOLD_MAGNITUDES || how == FOLD_LARGEST)

@@ -69,10 +69,7 @@ static csparse_status to_dense(csparse_dense out, bool diagonal, const csparse_m
                          diagonal ? min_i64(info.rows, info.cols) : info.rows,
                          diagonal ? 1 : info.cols, matrix->place));
     TRY(dense_check_data(out, "out"));
-    for (array_id array = 0; array < ARRAY_COUNT; array++)
-        if (dense_overlap(out, csparse_vector(CSPARSE_U8, matrix_array(matrix, array),
-                                              array_bytes(&info, array), matrix->place)))
-            return fail(CSPARSE_BAD_ARGUMENT, "out overlaps the matrix's %s", array_name(array));
+    TRY(dense_check_apart(out, "out", matrix));
     TRY(place_wait(matrix_place(matrix, stream)));
     if (dense_span(out) == 0)
         return CSPARSE_OK;

@@ -138,6 +138,9 @@ static void check_refusals(csparse_place place)
     assert_fails(csparse_spmv(n, p.alpha, A, p.x, p.beta, y, s), bad, "f32, expected f64");
     y = csparse_vector(CSPARSE_F64, (double *)p.x.data + 1, 2, place);
     assert_fails(csparse_spmv(n, p.alpha, A, p.x, p.beta, y, s), bad, "overlap");
+    y.data = csparse_mutable_values(A);
+    assert_fails(csparse_spmv(n, p.alpha, A, p.x, p.beta, y, s), bad,
+                 "overlaps the matrix's values");
     y.data = NULL;
     assert_fails(csparse_spmv(n, p.alpha, A, p.x, p.beta, y, s), bad, "y is NULL");
     y.data = (char *)p.y.data + 1;
