@@ -45,7 +45,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 set(host_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -fno-strict-aliasing)
-set(cuda_flags --extended-lambda -Xcompiler=-Wall,-Wextra,-fno-strict-aliasing)
+# nvcc gives device functions host stubs that call exit(); in their own sections the linker drops them.
+set(cuda_flags --extended-lambda -Xcompiler=-Wall,-Wextra,-fno-strict-aliasing,-ffunction-sections)
 if(CSPARSE_WERROR)
   list(APPEND host_flags -Werror)
   list(APPEND cuda_flags -Werror=all-warnings -Xcompiler=-Werror)

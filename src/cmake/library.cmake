@@ -43,7 +43,8 @@ set_target_properties(csparse_objects PROPERTIES C_VISIBILITY_PRESET hidden
 
 add_library(csparse SHARED $<TARGET_OBJECTS:csparse_objects>)
 target_link_libraries(csparse PRIVATE ${dependencies} PUBLIC ${cuda_dependencies})
-target_link_options(csparse PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+target_link_options(csparse PRIVATE LINKER:--gc-sections
+                    LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
 set_target_properties(csparse PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                       LINKER_LANGUAGE CXX)
 

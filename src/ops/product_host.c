@@ -20,6 +20,9 @@ enum {
 typedef struct product_job {
     const csparse_matrix *matrix; /* A or `copy` */
     csparse_matrix *copy;
+    int64_t
+        *origins; /* for each entry of the copy: 1 + its place in A, negated if it is conjugated,
+                     or 0 for a unit diagonal. Only a plan that has been refreshed has them. */
     csparse_settings settings;
     bool lines_are_rows, conjugated, gathers;
     int threads;
@@ -36,17 +39,18 @@ typedef struct product_job {
 #include "src/ops/number_each.h" /* NOLINT(readability-duplicate-include) */
 
 /* A general matrix whose lines are the rows of op(A), but for conjugation. */
-static csparse_status copy_as_rows(csparse_matrix **out, const csparse_plan *plan,
-                                   bool lines_are_rows)
+static csparse_status copy_as_rows(csparse_matrix **out, const csparse_matrix *A,
+                                   const csparse_plan *plan)
 {
+    const product_job *job = plan->state;
     const int threads = (int)plan->options.threads;
     const csparse_kind kind = plan->info.settings.kind;
     if (kind == CSPARSE_GENERAL)
-        return switch_layout_host(out, plan->matrix, threads);
-    if (lines_are_rows || kind == CSPARSE_SYMMETRIC)
-        return expand_host(out, plan->matrix, threads);
+        return switch_layout_host(out, A, threads);
+    if (job->lines_are_rows || kind == CSPARSE_SYMMETRIC)
+        return expand_host(out, A, threads);
     csparse_matrix *whole;
-    TRY(expand_host(&whole, plan->matrix, threads));
+    TRY(expand_host(&whole, A, threads));
     const csparse_status status = switch_layout_host(out, whole, threads);
     csparse_destroy(whole);
     return status;
@@ -55,12 +59,42 @@ static csparse_status copy_as_rows(csparse_matrix **out, const csparse_plan *pla
 static csparse_status make_copy(csparse_plan *plan)
 {
     product_job *job = plan->state;
-    csparse_destroy(job->copy);
-    job->matrix = job->copy = NULL;
-    TRY(copy_as_rows(&job->copy, plan, job->lines_are_rows));
+    TRY(copy_as_rows(&job->copy, plan->matrix, plan));
     job->matrix = job->copy;
     const csparse_info info = csparse_get_info(job->copy);
     plan->bytes = info_bytes(&info);
+    return CSPARSE_OK;
+}
+
+/* Copies a matrix whose entry k is (k + 1) + i. The product of an entry's two parts is then its
+ * origin, whether the copy has kept it, conjugated it or made it 1. */
+static csparse_status trace_origins(csparse_plan *plan)
+{
+    product_job *job = plan->state;
+    const csparse_matrix *A = plan->matrix;
+    csparse_info info = plan->info;
+    info.value_type = CSPARSE_C128;
+    c128 *tracers = memory_new((size_t)A->nnz, sizeof *tracers);
+    if (!tracers)
+        return CSPARSE_OUT_OF_MEMORY;
+    for (int64_t k = 0; k < A->nnz; k++)
+        tracers[k] = from_parts_c128((double)(k + 1), 1);
+    csparse_matrix *view = NULL, *traced = NULL;
+    csparse_status status = matrix_borrow(&view, &info, A->place, A->offsets, A->indices, tracers);
+    if (status == CSPARSE_OK)
+        status = copy_as_rows(&traced, view, plan);
+    csparse_destroy(view);
+    free(tracers);
+    TRY(status);
+
+    const c128 *moved = traced->values;
+    job->origins = memory_new((size_t)traced->nnz, sizeof *job->origins);
+    for (int64_t k = 0; job->origins && k < traced->nnz; k++)
+        job->origins[k] = (int64_t)(creal(moved[k]) * cimag(moved[k]));
+    csparse_destroy(traced);
+    if (!job->origins)
+        return CSPARSE_OUT_OF_MEMORY;
+    plan->bytes += job->copy->nnz * (int64_t)sizeof *job->origins;
     return CSPARSE_OK;
 }
 
@@ -112,7 +146,11 @@ static csparse_status refresh(csparse_plan *plan, void *stream)
 {
     (void)stream;
     const product_job *job = plan->state;
-    return job->matrix == plan->matrix ? CSPARSE_OK : make_copy(plan);
+    if (!job->copy)
+        return CSPARSE_OK;
+    if (!job->origins)
+        TRY(trace_origins(plan));
+    return parallel_for(job->threads, job->parts, FOR_TYPE(plan->y.type, refresh_copy), plan);
 }
 
 static csparse_status run(csparse_plan *plan, const void *alpha, csparse_dense x, const void *beta,
@@ -142,6 +180,7 @@ static void release(csparse_plan *plan)
     if (!job)
         return;
     csparse_destroy(job->copy);
+    free(job->origins);
     free(job->partials);
     free(job);
 }

@@ -148,3 +148,19 @@ static csparse_status TYPED(add_partials)(void *context, int64_t part, int worke
     }
     return CSPARSE_OK;
 }
+
+/* Takes a csparse_plan. */
+static csparse_status TYPED(refresh_copy)(void *context, int64_t part, int worker)
+{
+    (void)worker;
+    const csparse_plan *plan = context;
+    const product_job *job = plan->state;
+    const NUMBER *from = plan->matrix->values;
+    NUMBER *to = job->copy->values;
+    const int64_t end = part_start(job->copy->nnz, part + 1, job->parts);
+    for (int64_t k = part_start(job->copy->nnz, part, job->parts); k < end; k++) {
+        const int64_t origin = job->origins[k];
+        to[k] = origin ? TYPED(maybe_conjugate)(from[llabs(origin) - 1], origin < 0) : 1;
+    }
+    return CSPARSE_OK;
+}
