@@ -9,7 +9,7 @@ typedef struct listed_entry {
     csparse_storage arrays[ARRAY_COUNT];
 } listed_entry;
 
-/* One allocation: this, and after its entries the table of pointers to them. */
+/* One allocation: this, and after its entries the table of pointers to them, and their labels. */
 typedef struct listing {
     csparse_contents contents;
     listed_entry entries[];
@@ -19,14 +19,23 @@ static csparse_status publish(csparse_contents **out, csparse_format format, int
                               const entry_summary *summaries, size_t count)
 {
     const size_t entry_bytes = sizeof(listed_entry) + sizeof(csparse_entry *);
-    listing *made = memory_zeroed(1, sizeof *made + count * entry_bytes);
+    size_t size = sizeof(listing) + count * entry_bytes;
+    for (size_t i = 0; i < count; i++)
+        size += label_bytes(summaries[i].label);
+    listing *made = memory_zeroed(1, size);
     if (!made)
         return CSPARSE_OUT_OF_MEMORY;
     const csparse_entry **table = (const csparse_entry **)(made->entries + count);
+    char *room = (char *)(table + count);
     for (size_t i = 0; i < count; i++) {
         listed_entry *listed = &made->entries[i];
         table[i] = &listed->entry;
-        listed->entry.info = summaries[i].info;
+        const label copy = label_copy(room, summaries[i].label);
+        room += label_bytes(copy);
+        listed->entry = (csparse_entry){.info = summaries[i].info,
+                                        .name = copy.name,
+                                        .metadata = copy.metadata,
+                                        .kind = summaries[i].kind};
         if (format == CSPARSE_FORMAT_CSP) {
             memcpy(listed->arrays, summaries[i].arrays, sizeof listed->arrays);
             listed->entry.offsets = &listed->arrays[ARRAY_OFFSETS];
@@ -47,7 +56,7 @@ csparse_status list_csp(csparse_contents **out, source *in)
         status =
             publish(out, CSPARSE_FORMAT_CSP, in->position, (const entry_summary *)summaries.data,
                     summaries.size / sizeof(entry_summary));
-    free(summaries.data);
+    summaries_free(&summaries);
     return status;
 }
 

@@ -1,8 +1,10 @@
 #include "serialize/options.h"
 
-#include "src/base/memory.h"
+#include "serialize/container/label.h"
 #include "src/base/sized.h"
 #include "src/matrix/retype.h"
+
+#include <strings.h>
 
 csparse_status read_options_resolve(csparse_read_options *out, const csparse_read_options *given)
 {
@@ -25,5 +27,28 @@ csparse_status write_options_resolve(csparse_write_options *out, const csparse_w
     TRY(check_option("format", out->format, CSPARSE_FORMAT_MTX_GZ));
     TRY(check_option("threads", out->threads, INT32_MAX));
     TRY(check_option("timeout_ms", out->timeout_ms, INT64_MAX));
+    TRY(label_check((label){out->name, out->metadata}));
     return check_option("compression", out->compression, CSPARSE_COMPRESS_SMALL);
+}
+
+/* A file is written once and read often. Memory and local sockets are faster than the encoder on
+ * data that does not repeat. */
+void choose_compression(csparse_write_options *options, const sink *out)
+{
+    if (options->compression == CSPARSE_COMPRESS_AUTO)
+        options->compression =
+            out->kind == SINK_FILE ? CSPARSE_COMPRESS_FAST : CSPARSE_COMPRESS_NONE;
+}
+
+csparse_format format_of_path(const char *path)
+{
+    static const char *const endings[] = {
+        [CSPARSE_FORMAT_MTX] = ".mtx", [CSPARSE_FORMAT_MTX_GZ] = ".mtx.gz"};
+    const size_t length = strlen(path);
+    for (size_t format = CSPARSE_FORMAT_CSP + 1; format < COUNT_OF(endings); format++) {
+        const size_t tail = strlen(endings[format]);
+        if (length >= tail && strcasecmp(path + length - tail, endings[format]) == 0)
+            return (csparse_format)format;
+    }
+    return CSPARSE_FORMAT_CSP;
 }

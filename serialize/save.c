@@ -1,11 +1,8 @@
 /* The public writing calls: each picks a sink and a format, and the writers do the rest. */
-#include "serialize/container/segments.h"
+#include "serialize/container/whole_entry.h"
 #include "serialize/formats/mtx.h"
 #include "serialize/options.h"
 #include "src/matrix/validate.h"
-
-#include <string.h>
-#include <strings.h>
 
 /* A matrix to write, and how. */
 typedef struct request {
@@ -26,6 +23,8 @@ static csparse_status start(request *out, const csparse_matrix *matrix,
 /* Other formats are written from the host, wherever the matrix is. */
 static csparse_status write_foreign(const request *r, sink *out)
 {
+    if (r->options.values_only || label_keys((label){r->options.name, r->options.metadata}) > 0)
+        return fail(CSPARSE_BAD_ARGUMENT, "only .csp holds a name, metadata or values alone");
     TRY(validate_matrix(r->matrix, r->options.stream, r->options.threads, CSPARSE_BAD_ARGUMENT));
     csparse_matrix *copy = NULL;
     if (on_device(r->matrix->place))
@@ -37,27 +36,10 @@ static csparse_status write_foreign(const request *r, sink *out)
 
 static csparse_status write_and_close(request *r, sink *out)
 {
-    /* A file is written once and read often. Memory and local sockets are faster than the encoder
-     * on data that does not repeat. */
-    if (r->options.compression == CSPARSE_COMPRESS_AUTO)
-        r->options.compression =
-            out->kind == SINK_FILE ? CSPARSE_COMPRESS_FAST : CSPARSE_COMPRESS_NONE;
+    choose_compression(&r->options, out);
     return sink_close(out, r->options.format > CSPARSE_FORMAT_CSP
                                ? write_foreign(r, out)
                                : container_write(r->matrix, &r->info, out, &r->options));
-}
-
-static csparse_format format_of_path(const char *path)
-{
-    static const char *const endings[] = {
-        [CSPARSE_FORMAT_MTX] = ".mtx", [CSPARSE_FORMAT_MTX_GZ] = ".mtx.gz"};
-    const size_t length = strlen(path);
-    for (size_t format = CSPARSE_FORMAT_CSP + 1; format < COUNT_OF(endings); format++) {
-        const size_t tail = strlen(endings[format]);
-        if (length >= tail && strcasecmp(path + length - tail, endings[format]) == 0)
-            return (csparse_format)format;
-    }
-    return CSPARSE_FORMAT_CSP;
 }
 
 csparse_status csparse_save(const csparse_matrix *matrix, const char *path,

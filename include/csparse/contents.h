@@ -17,9 +17,20 @@ typedef struct csparse_storage {
     int64_t raw_chunks, packed_chunks, zstd_chunks; /* how many use each codec */
 } csparse_storage;
 
+typedef enum csparse_entry_kind {
+    CSPARSE_ENTRY_MATRIX = 0,
+    CSPARSE_ENTRY_DENSE = 1,
+    CSPARSE_ENTRY_VALUES = 2 /* a matrix's values only */
+} csparse_entry_kind;
+
 typedef struct csparse_entry {
-    csparse_info info;                                 /* as csparse_peek gives it */
+    /* As csparse_peek gives it. A dense array has rows * cols entries, no index types, and the
+     * layout CSR if it is row-major or CSC if it is column-major. */
+    csparse_info info;
     const csparse_storage *offsets, *indices, *values; /* NULL unless the format is .csp */
+    const char *name;                                  /* UTF-8; "" for none */
+    const char *const *metadata;                       /* key, value, key, value, ..., NULL */
+    csparse_entry_kind kind;
 } csparse_entry;
 
 typedef struct csparse_contents {

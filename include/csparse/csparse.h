@@ -25,6 +25,7 @@
 #include <csparse/contents.h>
 #include <csparse/dense.h>
 #include <csparse/dlpack.h>
+#include <csparse/entries.h>
 #include <csparse/io.h>
 #include <csparse/matrix.h>
 #include <csparse/reduce.h>

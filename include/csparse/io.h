@@ -3,8 +3,9 @@
  * Every reading call checks all checksums and the matrix's structure, gives *out a new descriptor
  * with the writer's settings, and leaves *out for the caller to destroy. Bad input gives
  * CSPARSE_WRONG_FORMAT, CSPARSE_NEWER_VERSION, CSPARSE_TRUNCATED, CSPARSE_CORRUPT,
- * CSPARSE_OVER_LIMIT or CSPARSE_UNSUPPORTED. Every writing call validates the matrix again. Either
- * kind may give CSPARSE_IO_ERROR or CSPARSE_TIMEOUT. NULL options mean the defaults. */
+ * CSPARSE_OVER_LIMIT or CSPARSE_UNSUPPORTED, and a missing entry CSPARSE_NOT_FOUND. Every writing
+ * call validates the matrix again. Either kind may give CSPARSE_IO_ERROR or CSPARSE_TIMEOUT. NULL
+ * options mean the defaults. */
 #ifndef CSPARSE_IO_H
 #define CSPARSE_IO_H
 
@@ -52,6 +53,8 @@ typedef struct csparse_read_options {
     int64_t timeout_ms; /* the longest wait for more bytes from a descriptor; default: no limit */
     int64_t max_bytes;  /* the most that the three arrays may take; default: the host's memory
                            for a host matrix, and the device's own limit for a device matrix */
+    const char *name;   /* the entry to read; of the others, only the records are then checked.
+                           Default: the first entry of the kind that the call reads */
 } csparse_read_options;
 
 #define CSPARSE_READ_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_read_options)
@@ -65,6 +68,12 @@ typedef struct csparse_write_options {
     int64_t timeout_ms;    /* the longest wait for a descriptor to take more; default: no limit */
     int32_t threads;       /* as when reading; the bytes written do not depend on it */
     csparse_compression compression; /* for .csp */
+
+    /* The entry's label, in UTF-8; only .csp has one. Both may be NULL. */
+    const char *name;            /* at most 1024 bytes */
+    const char *const *metadata; /* key, value, key, value, ..., NULL; at most 4096 distinct keys */
+
+    int64_t values_only; /* .csp: leave out offsets and indices, for csparse_load_values */
 } csparse_write_options;
 
 #define CSPARSE_WRITE_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_write_options)

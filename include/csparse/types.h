@@ -47,7 +47,8 @@ typedef enum csparse_status {
     CSPARSE_UNSUPPORTED = 11,  /* a valid request or input that this library cannot serve */
     CSPARSE_NO_GPU = 12,       /* no such device, no driver, or a host-only build */
     CSPARSE_CUDA_ERROR = 13,   /* CUDA or cuSPARSE failed */
-    CSPARSE_SINGULAR = 14      /* a triangular solve met a zero pivot */
+    CSPARSE_SINGULAR = 14,     /* a triangular solve met a zero pivot */
+    CSPARSE_NOT_FOUND = 15     /* a sound message has no entry of the name and kind asked for */
 } csparse_status;
 
 typedef enum csparse_type {

@@ -1,19 +1,6 @@
 #include "serialize/container/contents.h"
 
 #include "serialize/container/walker.h"
-#include "src/base/arithmetic.h"
-
-static csparse_status skip_payload(source *in, size_t bytes)
-{
-    if (source_is_seekable(in)) {
-        in->position += (int64_t)bytes; /* the walker has seen that they are there */
-        return CSPARSE_OK;
-    }
-    char unused[16 * KIB];
-    for (size_t done = 0; done < bytes; done += sizeof unused)
-        TRY(read_exactly(in, unused, min_size(bytes - done, sizeof unused), "a segment's payload"));
-    return CSPARSE_OK;
-}
 
 static void count_segment(csparse_storage *storage, const segment *s)
 {
@@ -28,16 +15,32 @@ static void count_segment(csparse_storage *storage, const segment *s)
 
 static csparse_status summarize_entry(byte_list *summaries, walker *w)
 {
-    entry_summary summary = {.info = w->info};
-    for (;;) {
+    void *room = memory_new(1, label_bytes(w->entry.label));
+    if (!room)
+        return CSPARSE_OUT_OF_MEMORY;
+    entry_summary summary = {w->entry.kind, w->entry.info, label_copy(room, w->entry.label),
+                             .room = room};
+    csparse_status status = CSPARSE_OK;
+    for (bool found = true; status == CSPARSE_OK && found;) {
         segment s;
-        bool found;
-        TRY(walker_next_segment(w, &s, &found));
-        if (!found)
-            return byte_list_append(summaries, &summary, sizeof summary);
-        count_segment(&summary.arrays[s.array], &s);
-        TRY(skip_payload(w->in, s.bytes));
+        status = walker_next_segment(w, &s, &found);
+        if (status == CSPARSE_OK && found) {
+            count_segment(&summary.arrays[s.array], &s);
+            status = walker_skip_payload(w, &s);
+        }
     }
+    if (status == CSPARSE_OK)
+        status = byte_list_append(summaries, &summary, sizeof summary);
+    if (status != CSPARSE_OK)
+        free(room);
+    return status;
+}
+
+void summaries_free(byte_list *summaries)
+{
+    for (size_t i = 0; i < summaries->size / sizeof(entry_summary); i++)
+        free(((entry_summary *)summaries->data)[i].room);
+    free(summaries->data);
 }
 
 csparse_status container_summarize(byte_list *summaries, source *in)

@@ -2,18 +2,19 @@
 #ifndef CSPARSE_CONTAINER_CONTENTS_H
 #define CSPARSE_CONTAINER_CONTENTS_H
 
+#include "serialize/container/head.h"
 #include "serialize/transport/source.h"
-#include "src/base/memory.h"
-#include "src/matrix/matrix.h"
-
-#include <csparse/contents.h>
 
 typedef struct entry_summary {
+    csparse_entry_kind kind;
     csparse_info info;
+    label label;
+    void *room; /* that holds the label */
     csparse_storage arrays[ARRAY_COUNT];
 } entry_summary;
 
 /* Reads to the end of the message, and appends an entry_summary for each entry. */
 csparse_status container_summarize(byte_list *summaries, source *in);
+void summaries_free(byte_list *summaries);
 
 #endif

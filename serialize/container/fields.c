@@ -124,6 +124,15 @@ csparse_status value_check(const msgpack_object *value, const char *what, msgpac
     return CSPARSE_OK;
 }
 
+csparse_status value_tuple(const msgpack_object *value, const char *what, uint32_t items)
+{
+    TRY(value_check(value, what, MSGPACK_OBJECT_ARRAY));
+    if (value->via.array.size != items)
+        return fail(CSPARSE_CORRUPT, "\"%s\" has %u items, expected %u", what,
+                    value->via.array.size, items);
+    return CSPARSE_OK;
+}
+
 csparse_status value_count(int64_t *out, const msgpack_object *value, const char *what)
 {
     TRY(value_check(value, what, MSGPACK_OBJECT_POSITIVE_INTEGER));
@@ -234,6 +243,11 @@ INLINED void pack_text(packer *p, const char *text)
 INLINED void pack_count(packer *p, int64_t count)
 {
     msgpack_pack_uint64(&(msgpack_packer){p, append}, (uint64_t)count);
+}
+
+INLINED void pack_wide_count(packer *p, int64_t count)
+{
+    msgpack_pack_fix_uint64(&(msgpack_packer){p, append}, (uint64_t)count);
 }
 
 INLINED void pack_bytes(packer *p, const void *bytes, size_t size)

@@ -36,6 +36,7 @@ csparse_status field_choice(int *out, const msgpack_object *map, const char *key
 
 /* The same for a value in hand; `what` is for the message. */
 csparse_status value_check(const msgpack_object *value, const char *what, msgpack_object_type type);
+csparse_status value_tuple(const msgpack_object *value, const char *what, uint32_t items);
 csparse_status value_count(int64_t *out, const msgpack_object *value, const char *what);
 csparse_status value_hash(uint64_t *out, const msgpack_object *value, const char *what);
 csparse_status value_choice(int *out, const msgpack_object *value, const char *what,
@@ -57,6 +58,7 @@ void pack_map(packer *p, size_t keys);
 void pack_array(packer *p, size_t items);
 void pack_text(packer *p, const char *text);
 void pack_count(packer *p, int64_t count);
+void pack_wide_count(packer *p, int64_t count); /* always 9 bytes */
 void pack_bytes(packer *p, const void *bytes, size_t size);
 void pack_hash(packer *p, uint64_t hash);
 void pack_text_field(packer *p, const char *key, const char *text);

@@ -146,7 +146,7 @@ static csparse_status end_job(void *context, int slot)
     return CSPARSE_OK;
 }
 
-csparse_status read_payloads(walker *w, target *to, int threads, void *stream)
+csparse_status read_payloads(walker *w, target *to, int threads)
 {
     loading load = {.walk = w,
                     .to = to,
@@ -164,5 +164,5 @@ csparse_status read_payloads(walker *w, target *to, int threads, void *stream)
     if (status == CSPARSE_OK)
         status = pipeline_run(&(pipeline){fill_job, run_job, end_job, &load, slots, threads});
     free(load.jobs);
-    return target_close(to, load.benches, (int)min_i64(slots, MOST_WORKERS), stream, status);
+    return target_close(to, load.benches, (int)min_i64(slots, MOST_WORKERS), status);
 }

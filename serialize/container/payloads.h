@@ -7,6 +7,6 @@
 #include "serialize/container/walker.h"
 
 /* Reads the rest of the walker's present entry into the target. */
-csparse_status read_payloads(walker *w, target *to, int threads, void *stream);
+csparse_status read_payloads(walker *w, target *to, int threads);
 
 #endif

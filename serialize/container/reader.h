@@ -2,15 +2,36 @@
 #ifndef CSPARSE_CONTAINER_READER_H
 #define CSPARSE_CONTAINER_READER_H
 
-#include "serialize/transport/source.h"
+#include "serialize/container/walker.h"
 
-/* Reads and checks a whole message, and makes its first matrix in the place, types and base of the
+/* Reads the rest of the walker's present entry. */
+typedef csparse_status (*entry_reader)(void *context, walker *w,
+                                       const csparse_read_options *options);
+
+/* Goes through a whole message, and hands `take` the entry of that kind that the options name, or
+ * the first. With a NULL `take` it only checks. */
+csparse_status container_find(source *in, csparse_entry_kind kind, entry_reader take, void *context,
+                              const csparse_read_options *options);
+
+/* Reads the rest of the present entry, and keeps nothing. */
+csparse_status check_entry(walker *w, const csparse_read_options *options);
+
+/* Whether an entry is the one asked for; `name` may be NULL. One with the name but of another kind
+ * gives CSPARSE_NOT_FOUND. */
+csparse_status entry_matches(bool *out, const head *entry, csparse_entry_kind kind,
+                             const char *name);
+csparse_status fail_no_entry(csparse_entry_kind kind, const char *name);
+
+/* Holds the bytes of what is about to be loaded against the options' limit. */
+csparse_status check_max_bytes(int64_t bytes, const csparse_read_options *options);
+
+/* Makes the matrix that the options name, in the place, types and base of the
  * options. With a NULL `out` it only checks. */
 csparse_status container_read(csparse_matrix **out, source *in,
                               const csparse_read_options *options);
 
-/* Reads as far as the first matrix's head. */
-csparse_status container_peek(csparse_info *out, source *in);
+/* Reads as far as that matrix's head. */
+csparse_status container_peek(csparse_info *out, source *in, const char *name);
 
 /* Whether the bytes are the start of a message, as far as they go. */
 bool container_recognizes(const void *bytes, size_t size);

@@ -1,21 +1,8 @@
 #include "serialize/container/records.h"
 
-#include "src/matrix/validate.h"
-
-#define TYPE_NAME(tag, name, ...) [tag] = (name),
-
-static const char *const kinds[] = {[RECORD_MATRIX] = "matrix",
-                                    [RECORD_SEGMENT] = "segment",
-                                    [RECORD_END] = "end",
-                                    [RECORD_DIRECTORY] = "directory"};
-static const char *const layouts[] = {[CSPARSE_CSR] = "csr", [CSPARSE_CSC] = "csc"};
-static const char *const types[] = {EACH_TYPE(TYPE_NAME)};
-static const char *const matrix_kinds[] = {[CSPARSE_GENERAL] = "general",
-                                           [CSPARSE_SYMMETRIC] = "symmetric",
-                                           [CSPARSE_HERMITIAN] = "hermitian",
-                                           [CSPARSE_TRIANGULAR] = "triangular"};
-static const char *const fills[] = {[CSPARSE_LOWER] = "lower", [CSPARSE_UPPER] = "upper"};
-static const char *const diagonals[] = {[CSPARSE_NON_UNIT] = "non-unit", [CSPARSE_UNIT] = "unit"};
+static const char *const kinds[] = {
+    [RECORD_MATRIX] = "matrix",   [RECORD_DENSE] = "dense", [RECORD_VALUES] = "values",
+    [RECORD_SEGMENT] = "segment", [RECORD_END] = "end",     [RECORD_DIRECTORY] = "directory"};
 static const char *const arrays[] = {
     [ARRAY_OFFSETS] = "offsets", [ARRAY_INDICES] = "indices", [ARRAY_VALUES] = "values"};
 static const char *const codecs[] = {
@@ -26,7 +13,7 @@ const char *record_kind_name(record_kind kind)
     return kinds[kind];
 }
 
-static void start_record(packer *p, record_kind kind, size_t other_keys)
+void start_record(packer *p, record_kind kind, size_t other_keys)
 {
     packer_restart(p);
     pack_map(p, 1 + other_keys);
@@ -60,71 +47,6 @@ csparse_status parse_kind(record_kind *out, const msgpack_object *map)
                 printable(name->via.str.ptr, name->via.str.size).text);
 }
 
-void pack_head(packer *p, const csparse_info *info)
-{
-    start_record(p, RECORD_MATRIX, 7);
-    pack_text_field(p, "layout", layouts[info->layout]);
-    pack_text(p, "shape");
-    pack_array(p, 2);
-    pack_count(p, info->rows);
-    pack_count(p, info->cols);
-    pack_count_field(p, "nnz", info->nnz);
-    for (array_id array = 0; array < ARRAY_COUNT; array++)
-        pack_text_field(p, arrays[array], types[array_type(info, array)]);
-    pack_text(p, "descriptor");
-    pack_map(p, 4);
-    pack_text_field(p, "type", matrix_kinds[info->settings.kind]);
-    pack_text_field(p, "fill", fills[info->settings.fill]);
-    pack_text_field(p, "diagonal", diagonals[info->settings.diagonal]);
-    pack_count_field(p, "base", info->settings.base);
-}
-
-static csparse_status check_tuple(const msgpack_object *value, const char *what, uint32_t items)
-{
-    TRY(value_check(value, what, MSGPACK_OBJECT_ARRAY));
-    if (value->via.array.size != items)
-        return fail(CSPARSE_CORRUPT, "\"%s\" has %u items, expected %u", what,
-                    value->via.array.size, items);
-    return CSPARSE_OK;
-}
-
-static csparse_status parse_descriptor(csparse_settings *out, const msgpack_object *head)
-{
-    const msgpack_object *map;
-    int kind, fill, diagonal;
-    int64_t base;
-    TRY(field_get(&map, head, "descriptor", MSGPACK_OBJECT_MAP));
-    TRY(field_choice(&kind, map, "type", NAME_LIST(matrix_kinds)));
-    TRY(field_choice(&fill, map, "fill", NAME_LIST(fills)));
-    TRY(field_choice(&diagonal, map, "diagonal", NAME_LIST(diagonals)));
-    TRY(field_count(&base, map, "base"));
-    if (base > 1)
-        return fail(CSPARSE_CORRUPT, "\"base\" is %" PRId64 ", expected 0 or 1", base);
-    *out = (csparse_settings){(csparse_kind)kind, (csparse_fill)fill, (csparse_diagonal)diagonal,
-                              (int32_t)base};
-    return CSPARSE_OK;
-}
-
-csparse_status parse_head(csparse_info *out, const msgpack_object *map)
-{
-    const msgpack_object *shape;
-    int layout, type[ARRAY_COUNT];
-    TRY(field_choice(&layout, map, "layout", NAME_LIST(layouts)));
-    for (array_id array = 0; array < ARRAY_COUNT; array++)
-        TRY(field_choice(&type[array], map, arrays[array], NAME_LIST(types)));
-    *out = (csparse_info){.layout = (csparse_layout)layout,
-                          .offset_type = (csparse_type)type[ARRAY_OFFSETS],
-                          .index_type = (csparse_type)type[ARRAY_INDICES],
-                          .value_type = (csparse_type)type[ARRAY_VALUES]};
-    TRY(field_find(&shape, map, "shape"));
-    TRY(check_tuple(shape, "shape", 2));
-    TRY(value_count(&out->rows, &shape->via.array.ptr[0], "rows"));
-    TRY(value_count(&out->cols, &shape->via.array.ptr[1], "cols"));
-    TRY(field_count(&out->nnz, map, "nnz"));
-    TRY(parse_descriptor(&out->settings, map));
-    return validate_info(out, CSPARSE_CORRUPT);
-}
-
 void pack_segment(packer *p, const segment *s)
 {
     start_record(p, RECORD_SEGMENT, 3 + (s->align != DEFAULT_ALIGN));
@@ -145,7 +67,7 @@ void pack_segment(packer *p, const segment *s)
 
 static csparse_status parse_chunk(chunk *out, const msgpack_object *value, int64_t element_bytes)
 {
-    TRY(check_tuple(value, "chunk", 4));
+    TRY(value_tuple(value, "chunk", 4));
     const msgpack_object *items = value->via.array.ptr;
     int codec;
     int64_t count, bytes;
@@ -191,7 +113,7 @@ static csparse_status parse_chunks(segment *out, byte_list *storage, const msgpa
 }
 
 csparse_status parse_segment(segment *out, byte_list *storage, const msgpack_object *map,
-                             const csparse_info *info)
+                             const head *entry)
 {
     int array;
     const msgpack_object *align;
@@ -204,8 +126,8 @@ csparse_status parse_segment(segment *out, byte_list *storage, const msgpack_obj
     if (out->align == 0 || out->align > MAX_ALIGN || (out->align & (out->align - 1)) != 0)
         return fail(CSPARSE_CORRUPT, "\"align\" is %" PRId64 ", expected a power of two up to %d",
                     out->align, MAX_ALIGN);
-    const size_t element_bytes = type_size(array_type(info, out->array));
-    if (element_bytes == 0)
+    const size_t element_bytes = type_size(array_type(&entry->info, out->array));
+    if (element_bytes == 0 || !head_has(entry, out->array))
         return fail(CSPARSE_CORRUPT, "the entry has no %s array", arrays[array]);
     return parse_chunks(out, storage, map, (int64_t)element_bytes);
 }

@@ -2,11 +2,12 @@
 #ifndef CSPARSE_CONTAINER_RECORDS_H
 #define CSPARSE_CONTAINER_RECORDS_H
 
-#include "serialize/container/fields.h"
-#include "serialize/container/layout.h"
+#include "serialize/container/head.h"
 
 typedef enum record_kind {
-    RECORD_MATRIX,
+    RECORD_MATRIX = CSPARSE_ENTRY_MATRIX, /* the three heads */
+    RECORD_DENSE = CSPARSE_ENTRY_DENSE,
+    RECORD_VALUES = CSPARSE_ENTRY_VALUES,
     RECORD_SEGMENT,
     RECORD_END,
     RECORD_DIRECTORY,
@@ -34,13 +35,13 @@ const char *record_kind_name(record_kind kind);
 /* Refuses an unknown kind that is not optional, and any required feature. */
 csparse_status parse_kind(record_kind *out, const msgpack_object *map);
 
-void pack_head(packer *p, const csparse_info *info);
-csparse_status parse_head(csparse_info *out, const msgpack_object *map);
+/* Restarts the packer with a map of "is" and `other_keys` more. */
+void start_record(packer *p, record_kind kind, size_t other_keys);
 
-/* The parsed chunks are kept in `storage`. They obey the format's limits for `info`. */
+/* The parsed chunks are kept in `storage`. They obey the format's limits for the entry. */
 void pack_segment(packer *p, const segment *s);
 csparse_status parse_segment(segment *out, byte_list *storage, const msgpack_object *map,
-                             const csparse_info *info);
+                             const head *entry);
 
 void pack_end(packer *p, int64_t nnz, uint64_t digest);
 csparse_status parse_end(int64_t *nnz, uint64_t *digest, const msgpack_object *map);

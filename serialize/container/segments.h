@@ -5,9 +5,25 @@
 
 #include "serialize/container/writer.h"
 
-/* Writes a message that holds one matrix, which `info` describes. The options name a compression.
- */
-csparse_status container_write(const csparse_matrix *matrix, const csparse_info *info, sink *out,
-                               const csparse_write_options *options);
+#define SEGMENT_BYTES (4 * MIB)
+
+/* Elements [first, first + count) of one of an entry's arrays. */
+typedef struct array_part {
+    const void *data; /* the first of them */
+    int64_t first, count;
+    bool partial; /* the array has more */
+} array_part;
+
+/* What to write of the entry that `info` describes, all in one place and ready to be read. Indices
+ * on the host are validated here, while they are in cache; all else is the caller's to validate. */
+typedef struct entry_parts {
+    const csparse_info *info;
+    csparse_place place;
+    array_part arrays[ARRAY_COUNT];
+} entry_parts;
+
+/* The options name a compression. */
+csparse_status write_segments(writer *w, const entry_parts *parts,
+                              const csparse_write_options *options);
 
 #endif

@@ -9,7 +9,7 @@ _Static_assert(MAX_CHUNK_BYTES <= SLOT_BYTES, "a batch must fit a pinned slot");
 
 static bool keeps(const target *to, array_id array)
 {
-    return to->matrix && array_type(&to->wanted, array) != CSPARSE_PATTERN;
+    return to->arrays[array] != NULL;
 }
 
 static bool lands_in_place(const target *to, array_id array)
@@ -19,14 +19,12 @@ static bool lands_in_place(const target *to, array_id array)
 
 static uint8_t *final_place(const target *to, array_id array, int64_t first)
 {
-    return (uint8_t *)matrix_array(to->matrix, array) +
-           (size_t)first * type_size(array_type(&to->wanted, array));
+    return (uint8_t *)to->arrays[array] + (size_t)first * type_size(array_type(&to->wanted, array));
 }
 
 csparse_status target_open(target *to)
 {
-    return target_on_device(to) ? fault_cell_open(&to->faults, to->matrix->place.device)
-                                : CSPARSE_OK;
+    return target_on_device(to) ? fault_cell_open(&to->faults, to->place.device) : CSPARSE_OK;
 }
 
 static route route_of(const target *to, array_id array, const chunk *c)
@@ -59,7 +57,7 @@ batch target_batch(const target *to, array_id array, int64_t first, const chunk 
 
 static csparse_status need_lane(const target *to, workbench *bench)
 {
-    return bench->staging ? CSPARSE_OK : lane_acquire(&bench->staging, to->matrix->place.device);
+    return bench->staging ? CSPARSE_OK : lane_acquire(&bench->staging, to->place.device);
 }
 
 static csparse_status next_slot(void **out, const target *to, workbench *bench)
@@ -179,8 +177,7 @@ csparse_status target_accept(const target *to, workbench *bench, const batch *b,
     return CSPARSE_OK;
 }
 
-csparse_status target_close(target *to, workbench *benches, int bench_count, void *stream,
-                            csparse_status status)
+csparse_status target_close(target *to, workbench *benches, int bench_count, csparse_status status)
 {
     for (int i = 0; i < bench_count && status == CSPARSE_OK; i++)
         status = shipment_send(&benches[i].packed, benches[i].staging, &to->faults);
@@ -193,7 +190,5 @@ csparse_status target_close(target *to, workbench *benches, int bench_count, voi
         free(bench->stored);
         free(bench->decoded);
     }
-    TRY(fault_cell_close(&to->faults, status));
-    return target_on_device(to) ? validate_matrix(to->matrix, stream, 0, CSPARSE_CORRUPT)
-                                : CSPARSE_OK;
+    return fault_cell_close(&to->faults, status);
 }

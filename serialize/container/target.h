@@ -1,4 +1,4 @@
-/* Where the chunks of an entry end up: in a host matrix, in a device matrix, or nowhere. Chunks are
+/* Where the chunks of an entry end up: in host arrays, in device arrays, or nowhere. Chunks are
  * decoded, validated and converted on the way, while they are in cache. */
 #ifndef CSPARSE_CONTAINER_TARGET_H
 #define CSPARSE_CONTAINER_TARGET_H
@@ -7,7 +7,8 @@
 
 typedef struct target {
     csparse_info stored, wanted;
-    csparse_matrix *matrix; /* has `wanted`; NULL to check only */
+    void *arrays[ARRAY_COUNT]; /* of `wanted`; one that is NULL is only checked */
+    csparse_place place;       /* of the arrays. A device's are for the caller to validate. */
     fault_cell faults;
 } target;
 
@@ -45,7 +46,7 @@ typedef struct offset_span {
 
 static inline bool target_on_device(const target *to)
 {
-    return to->matrix && on_device(to->matrix->place);
+    return on_device(to->place);
 }
 
 /* Call target_close whether or not this succeeds. */
@@ -65,7 +66,6 @@ csparse_status target_accept(const target *to, workbench *bench, const batch *b,
 
 /* Releases the benches and, with CSPARSE_OK, does whatever could not be done chunk by chunk.
  * Returns `status`, or the first failure if that was CSPARSE_OK. */
-csparse_status target_close(target *to, workbench *benches, int bench_count, void *stream,
-                            csparse_status status);
+csparse_status target_close(target *to, workbench *benches, int bench_count, csparse_status status);
 
 #endif

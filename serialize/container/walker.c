@@ -47,6 +47,7 @@ void walker_close(walker *w)
     if (w->zone)
         msgpack_zone_free(w->zone);
     free(w->bytes.data);
+    free(w->label.data);
     free(w->chunks.data);
     free(w->rows.data);
 }
@@ -95,7 +96,8 @@ static csparse_status add_row(walker *w, uint32_t role, int64_t count)
     return byte_list_append(&w->rows, &row, sizeof row);
 }
 
-/* Reads the next record that we know, which must be of one of two kinds. */
+/* Reads the next record that we know, which must be of one of two kinds. RECORD_MATRIX stands for
+ * any head. */
 static csparse_status read_either(walker *w, record_kind one, record_kind other)
 {
     TRY(read_record(w));
@@ -103,7 +105,7 @@ static csparse_status read_either(walker *w, record_kind one, record_kind other)
         TRY(add_row(w, ROLE_OPTIONAL, 0));
         TRY(read_record(w));
     }
-    if (w->kind == one || w->kind == other)
+    if ((w->kind <= RECORD_VALUES ? RECORD_MATRIX : w->kind) == one || w->kind == other)
         return CSPARSE_OK;
     return in_record(w, fail(CSPARSE_CORRUPT, "it is \"%s\", expected \"%s\" or \"%s\"",
                              record_kind_name(w->kind), record_kind_name(one),
@@ -138,7 +140,7 @@ csparse_status walker_next_entry(walker *w, bool *found)
     TRY(read_either(w, RECORD_MATRIX, RECORD_DIRECTORY));
     if (w->kind == RECORD_DIRECTORY)
         return check_closing(w);
-    TRY(in_record(w, parse_head(&w->info, &w->map)));
+    TRY(in_record(w, parse_head(&w->entry, &w->label, (csparse_entry_kind)w->kind, &w->map)));
     memset(w->seen, 0, sizeof w->seen);
     *found = true;
     return add_row(w, ROLE_HEAD, 0);
@@ -149,13 +151,13 @@ static csparse_status check_end(const walker *w)
     int64_t nnz;
     uint64_t digest, expected;
     TRY(parse_end(&nnz, &expected, &w->map));
-    if (nnz != w->info.nnz)
+    if (nnz != w->entry.info.nnz)
         return fail(CSPARSE_CORRUPT, "\"nnz\" is %" PRId64 ", but the head's is %" PRId64, nnz,
-                    w->info.nnz);
+                    w->entry.info.nnz);
     for (array_id array = 0; array < ARRAY_COUNT; array++)
-        if (w->seen[array] != array_length(&w->info, array))
+        if (w->seen[array] != head_length(&w->entry, array))
             return fail(CSPARSE_CORRUPT, "the entry ends with %" PRId64 " %s, expected %" PRId64,
-                        w->seen[array], array_name(array), array_length(&w->info, array));
+                        w->seen[array], array_name(array), head_length(&w->entry, array));
     TRY(layout_digest(&digest, &w->rows));
     if (digest != expected)
         return fail(CSPARSE_CORRUPT, "the entry's digest does not match its records: one was "
@@ -165,7 +167,7 @@ static csparse_status check_end(const walker *w)
 
 static csparse_status check_tiling(walker *w, const segment *s)
 {
-    const int64_t length = array_length(&w->info, s->array);
+    const int64_t length = head_length(&w->entry, s->array);
     if (s->first != w->seen[s->array] || s->count > length - s->first)
         return fail(CSPARSE_CORRUPT,
                     "the segment has %" PRId64 " %s from %" PRId64 ", expected at most %" PRId64
@@ -203,12 +205,25 @@ csparse_status walker_next_segment(walker *w, segment *out, bool *found)
         TRY(in_record(w, check_end(w)));
         return add_row(w, ROLE_END, 0);
     }
-    TRY(in_record(w, parse_segment(out, &w->chunks, &w->map, &w->info)));
+    TRY(in_record(w, parse_segment(out, &w->chunks, &w->map, &w->entry)));
     TRY(in_record(w, check_tiling(w, out)));
     TRY(add_row(w, out->array, out->count));
     TRY(read_gap(w, out));
     if (source_is_seekable(w->in) && (int64_t)out->bytes > w->in->size - w->in->position)
         return fail_truncated(w->in->size, "a segment's payload");
     *found = true;
+    return CSPARSE_OK;
+}
+
+csparse_status walker_skip_payload(walker *w, const segment *s)
+{
+    if (source_is_seekable(w->in)) {
+        w->in->position += (int64_t)s->bytes; /* walker_next_segment saw that they are there */
+        return CSPARSE_OK;
+    }
+    char unused[16 * KIB];
+    for (size_t done = 0; done < s->bytes; done += sizeof unused)
+        TRY(read_exactly(w->in, unused, min_size(s->bytes - done, sizeof unused),
+                         "a segment's payload"));
     return CSPARSE_OK;
 }

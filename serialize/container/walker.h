@@ -17,7 +17,8 @@ typedef struct walker {
     msgpack_zone *zone;
 
     /* The present entry. */
-    csparse_info info;
+    head entry;
+    byte_list label;
     int64_t seen[ARRAY_COUNT]; /* elements in its segments so far */
     byte_list chunks;
 
@@ -28,12 +29,15 @@ typedef struct walker {
 csparse_status walker_open(walker *w, source *in);
 void walker_close(walker *w);
 
-/* Reads the next head into w->info. With no entry left, checks the directory and the trailer. */
+/* Reads the next head into w->entry. With no entry left, checks the directory and the trailer. */
 csparse_status walker_next_entry(walker *w, bool *found);
 
 /* Reads up to the next segment's payload, which the caller must read or skip; the segment is valid
  * until the next call. With no segment left, checks the entry's end. */
 csparse_status walker_next_segment(walker *w, segment *out, bool *found);
+
+/* Passes a segment's payload without checking it. */
+csparse_status walker_skip_payload(walker *w, const segment *s);
 
 /* Reads exactly `size` bytes of `what`, or gives CSPARSE_TRUNCATED. */
 csparse_status read_exactly(source *in, void *to, size_t size, const char *what);

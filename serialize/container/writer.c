@@ -31,10 +31,25 @@ csparse_status writer_open(writer *w, sink *out)
     return sink_write(out, MAGIC, MAGIC_BYTES);
 }
 
-csparse_status writer_head(writer *w, const csparse_info *info)
+csparse_status writer_head(writer *w, const head *entry)
 {
-    pack_head(&w->record, info);
+    pack_head(&w->record, entry);
     return write_listed(w, ROLE_HEAD, 0);
+}
+
+csparse_status writer_rewrite_head(writer *w, const head *entry)
+{
+    directory_row *row = (directory_row *)(w->rows.data + w->rows.size) - 1;
+    while (row->role != ROLE_HEAD)
+        row--;
+    pack_head(&w->record, entry);
+    TRY(w->record.status);
+    const byte_list *map = &w->record.bytes;
+    row->hash = hash_bytes(map->data, map->size);
+    uint8_t prefix[PREFIX_BYTES];
+    layout_prefix(prefix, (uint32_t)map->size, row->hash);
+    TRY(sink_rewrite(w->out, prefix, sizeof prefix, (int64_t)row->position));
+    return sink_rewrite(w->out, map->data, map->size, (int64_t)row->position + PREFIX_BYTES);
 }
 
 static csparse_status write_bin_header(sink *out, size_t length)

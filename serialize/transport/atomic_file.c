@@ -67,8 +67,8 @@ static csparse_status take_temporary_name(atomic_file *file, mode_t mode)
             if (linkat(AT_FDCWD, open_file, file->folder, file->temporary, AT_SYMLINK_FOLLOW) == 0)
                 return CSPARSE_OK;
         } else {
-            file->fd = openat(file->folder, file->temporary,
-                              O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+            file->fd =
+                openat(file->folder, file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
             if (file->fd >= 0)
                 return CSPARSE_OK;
         }
@@ -112,6 +112,18 @@ csparse_status atomic_file_open(atomic_file *file, const char *path, bool durabl
     if (status == CSPARSE_OK)
         status = create(file);
     return status == CSPARSE_OK ? status : atomic_file_close(file, status);
+}
+
+csparse_status atomic_file_scratch(int *fd, const atomic_file *file)
+{
+    atomic_file scratch = {.fd = openat(file->folder, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600),
+                           .folder = file->folder};
+    if (scratch.fd < 0) {
+        TRY(take_temporary_name(&scratch, 0600));
+        unlinkat(scratch.folder, scratch.temporary, 0);
+    }
+    *fd = scratch.fd;
+    return CSPARSE_OK;
 }
 
 /* Some folders can be written but not read, and some file systems cannot sync one. */

@@ -16,6 +16,9 @@ typedef struct atomic_file {
 
 csparse_status atomic_file_open(atomic_file *file, const char *path, bool durable);
 
+/* A file with no name beside `file`, to write and read back. The caller closes *fd. */
+csparse_status atomic_file_scratch(int *fd, const atomic_file *file);
+
 /* With CSPARSE_OK puts the file in place and returns how that went; with any other status discards
  * it and returns that status. */
 csparse_status atomic_file_close(atomic_file *file, csparse_status status);

@@ -123,6 +123,15 @@ csparse_status sink_write(sink *out, const void *bytes, size_t size)
                                 : deliver(out, bytes, size);
 }
 
+csparse_status sink_rewrite(sink *out, const void *bytes, size_t size, int64_t position)
+{
+    TRY(flush(out));
+    if (lseek(out->channel.fd, position, SEEK_SET) < 0)
+        return fail_errno(errno, "cannot seek");
+    TRY(channel_write(&out->channel, bytes, size));
+    return lseek(out->channel.fd, 0, SEEK_END) < 0 ? fail_errno(errno, "cannot seek") : CSPARSE_OK;
+}
+
 csparse_status sink_close(sink *out, csparse_status status)
 {
     if (status == CSPARSE_OK)

@@ -82,6 +82,7 @@ const char *csparse_status_name(csparse_status status)
         [CSPARSE_NO_GPU] = "no GPU",
         [CSPARSE_CUDA_ERROR] = "CUDA error",
         [CSPARSE_SINGULAR] = "singular",
+        [CSPARSE_NOT_FOUND] = "not found",
     };
     return (size_t)status < COUNT_OF(names) ? names[status] : "unknown";
 }

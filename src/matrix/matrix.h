@@ -40,6 +40,7 @@ struct csparse_matrix {
     csparse_release_fn release;
     void *release_context;
     int order; /* an index_order: a cache, filled on first need and accessed atomically */
+    uint64_t pattern_digest; /* such a cache too; 0 while it is not known */
 };
 
 static inline int64_t info_lines(const csparse_info *info)

@@ -36,7 +36,7 @@ Test(status, text_from_an_input_is_made_safe_to_show)
 
 Test(status, numbers_outside_the_enums_are_unknown)
 {
-    cr_assert_str_eq(csparse_status_name((csparse_status)14), "unknown");
+    cr_assert_str_eq(csparse_status_name((csparse_status)99), "unknown");
     cr_assert_str_eq(csparse_type_name((csparse_type)17), "unknown");
     assert_equal(csparse_type_size((csparse_type)17), 0);
 }

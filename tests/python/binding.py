@@ -27,7 +27,9 @@ import scipy.sparse
     UNSUPPORTED,
     NO_GPU,
     CUDA_ERROR,
-) = range(14)
+    SINGULAR,
+    NOT_FOUND,
+) = range(16)
 CSR, CSC = 1, 2
 GENERAL, SYMMETRIC, HERMITIAN, TRIANGULAR = range(4)
 LOWER, UPPER = range(2)
@@ -94,6 +96,7 @@ class ReadOptions(c.Structure):
         (Place, "place"),
         (c.c_int, "offset_type index_type value_type base layout format keep_triangle threads"),
         (c.c_int64, "timeout_ms max_bytes"),
+        (c.c_char_p, "name"),
     )
 
 
@@ -104,6 +107,9 @@ class WriteOptions(c.Structure):
         (c.c_int, "format no_fsync"),
         (c.c_int64, "timeout_ms"),
         (c.c_int, "threads compression"),
+        (c.c_char_p, "name"),
+        (c.POINTER(c.c_char_p), "metadata"),
+        (c.c_int64, "values_only"),
     )
 
 

@@ -1,0 +1,83 @@
+/* More than one matrix in a .csp file: named matrices, dense arrays and updates of values. Each is
+ * an "entry", labelled by the name and metadata of its write options. csparse_list lists them, and
+ * the read option `name` picks one. Errors are as in <csparse/io.h>. */
+#ifndef CSPARSE_ENTRIES_H
+#define CSPARSE_ENTRIES_H
+
+#include <csparse/dense.h>
+#include <csparse/io.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Writing entries one by one. ---- */
+
+/* A .csp file in the making, for one thread at a time. A call that fails before it has begun
+ * to write, as on a bad argument, leaves the writer as it was. A later failure discards the file,
+ * and every further call is refused. No call keeps a pointer to its arguments. */
+typedef struct csparse_writer csparse_writer;
+
+/* Starts a file that will replace `path` as csparse_save does. The options that count here are
+ * no_fsync and timeout_ms; the others belong to each entry. The caller destroys *out. */
+CSPARSE_API csparse_status csparse_writer_open(csparse_writer **out, const char *path,
+                                               const csparse_write_options *options);
+
+/* Add a matrix (or its values only) or a dense array, from either place, after the work on
+ * options->stream. No two entries may have the same name, but many may have none. */
+CSPARSE_API csparse_status csparse_writer_add(csparse_writer *file, const csparse_matrix *matrix,
+                                              const csparse_write_options *options);
+CSPARSE_API csparse_status csparse_writer_add_dense(csparse_writer *file, csparse_dense dense,
+                                                    const csparse_write_options *options);
+
+/* Starts a matrix that comes in blocks of rows (columns, for CSC), so that it need never be in
+ * memory whole. info->nnz is ignored, and 32-bit offsets are widened if the entries pass 2^31. The
+ * entry ends with its last row. Its head is completed then, so a pipe gives CSPARSE_UNSUPPORTED. */
+CSPARSE_API csparse_status csparse_writer_begin(csparse_writer *file, const csparse_info *info,
+                                                const csparse_write_options *options);
+
+/* Appends the next rows, any number of them, from either place. The block has the width, layout,
+ * index type, value type and base given to csparse_writer_begin. Its stored entries are taken as
+ * they are, whatever its descriptor says. */
+CSPARSE_API csparse_status csparse_writer_append(csparse_writer *file, const csparse_matrix *block,
+                                                 void *stream);
+
+/* Finishes the file and puts it in place. */
+CSPARSE_API csparse_status csparse_writer_commit(csparse_writer *file);
+
+/* Frees the writer. Without a commit, the old file stays and nothing else. NULL is allowed. */
+CSPARSE_API void csparse_writer_destroy(csparse_writer *file);
+
+/* ---- Dense arrays. ---- */
+
+/* Loads a dense entry into new memory in options->place, with the order that it was saved in and no
+ * gaps; value_type converts it. A file of another format gives its matrix, column-major. Release
+ * the memory with csparse_dense_free. *out is all zero on failure. */
+CSPARSE_API csparse_status csparse_load_dense(csparse_dense *out, const char *path,
+                                              const csparse_read_options *options);
+
+/* Frees what csparse_load_dense allocated, first waiting for its device. All zero is allowed. */
+CSPARSE_API void csparse_dense_free(csparse_dense dense);
+
+/* ---- Updates: entries written with the option values_only. ----
+ *
+ * These calls replace a matrix's values where they are, after the work on options->place.stream,
+ * converting them to its type as csparse_cast does. The writer's matrix must have had the same
+ * shape, layout, offsets and indices, in any width and base; if not, the status is
+ * CSPARSE_BAD_ARGUMENT and a stream stays in step. The descriptor is left alone. The new values are
+ * checked in a second array first, so a refused or damaged update leaves the old ones. */
+CSPARSE_API csparse_status csparse_load_values(csparse_matrix *matrix, const char *path,
+                                               const csparse_read_options *options);
+CSPARSE_API csparse_status csparse_recv_values(csparse_matrix *matrix, int fd,
+                                               const csparse_read_options *options);
+CSPARSE_API csparse_status csparse_deserialize_values(csparse_matrix *matrix, const void *bytes,
+                                                      size_t size,
+                                                      const csparse_read_options *options);
+CSPARSE_API csparse_status csparse_read_values(csparse_matrix *matrix, csparse_read_fn read,
+                                               void *context, const csparse_read_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,237 @@
+#include "serialize/container/growing_entry.h"
+
+#include "serialize/container/segments.h"
+#include "src/base/arithmetic.h"
+#include "src/matrix/validate.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* What is gathered of each array from small blocks: enough to keep the save pipeline busy. */
+#define HELD_BYTES (8 * SEGMENT_BYTES)
+
+enum {
+    OFFSETS_AT_ONCE = 1 << 16
+};
+
+typedef struct held_array {
+    uint8_t *data; /* [HELD_BYTES] */
+    int64_t first, count;
+} held_array;
+
+struct growing_entry {
+    writer *out;
+    head head; /* with the entries so far */
+    csparse_write_options options;
+    bool started; /* the head is in the file */
+    int64_t lines;
+    held_array held[ARRAY_COUNT]; /* offsets as i64; those before `first` are in the scratch file */
+    channel scratch;
+    int64_t block_offsets[OFFSETS_AT_ONCE];
+    char *label_room[];
+};
+
+csparse_status growing_begin(growing_entry **out, writer *w, const csparse_info *info,
+                             const csparse_write_options *options)
+{
+    const label given = {options->name, options->metadata};
+    csparse_info empty = *info;
+    empty.nnz = 0;
+    TRY(validate_info(&empty, CSPARSE_BAD_ARGUMENT));
+    growing_entry *entry = memory_zeroed(1, sizeof *entry + label_bytes(given));
+    if (!entry)
+        return CSPARSE_OUT_OF_MEMORY;
+    entry->out = w;
+    entry->head = (head){CSPARSE_ENTRY_MATRIX, empty, label_copy(entry->label_room, given),
+                         .rewritable = true};
+    entry->options = *options;
+    entry->scratch = (channel){.fd = -1, .is_file = true};
+    for (array_id array = 0; array < ARRAY_COUNT; array++)
+        if (!(entry->held[array].data = memory_new(1, HELD_BYTES))) {
+            growing_free(entry);
+            return CSPARSE_OUT_OF_MEMORY;
+        }
+    index_set(entry->held[ARRAY_OFFSETS].data, CSPARSE_I64, 0, info->settings.base);
+    entry->held[ARRAY_OFFSETS].count = 1;
+    *out = entry;
+    return CSPARSE_OK;
+}
+
+void growing_free(growing_entry *entry)
+{
+    if (!entry)
+        return;
+    for (array_id array = 0; array < ARRAY_COUNT; array++)
+        free(entry->held[array].data);
+    if (entry->scratch.fd >= 0)
+        close(entry->scratch.fd);
+    free(entry);
+}
+
+int64_t growing_lines_left(const growing_entry *entry)
+{
+    return info_lines(&entry->head.info) - entry->lines;
+}
+
+static csparse_status check_same_type(const csparse_info *block, const csparse_info *whole,
+                                      array_id array)
+{
+    if (array_type(block, array) == array_type(whole, array))
+        return CSPARSE_OK;
+    return fail(CSPARSE_BAD_ARGUMENT, "the block's %s are %s, expected %s", array_name(array),
+                csparse_type_name(array_type(block, array)),
+                csparse_type_name(array_type(whole, array)));
+}
+
+csparse_status growing_check(const growing_entry *entry, const csparse_matrix *block, void *stream)
+{
+    const csparse_info *whole = &entry->head.info;
+    const bool by_rows = whole->layout == CSPARSE_CSR;
+    csparse_info info;
+    TRY(matrix_describe(&info, block));
+    if (info.layout != whole->layout || info.settings.base != whole->settings.base)
+        return fail(CSPARSE_BAD_ARGUMENT, "the block must be %s with base %d, like the matrix",
+                    by_rows ? "CSR" : "CSC", whole->settings.base);
+    if (info_across(&info) != info_across(whole) || info_lines(&info) > growing_lines_left(entry))
+        return fail(CSPARSE_BAD_ARGUMENT,
+                    "the block is %" PRId64 " x %" PRId64 ", but the matrix is %" PRId64
+                    " x %" PRId64 " and has %" PRId64 " %s left",
+                    info.rows, info.cols, whole->rows, whole->cols, growing_lines_left(entry),
+                    by_rows ? "rows" : "columns");
+    TRY(check_same_type(&info, whole, ARRAY_INDICES));
+    TRY(check_same_type(&info, whole, ARRAY_VALUES));
+    TRY(place_wait(matrix_place(block, stream)));
+    return on_device(block->place) ? validate_matrix(block, stream, 0, CSPARSE_BAD_ARGUMENT)
+                                   : validate_array(block, ARRAY_OFFSETS, NULL,
+                                                    entry->options.threads, CSPARSE_BAD_ARGUMENT);
+}
+
+/* Writes the next `count` elements of an array. `last` says that no more will follow. */
+static csparse_status write_next(growing_entry *entry, array_id array, const void *data,
+                                 int64_t count, csparse_place place, bool last)
+{
+    if (!entry->started)
+        TRY(writer_head(entry->out, &entry->head));
+    entry->started = true;
+    held_array *held = &entry->held[array];
+    entry_parts parts = {.info = &entry->head.info, .place = place};
+    parts.arrays[array] = (array_part){data, held->first, count, held->first > 0 || !last};
+    held->first += count;
+    return write_segments(entry->out, &parts, &entry->options);
+}
+
+static csparse_status write_held(growing_entry *entry, array_id array, bool last)
+{
+    held_array *held = &entry->held[array];
+    const int64_t count = held->count;
+    held->count = 0;
+    return write_next(entry, array, held->data, count, csparse_host(NULL), last);
+}
+
+static csparse_status hold(held_array *held, const void *data, int64_t count, size_t size,
+                           csparse_place place)
+{
+    uint8_t *to = held->data + (size_t)held->count * size;
+    held->count += count;
+    return buffer_copy(to, csparse_host(NULL), data, place, (size_t)count * size);
+}
+
+/* The whole segments in the middle of a large block are written from where they are. */
+static csparse_status append_array(growing_entry *entry, const csparse_matrix *block,
+                                   array_id array, csparse_place place)
+{
+    held_array *held = &entry->held[array];
+    const size_t size = type_size(array_type(&entry->head.info, array));
+    const uint8_t *data = matrix_array(block, array);
+    if (size == 0 || block->nnz == 0)
+        return CSPARSE_OK;
+    if (held->count + block->nnz < (int64_t)(HELD_BYTES / size))
+        return hold(held, data, block->nnz, size, place);
+
+    const int64_t each = (int64_t)(SEGMENT_BYTES / size);
+    const int64_t start = divide_up(held->count, each) * each - held->count;
+    const int64_t end = start + (block->nnz - start) / each * each;
+    TRY(hold(held, data, start, size, place));
+    TRY(write_held(entry, array, false));
+    TRY(write_next(entry, array, data + (size_t)start * size, end - start, place, false));
+    return hold(held, data + (size_t)end * size, block->nnz - end, size, place);
+}
+
+static csparse_status spill_offsets(growing_entry *entry)
+{
+    held_array *held = &entry->held[ARRAY_OFFSETS];
+    if (entry->scratch.fd < 0)
+        TRY(atomic_file_scratch(&entry->scratch.fd, &entry->out->out->file));
+    const size_t bytes = (size_t)held->count * sizeof(int64_t);
+    held->count = 0;
+    return channel_write(&entry->scratch, held->data, bytes);
+}
+
+static csparse_status append_offsets(growing_entry *entry, const csparse_matrix *block,
+                                     int64_t lines, csparse_place place)
+{
+    held_array *held = &entry->held[ARRAY_OFFSETS];
+    const size_t size = type_size(block->offset_type);
+    for (int64_t done = 0; done < lines; done += OFFSETS_AT_ONCE) {
+        const int64_t count = min_i64(OFFSETS_AT_ONCE, lines - done);
+        if ((size_t)(held->count + count) * sizeof(int64_t) > HELD_BYTES)
+            TRY(spill_offsets(entry));
+        TRY(buffer_copy(entry->block_offsets, csparse_host(NULL),
+                        (const uint8_t *)block->offsets + (size_t)(done + 1) * size, place,
+                        (size_t)count * size));
+        int64_t *to = (int64_t *)held->data + held->count;
+        for (int64_t i = 0; i < count; i++)
+            to[i] = index_at(entry->block_offsets, block->offset_type, i) + entry->head.info.nnz;
+        held->count += count;
+    }
+    return CSPARSE_OK;
+}
+
+csparse_status growing_append(growing_entry *entry, const csparse_matrix *block, void *stream)
+{
+    const csparse_place place = matrix_place(block, on_device(block->place) ? stream : NULL);
+    const int64_t lines = block->layout == CSPARSE_CSR ? block->rows : block->cols;
+    TRY(append_offsets(entry, block, lines, place));
+    TRY(append_array(entry, block, ARRAY_INDICES, place));
+    TRY(append_array(entry, block, ARRAY_VALUES, place));
+    entry->lines += lines;
+    entry->head.info.nnz += block->nnz;
+    return CSPARSE_OK;
+}
+
+static csparse_status write_offsets(growing_entry *entry)
+{
+    held_array *held = &entry->held[ARRAY_OFFSETS];
+    const bool spilled = entry->scratch.fd >= 0;
+    if (spilled) {
+        TRY(spill_offsets(entry));
+        if (lseek(entry->scratch.fd, 0, SEEK_SET) < 0)
+            return fail_errno(errno, "cannot seek in a scratch file");
+    }
+    for (int64_t left = entry->lines + 1; left > 0;) {
+        held->count = min_i64(left, HELD_BYTES / sizeof(int64_t));
+        left -= held->count;
+        const size_t bytes = (size_t)held->count * sizeof(int64_t);
+        size_t got = bytes;
+        if (spilled)
+            TRY(channel_read(&entry->scratch, held->data, bytes, &got));
+        if (got < bytes)
+            return fail(CSPARSE_IO_ERROR, "a scratch file has lost its end");
+        for (int64_t i = 0; entry->head.info.offset_type == CSPARSE_I32 && i < held->count; i++)
+            index_set(held->data, CSPARSE_I32, i, index_at(held->data, CSPARSE_I64, i));
+        TRY(write_held(entry, ARRAY_OFFSETS, left == 0));
+    }
+    return CSPARSE_OK;
+}
+
+csparse_status growing_end(growing_entry *entry)
+{
+    csparse_info *info = &entry->head.info;
+    if (info->nnz > INT32_MAX - info->settings.base)
+        info->offset_type = CSPARSE_I64;
+    TRY(write_offsets(entry));
+    TRY(write_held(entry, ARRAY_INDICES, true));
+    TRY(write_held(entry, ARRAY_VALUES, true));
+    TRY(writer_rewrite_head(entry->out, &entry->head));
+    return writer_end(entry->out, info->nnz);
+}

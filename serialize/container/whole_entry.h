@@ -1,0 +1,22 @@
+/* Writes entries that are all in memory. The options have passed write_options_resolve and name a
+ * compression, and the work on their stream is done. */
+#ifndef CSPARSE_CONTAINER_WHOLE_ENTRY_H
+#define CSPARSE_CONTAINER_WHOLE_ENTRY_H
+
+#include "serialize/container/writer.h"
+
+#include <csparse/dense.h>
+
+/* A matrix, which `info` describes, or its values only. */
+csparse_status write_matrix_entry(writer *w, const csparse_matrix *matrix, const csparse_info *info,
+                                  const csparse_write_options *options);
+
+/* A view that has been checked. */
+csparse_status write_dense_entry(writer *w, csparse_dense dense,
+                                 const csparse_write_options *options);
+
+/* A message of one matrix entry. */
+csparse_status container_write(const csparse_matrix *matrix, const csparse_info *info, sink *out,
+                               const csparse_write_options *options);
+
+#endif

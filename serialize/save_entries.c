@@ -1,0 +1,199 @@
+/* The public writer of many entries. */
+#include "serialize/container/growing_entry.h"
+#include "serialize/container/whole_entry.h"
+#include "serialize/options.h"
+#include "src/matrix/dense.h"
+
+#include <csparse/entries.h>
+
+#include <search.h>
+
+struct csparse_writer {
+    sink out;
+    writer records;
+    bool closed;
+    growing_entry *growing; /* the matrix that is waiting for blocks */
+    void *names;            /* a tree of tsearch */
+    char path[];
+};
+
+static csparse_status in_file(const csparse_writer *w, csparse_status status)
+{
+    return status == CSPARSE_OK ? status : fail_within(status, "%s", w->path);
+}
+
+/* Ends the file, which is kept only with CSPARSE_OK. */
+static csparse_status finish(csparse_writer *w, csparse_status status)
+{
+    w->closed = true;
+    return sink_close(&w->out, writer_close(&w->records, status));
+}
+
+/* The end of a call that has begun to write. */
+static csparse_status after_writing(csparse_writer *w, csparse_status status)
+{
+    return status == CSPARSE_OK ? status : in_file(w, finish(w, status));
+}
+
+static csparse_status resolve(csparse_write_options *out, const csparse_write_options *given)
+{
+    TRY(write_options_resolve(out, given));
+    if (out->format > CSPARSE_FORMAT_CSP)
+        return fail(CSPARSE_BAD_ARGUMENT, "a csparse_writer writes only .csp");
+    return CSPARSE_OK;
+}
+
+csparse_status csparse_writer_open(csparse_writer **out, const char *path,
+                                   const csparse_write_options *options)
+{
+    csparse_write_options resolved;
+    REQUIRE(out);
+    *out = NULL;
+    REQUIRE(path);
+    TRY(resolve(&resolved, options));
+    if (resolved.format == CSPARSE_FORMAT_AUTO && format_of_path(path) != CSPARSE_FORMAT_CSP)
+        return fail(CSPARSE_BAD_ARGUMENT, "%s: a csparse_writer writes only .csp", path);
+    csparse_writer *w = memory_zeroed(1, sizeof *w + strlen(path) + 1);
+    if (!w)
+        return CSPARSE_OUT_OF_MEMORY;
+    memcpy(w->path, path, strlen(path) + 1);
+    csparse_status status =
+        in_file(w, sink_open(&w->out, path, !resolved.no_fsync, resolved.timeout_ms));
+    if (status == CSPARSE_OK)
+        status = after_writing(w, writer_open(&w->records, &w->out));
+    if (status == CSPARSE_OK)
+        *out = w;
+    else
+        free(w);
+    return status;
+}
+
+static csparse_status check_open(const csparse_writer *file)
+{
+    REQUIRE(file);
+    if (file->closed)
+        return fail(CSPARSE_BAD_ARGUMENT, "%s: the writer has committed or failed", file->path);
+    return CSPARSE_OK;
+}
+
+static csparse_status check_between_entries(const csparse_writer *w)
+{
+    TRY(check_open(w));
+    if (w->growing)
+        return fail(CSPARSE_BAD_ARGUMENT,
+                    "%s: the matrix that was begun still lacks %" PRId64 " rows or columns",
+                    w->path, growing_lines_left(w->growing));
+    return CSPARSE_OK;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+static csparse_status start_entry(csparse_write_options *out, const csparse_writer *w,
+                                  const csparse_write_options *given)
+{
+    TRY(check_between_entries(w));
+    TRY(resolve(out, given));
+    choose_compression(out, &w->out);
+    if (is_named(out->name) && tfind(out->name, &w->names, compare_names))
+        return fail(CSPARSE_BAD_ARGUMENT, "%s: an entry is named \"%s\" already", w->path,
+                    printable(out->name, strlen(out->name)).text);
+    return CSPARSE_OK;
+}
+
+static csparse_status take_name(csparse_writer *w, const char *name)
+{
+    if (!is_named(name))
+        return CSPARSE_OK;
+    char *copy = strdup(name);
+    if (copy && tsearch(copy, &w->names, compare_names))
+        return CSPARSE_OK;
+    free(copy);
+    return after_writing(w, fail(CSPARSE_OUT_OF_MEMORY, "cannot allocate a name"));
+}
+
+csparse_status csparse_writer_add(csparse_writer *file, const csparse_matrix *matrix,
+                                  const csparse_write_options *options)
+{
+    csparse_write_options resolved;
+    csparse_info info;
+    TRY(start_entry(&resolved, file, options));
+    TRY(matrix_describe(&info, matrix));
+    TRY(place_wait(matrix_place(matrix, resolved.stream)));
+    TRY(take_name(file, resolved.name));
+    return after_writing(file, write_matrix_entry(&file->records, matrix, &info, &resolved));
+}
+
+csparse_status csparse_writer_add_dense(csparse_writer *file, csparse_dense dense,
+                                        const csparse_write_options *options)
+{
+    csparse_write_options resolved;
+    TRY(start_entry(&resolved, file, options));
+    TRY(dense_check_form(dense, "dense"));
+    TRY(dense_check_data(dense, "dense"));
+    dense.place.stream = resolved.stream;
+    TRY(place_wait(dense.place));
+    TRY(take_name(file, resolved.name));
+    return after_writing(file, write_dense_entry(&file->records, dense, &resolved));
+}
+
+static csparse_status end_if_whole(csparse_writer *w)
+{
+    if (growing_lines_left(w->growing) > 0)
+        return CSPARSE_OK;
+    const csparse_status status = growing_end(w->growing);
+    growing_free(w->growing);
+    w->growing = NULL;
+    return after_writing(w, status);
+}
+
+csparse_status csparse_writer_begin(csparse_writer *file, const csparse_info *info,
+                                    const csparse_write_options *options)
+{
+    csparse_write_options resolved;
+    TRY(start_entry(&resolved, file, options));
+    REQUIRE(info);
+    if (resolved.values_only)
+        return fail(CSPARSE_BAD_ARGUMENT, "values alone cannot be written in blocks");
+    if (file->out.kind != SINK_FILE)
+        return fail(CSPARSE_UNSUPPORTED, "%s: a matrix in blocks needs a file, not a stream",
+                    file->path);
+    TRY(growing_begin(&file->growing, &file->records, info, &resolved));
+    TRY(take_name(file, resolved.name));
+    return end_if_whole(file);
+}
+
+csparse_status csparse_writer_append(csparse_writer *file, const csparse_matrix *block,
+                                     void *stream)
+{
+    TRY(check_open(file));
+    REQUIRE(block);
+    if (!file->growing) {
+        /* A split into blocks may well end in empty ones. */
+        if ((block->layout == CSPARSE_CSR ? block->rows : block->cols) == 0)
+            return CSPARSE_OK;
+        return fail(CSPARSE_BAD_ARGUMENT, "%s: no matrix is waiting for blocks", file->path);
+    }
+    TRY(in_file(file, growing_check(file->growing, block, stream)));
+    TRY(after_writing(file, growing_append(file->growing, block, stream)));
+    return end_if_whole(file);
+}
+
+csparse_status csparse_writer_commit(csparse_writer *file)
+{
+    TRY(check_between_entries(file));
+    return in_file(file, finish(file, CSPARSE_OK));
+}
+
+void csparse_writer_destroy(csparse_writer *file)
+{
+    if (!file)
+        return;
+    if (!file->closed)
+        (void)finish(file, CSPARSE_IO_ERROR);
+    growing_free(file->growing);
+    tdestroy(file->names, free);
+    free(file);
+}
