@@ -14,6 +14,7 @@ struct csparse_writer {
     bool closed;
     growing_entry *growing; /* the matrix that is waiting for blocks */
     void *names;            /* a tree of tsearch */
+    bool has_kind[CSPARSE_ENTRY_VALUES + 1];
     char path[];
 };
 
@@ -91,20 +92,32 @@ static int compare_names(const void *a, const void *b)
     return strcmp(a, b);
 }
 
-static csparse_status start_entry(csparse_write_options *out, const csparse_writer *w,
+static csparse_entry_kind kind_of(const csparse_write_options *options, bool dense)
+{
+    const csparse_entry_kind sparse =
+        options->values_only ? CSPARSE_ENTRY_VALUES : CSPARSE_ENTRY_MATRIX;
+    return dense ? CSPARSE_ENTRY_DENSE : sparse;
+}
+
+static csparse_status start_entry(csparse_write_options *out, const csparse_writer *w, bool dense,
                                   const csparse_write_options *given)
 {
     TRY(check_between_entries(w));
     TRY(resolve(out, given));
     choose_compression(out, &w->out);
+    if (!is_named(out->name) && w->has_kind[kind_of(out, dense)])
+        return fail(CSPARSE_BAD_ARGUMENT, "%s: a second %s needs a name, or no call could load it",
+                    w->path, entry_kind_name(kind_of(out, dense)));
     if (is_named(out->name) && tfind(out->name, &w->names, compare_names))
         return fail(CSPARSE_BAD_ARGUMENT, "%s: an entry is named \"%s\" already", w->path,
                     printable(out->name, strlen(out->name)).text);
     return CSPARSE_OK;
 }
 
-static csparse_status take_name(csparse_writer *w, const char *name)
+static csparse_status take_name(csparse_writer *w, const csparse_write_options *options, bool dense)
 {
+    const char *name = options->name;
+    w->has_kind[kind_of(options, dense)] = true;
     if (!is_named(name))
         return CSPARSE_OK;
     char *copy = strdup(name);
@@ -119,10 +132,10 @@ csparse_status csparse_writer_add(csparse_writer *file, const csparse_matrix *ma
 {
     csparse_write_options resolved;
     csparse_info info;
-    TRY(start_entry(&resolved, file, options));
+    TRY(start_entry(&resolved, file, false, options));
     TRY(matrix_describe(&info, matrix));
     TRY(place_wait(matrix_place(matrix, resolved.stream)));
-    TRY(take_name(file, resolved.name));
+    TRY(take_name(file, &resolved, false));
     return after_writing(file, write_matrix_entry(&file->records, matrix, &info, &resolved));
 }
 
@@ -130,12 +143,12 @@ csparse_status csparse_writer_add_dense(csparse_writer *file, csparse_dense dens
                                         const csparse_write_options *options)
 {
     csparse_write_options resolved;
-    TRY(start_entry(&resolved, file, options));
+    TRY(start_entry(&resolved, file, true, options));
     TRY(dense_check_form(dense, "dense"));
     TRY(dense_check_data(dense, "dense"));
     dense.place.stream = resolved.stream;
     TRY(place_wait(dense.place));
-    TRY(take_name(file, resolved.name));
+    TRY(take_name(file, &resolved, true));
     return after_writing(file, write_dense_entry(&file->records, dense, &resolved));
 }
 
@@ -153,7 +166,7 @@ csparse_status csparse_writer_begin(csparse_writer *file, const csparse_info *in
                                     const csparse_write_options *options)
 {
     csparse_write_options resolved;
-    TRY(start_entry(&resolved, file, options));
+    TRY(start_entry(&resolved, file, false, options));
     REQUIRE(info);
     if (resolved.values_only)
         return fail(CSPARSE_BAD_ARGUMENT, "values alone cannot be written in blocks");
@@ -161,7 +174,7 @@ csparse_status csparse_writer_begin(csparse_writer *file, const csparse_info *in
         return fail(CSPARSE_UNSUPPORTED, "%s: a matrix in blocks needs a file, not a stream",
                     file->path);
     TRY(growing_begin(&file->growing, &file->records, info, &resolved));
-    TRY(take_name(file, resolved.name));
+    TRY(take_name(file, &resolved, false));
     return end_if_whole(file);
 }
 

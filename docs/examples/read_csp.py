@@ -18,7 +18,8 @@ from numpy.typing import NDArray
 
 MAGIC = b"\x92\xa7csparse\x01"
 ARRAYS = ("offsets", "indices", "values")
-ROLES = {"matrix": 3, "end": 4}
+HEADS = ("matrix", "dense", "values")
+ROLES = {**dict.fromkeys(HEADS, 3), "end": 4}
 DTYPES = {
     "bool": "u1",
     **{f"{sign}{8 * size}": f"<{sign}{size}" for sign in "iu" for size in (1, 2, 4, 8)},
@@ -42,6 +43,17 @@ class Matrix:
     offsets: NDArray[Any]
     indices: NDArray[Any]
     values: NDArray[Any] | None
+
+
+@dataclass
+class Entry:
+    """`data` is a Matrix, a dense array of two dimensions, or the values of an update."""
+
+    kind: str
+    name: str
+    metadata: dict[str, str]
+    data: Matrix | NDArray[Any] | None
+    pattern: bytes | None  # an update fits the matrices whose pattern_digest is this
 
 
 def check_hash(data: bytes, expected: bytes) -> None:
@@ -104,8 +116,8 @@ class Message:
             chunks.append(decode(codec, stored, count, element))
         return chunks
 
-    def finish(self) -> None:
-        require(self.record("directory")["table"] == self.table, "wrong directory")
+    def finish(self, directory: Any) -> None:
+        require(directory["table"] == self.table, "wrong directory")
         position, digest = self.last_record
         numbers = struct.pack(">2BQBQ", 0x93, 0xCF, self.position + 29, 0xCF, position)
         self.expect(numbers + b"\xc4\x08" + digest, "trailer")
@@ -115,36 +127,55 @@ def check_structure(matrix: Matrix, nnz: int) -> None:
     lines, across = matrix.shape if matrix.layout == "csr" else matrix.shape[::-1]
     offsets, indices, base = matrix.offsets, matrix.indices, matrix.base
     require(len(offsets) == lines + 1 and len(indices) == nnz, "an array has the wrong length")
-    require(matrix.values is None or len(matrix.values) == nnz, "wrong number of values")
     require(offsets[0] == base and offsets[-1] == nnz + base, "offsets start or end wrongly")
     require(np.all(offsets[:-1] <= offsets[1:]), "offsets fall")
     require(np.all(indices >= base) and np.all(indices - base < across), "an index is out of range")
 
 
-def read(file: BinaryIO) -> Matrix:
-    """Reads a message of one matrix, and not a byte more."""
-    message = Message(file)
-    message.expect(MAGIC, "magic or version")
-    head = message.record("matrix")
-    dtypes = {name: np.dtype(DTYPES[head[name]]) for name in ARRAYS if head[name] != "pattern"}
+def pattern_digest(matrix: Matrix) -> bytes:
+    """Needs xxhash."""
+    words = [int(matrix.layout == "csc"), *matrix.shape]
+    for array in matrix.offsets, matrix.indices:
+        wide = array.astype("<i8") - matrix.base
+        pieces = (wide[at : at + 65536].tobytes() for at in range(0, len(wide), 65536))
+        words += map(xxhash.xxh3_64_intdigest, pieces)
+    return xxhash.xxh3_64_digest(struct.pack(f"<{len(words)}Q", *words))
+
+
+def read_arrays(message: Message, head: Any, nnz: int) -> dict[str, NDArray[Any]]:
+    names = ARRAYS if head["is"] == "matrix" else ("values",)
+    dtypes = {name: np.dtype(DTYPES[head[name]]) for name in names if head[name] != "pattern"}
     data = {name: bytearray() for name in dtypes}
     while (record := message.record("segment", "end"))["is"] == "segment":
         name, size = record["array"], dtypes[record["array"]].itemsize
         require(record["first"] * size == len(data[name]), "segments do not tile their array")
         data[name] += b"".join(message.chunks(record, dtypes[name]))
-    require(record["nnz"] == head["nnz"], "the head and the end disagree")
+    require(record["nnz"] == nnz, "the head and the end disagree")
     check_hash(message.hashes, record["digest"])
-    message.finish()
+    message.hashes = b""
 
     arrays = {name: np.frombuffer(data[name], dtypes[name]) for name in dtypes}
     if head["values"] == "bool":
         arrays["values"] = arrays["values"] != 0
     if head["values"] == "bf16":
         arrays["values"] = (arrays["values"].astype("u4") << 16).view("f4")
+    require("values" not in arrays or len(arrays["values"]) == nnz, "wrong number of values")
+    return arrays
+
+
+def read_data(message: Message, head: Any) -> Matrix | NDArray[Any] | None:
+    rows, cols = head["shape"]
+    if head["is"] == "dense":
+        values = read_arrays(message, head, rows * cols)["values"]
+        by_rows = head["layout"] == "row-major"
+        return values.reshape(rows, cols) if by_rows else values.reshape(cols, rows).T
+    arrays = read_arrays(message, head, head["nnz"])
+    if head["is"] == "values":
+        return arrays.get("values")
     settings = head["descriptor"]
     matrix = Matrix(
         layout=head["layout"],
-        shape=(head["shape"][0], head["shape"][1]),
+        shape=(rows, cols),
         kind=settings["type"],
         fill=settings["fill"],
         diagonal=settings["diagonal"],
@@ -157,10 +188,40 @@ def read(file: BinaryIO) -> Matrix:
     return matrix
 
 
+def read_entries(file: BinaryIO) -> list[Entry]:
+    """Reads one message, and not a byte more."""
+    message = Message(file)
+    message.expect(MAGIC, "magic or version")
+    entries = []
+    while (head := message.record(*HEADS, "directory"))["is"] != "directory":
+        name, metadata = head.get("name", ""), head.get("metadata", {})
+        data = read_data(message, head)
+        entries.append(Entry(head["is"], name, metadata, data, head.get("pattern")))
+    message.finish(head)
+    return entries
+
+
+def read(file: BinaryIO) -> Matrix:
+    """The first sparse matrix of one message."""
+    matrices = [entry.data for entry in read_entries(file) if isinstance(entry.data, Matrix)]
+    require(len(matrices) > 0, "it holds no sparse matrix")
+    return matrices[0]
+
+
+def show(entry: Entry) -> None:
+    if entry.name or entry.metadata:
+        print(f"{entry.name!r} {entry.metadata}")
+    found = entry.data
+    if isinstance(found, Matrix):
+        print(f"{found.shape[0]} x {found.shape[1]} {found.kind} {found.layout}, base {found.base}")
+        print(f"offsets {found.offsets}\nindices {found.indices}\nvalues  {found.values}")
+    else:
+        print(f"{entry.kind}\n{found}")
+
+
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(f"usage: {sys.argv[0]} FILE.csp")
     with open(sys.argv[1], "rb") as source:
-        found = read(source)
-    print(f"{found.shape[0]} x {found.shape[1]} {found.kind} {found.layout}, base {found.base}")
-    print(f"offsets {found.offsets}\nindices {found.indices}\nvalues  {found.values}")
+        for each in read_entries(source):
+            show(each)

@@ -24,7 +24,8 @@ CSPARSE_API csparse_status csparse_writer_open(csparse_writer **out, const char 
                                                const csparse_write_options *options);
 
 /* Add a matrix (or its values only) or a dense array, from either place, after the work on
- * options->stream. No two entries may have the same name, but many may have none. */
+ * options->stream. No two entries may have the same name, and only the first of each kind may
+ * have none. */
 CSPARSE_API csparse_status csparse_writer_add(csparse_writer *file, const csparse_matrix *matrix,
                                               const csparse_write_options *options);
 CSPARSE_API csparse_status csparse_writer_add_dense(csparse_writer *file, csparse_dense dense,

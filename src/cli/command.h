@@ -57,6 +57,9 @@ const char *output_path(const char *operand);
 /* Writes one line to standard error. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* The outcome that a failure stands for. */
+outcome outcome_of(csparse_status status);
+
 /* Complains of a failed library call, and gives the outcome that any status stands for. */
 outcome report(csparse_status status);
 

@@ -1,5 +1,5 @@
 /* csparse convert: a load and a save. */
-#include "command.h"
+#include "input.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 enum {
+    NAME,
     FORMAT,
     LAYOUT,
     TYPE,
@@ -72,23 +73,95 @@ static bool is_terminal(const char *path)
     return answer;
 }
 
+typedef struct conversion {
+    input in;
+    const char *target, *name;
+    csparse_read_options reading;
+    csparse_write_options writing;
+    row_range rows;
+} conversion;
+
+static outcome copy_entry(csparse_writer *file, const conversion *c, const csparse_entry *entry)
+{
+    csparse_write_options writing = c->writing;
+    writing.name = entry->name;
+    writing.metadata = entry->metadata;
+    writing.values_only = entry->kind == CSPARSE_ENTRY_VALUES;
+    outcome result;
+    if (entry->kind == CSPARSE_ENTRY_DENSE) {
+        csparse_dense whole, part;
+        result = input_load_dense(&whole, &part, &c->in, entry, c->reading.value_type, c->rows);
+        if (result == OUTCOME_FINE)
+            result = report(csparse_writer_add_dense(file, part, &writing));
+        csparse_dense_free(whole);
+    } else {
+        csparse_matrix *matrix;
+        result = input_load(&matrix, &c->in, entry, c->reading, c->rows);
+        if (result == OUTCOME_FINE)
+            result = report(csparse_writer_add(file, matrix, &writing));
+        csparse_destroy(matrix);
+    }
+    return result;
+}
+
+static outcome copy_entries(csparse_writer *file, const conversion *c)
+{
+    const csparse_contents *contents = c->in.contents;
+    const csparse_entry *chosen = NULL;
+    outcome result = OUTCOME_FINE;
+    if (c->name || c->rows.wanted)
+        result = input_choose(&chosen, &c->in, c->name);
+    for (int64_t i = 0; i < contents->entry_count && result == OUTCOME_FINE; i++)
+        if (!chosen || chosen == contents->entries[i])
+            result = copy_entry(file, c, contents->entries[i]);
+    return result == OUTCOME_FINE ? report(csparse_writer_commit(file)) : result;
+}
+
+/* From or to a format that holds one matrix and no label. */
+static outcome copy_matrix(const conversion *c)
+{
+    const csparse_entry *entry;
+    csparse_matrix *matrix = NULL;
+    outcome result = input_choose(&entry, &c->in, c->name);
+    if (result == OUTCOME_FINE)
+        result = input_load(&matrix, &c->in, entry, c->reading, c->rows);
+    if (result == OUTCOME_FINE)
+        result = report(csparse_save(matrix, c->target, &c->writing));
+    csparse_destroy(matrix);
+    if (result == OUTCOME_FINE && entry && (entry->metadata[0] || (*entry->name && !c->name)))
+        complain("%s lacks the entry's name and metadata, which only .csp holds", c->target);
+    return result;
+}
+
+static outcome convert(const conversion *c)
+{
+    if (!c->in.contents)
+        return copy_matrix(c);
+    csparse_writer *file;
+    const csparse_status status = csparse_writer_open(&file, c->target, &c->writing);
+    if (status == CSPARSE_BAD_ARGUMENT) /* OUT is not .csp, and has not been touched */
+        return copy_matrix(c);
+    const outcome result = status == CSPARSE_OK ? copy_entries(file, c) : report(status);
+    csparse_writer_destroy(file);
+    return result;
+}
+
 static outcome run(const arguments *given)
 {
-    csparse_read_options reading = CSPARSE_READ_OPTIONS_INIT;
-    csparse_write_options writing = CSPARSE_WRITE_OPTIONS_INIT;
-    if (!choose_options(&reading, &writing, given))
+    conversion c = {.target = output_path(given->operands[1]),
+                    .name = given->values[NAME],
+                    .reading = CSPARSE_READ_OPTIONS_INIT,
+                    .writing = CSPARSE_WRITE_OPTIONS_INIT};
+    if (!choose_options(&c.reading, &c.writing, given))
         return OUTCOME_TROUBLE;
-    const char *target = output_path(given->operands[1]);
-    if (writing.format != CSPARSE_FORMAT_MTX && is_terminal(target)) {
+    if (c.writing.format != CSPARSE_FORMAT_MTX && is_terminal(c.target)) {
         complain("will not write binary data to a terminal; redirect it, or add --format mtx");
         return OUTCOME_TROUBLE;
     }
-    csparse_matrix *matrix;
-    csparse_status status = csparse_load(&matrix, input_path(given->operands[0]), &reading);
-    if (status == CSPARSE_OK)
-        status = csparse_save(matrix, target, &writing);
-    const outcome result = report(status);
-    csparse_destroy(matrix);
+    outcome result = input_open(&c.in, given->operands[0]);
+    if (result == OUTCOME_FINE)
+        result = convert(&c);
+    input_close(&c.in);
     return result;
 }
 
@@ -99,9 +172,11 @@ const command convert_command = {
     .summary = "change a matrix's format, layout or types",
     .details = "Reads IN, whose format is known by its content, and writes OUT, whose format is\n"
                "known by its extension: .mtx, .mtx.gz, or else .csp. OUT is replaced atomically,\n"
-               "and may be IN. A number that does not fit its new type is an error.\n\n"
+               "and may be IN. A number that does not fit its new type is an error. From .csp\n"
+               "to .csp, every entry is kept with its name and metadata.\n\n"
                "Types: pattern bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128\n",
-    .options = {[FORMAT] = {"format", "csp|mtx|mtx.gz", "OUT's format, whatever its name"},
+    .options = {[NAME] = {"name", "NAME", "convert this entry of a .csp file alone"},
+                [FORMAT] = {"format", "csp|mtx|mtx.gz", "OUT's format, whatever its name"},
                 [LAYOUT] = {"layout", "csr|csc", "store by rows or by columns"},
                 [TYPE] = {"type", "TYPE", "the type of the values"},
                 [INDEX_WIDTH] = {"index-width", "32|64", "the bits of each offset and index"},

@@ -1,12 +1,13 @@
 /* csparse diff: walks two canonical matrices side by side, where a missing entry is zero. */
-#include "command.h"
 #include "comparable.h"
+#include "input.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 enum {
+    NAME,
     ATOL,
     RTOL,
     SHOW
@@ -103,6 +104,27 @@ static outcome compare(comparison *state, csparse_matrix *pair[2], char *const n
     return OUTCOME_BAD_DATA;
 }
 
+static bool has_names(const input *in)
+{
+    return in->contents && (in->contents->entry_count != 1 || *in->contents->entries[0]->name);
+}
+
+/* Sets *named if the file has names to choose from. */
+static outcome load(csparse_matrix **out, bool *named, const char *operand, const char *name)
+{
+    input in;
+    const csparse_entry *entry = NULL;
+    outcome result = input_open(&in, operand);
+    *named |= has_names(&in);
+    if (result == OUTCOME_FINE)
+        result = input_choose(&entry, &in, has_names(&in) ? name : NULL);
+    if (result == OUTCOME_FINE)
+        result = input_load(out, &in, entry, (csparse_read_options)CSPARSE_READ_OPTIONS_INIT,
+                            (row_range){0});
+    input_close(&in);
+    return result;
+}
+
 static outcome run(const arguments *given)
 {
     comparison state = {.to_show = SHOWN_BY_DEFAULT};
@@ -116,8 +138,13 @@ static outcome run(const arguments *given)
     }
     csparse_matrix *pair[2] = {NULL, NULL};
     outcome result = OUTCOME_FINE;
+    bool named = false;
     for (int i = 0; i < 2 && result == OUTCOME_FINE; i++)
-        result = report(csparse_load(&pair[i], input_path(given->operands[i]), NULL));
+        result = load(&pair[i], &named, given->operands[i], given->values[NAME]);
+    if (result == OUTCOME_FINE && given->values[NAME] && !named) {
+        complain("--name is given, but neither file has named entries");
+        result = OUTCOME_TROUBLE;
+    }
     if (result == OUTCOME_FINE)
         result = compare(&state, pair, given->operands);
     csparse_destroy(pair[0]);
@@ -134,7 +161,8 @@ const command diff_command = {
                "types and descriptors, and says nothing if they agree. Duplicates add up, a\n"
                "missing entry is zero, and NaN equals NaN. Two entries a and b agree if\n"
                "|a - b| <= atol + rtol * max(|a|, |b|).\n",
-    .options = {[ATOL] = {"atol", "X", "the absolute tolerance; 0 by default"},
+    .options = {[NAME] = {"name", "NAME", "compare this entry of each file that has names"},
+                [ATOL] = {"atol", "X", "the absolute tolerance; 0 by default"},
                 [RTOL] = {"rtol", "X", "the relative tolerance; 0 by default"},
                 [SHOW] = {"show", "N", "list the first N differences; 10 by default"}},
     .examples = "  csparse diff stiffness.mtx stiffness.csp\n"

@@ -1,5 +1,5 @@
 /* csparse info: a list of facts and a table of the arrays, shown for people or as JSON. */
-#include "command.h"
+#include "input.h"
 #include "text.h"
 
 #include <inttypes.h>
@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 enum {
+    NAME,
     JSON
 };
 
@@ -45,7 +46,8 @@ static array_facts describe_array(const csparse_entry *entry, int array)
 static void show_plain_arrays(const csparse_entry *entry)
 {
     printf("\n%-8s %14s %10s  %s\n", "array", "bytes", "per entry", "chunks");
-    for (int array = 0; array < ARRAYS; array++) {
+    for (int array = entry->kind == CSPARSE_ENTRY_MATRIX ? 0 : ARRAYS - 1; array < ARRAYS;
+         array++) {
         const array_facts facts = describe_array(entry, array);
         printf("%-8s %14" PRId64 " %10s", array_names[array], facts.bytes,
                facts.per_entry[0] ? facts.per_entry : "-");
@@ -57,12 +59,12 @@ static void show_plain_arrays(const csparse_entry *entry)
     }
 }
 
-static void show_json_arrays(const csparse_entry *entry)
+static void show_json_arrays(const csparse_entry *entry, int indent)
 {
     for (int array = 0; array < ARRAYS; array++) {
         const array_facts facts = describe_array(entry, array);
-        printf("%s\n    \"%s\": {\"bytes\": %" PRId64 ", \"bytes_per_entry\": %s, \"chunks\": {",
-               array ? "," : "{", array_names[array], facts.bytes,
+        printf("%s\n%*s  \"%s\": {\"bytes\": %" PRId64 ", \"bytes_per_entry\": %s, \"chunks\": {",
+               array ? "," : "{", indent, "", array_names[array], facts.bytes,
                facts.per_entry[0] ? facts.per_entry : "null");
         for (int codec = 0, shown = 0; codec < CODECS; codec++)
             if (facts.chunks[codec] > 0)
@@ -70,13 +72,13 @@ static void show_json_arrays(const csparse_entry *entry)
                        facts.chunks[codec]);
         printf("}}");
     }
-    printf("\n  }");
+    printf("\n%*s}", indent, "");
 }
 
-static void show_plain(const fact *facts, const csparse_entry *entry)
+static void show_plain(const fact *facts)
 {
     for (const fact *each = facts; each->name; each++) {
-        if (!each->text && each->number < 0)
+        if (each->text ? !*each->text : each->number < 0)
             continue;
         printf("%-12s ", each->name);
         if (each->text)
@@ -85,27 +87,101 @@ static void show_plain(const fact *facts, const csparse_entry *entry)
             printf("%" PRId64, each->number);
         printf("\n");
     }
-    if (entry->offsets)
-        show_plain_arrays(entry);
 }
 
-static void show_json(const fact *facts, const csparse_entry *entry)
+/* Each member is followed by a comma. */
+static void show_json(const fact *facts, int indent)
 {
     for (const fact *each = facts; each->name; each++) {
-        printf("%s\n  \"%s\": ", each == facts ? "{" : ",", each->name);
+        printf("%*s\"%s\": ", indent, "", each->name);
         if (each->text)
             put_json_string(stdout, each->text);
         else if (each->number < 0)
             printf("null");
         else
             printf("%" PRId64, each->number);
+        printf(",\n");
     }
-    printf(",\n  \"arrays\": ");
+}
+
+typedef struct entry_facts {
+    fact list[14];
+} entry_facts;
+
+static entry_facts describe_entry(const csparse_entry *entry)
+{
+    static const char *const entries[] = {"matrix", "dense", "values"};
+    static const char *const kinds[] = {"general", "symmetric", "hermitian", "triangular"};
+    static const char *const layouts[2][2] = {{"csr", "csc"}, {"row-major", "column-major"}};
+    const csparse_info info = entry->info;
+    const bool dense = entry->kind == CSPARSE_ENTRY_DENSE;
+    return (entry_facts){
+        {{"entry", .text = entries[entry->kind]},
+         {"name", .text = entry->name},
+         {"rows", .number = info.rows},
+         {"cols", .number = info.cols},
+         {"nnz", .number = info.nnz},
+         {"layout", .text = layouts[dense][info.layout == CSPARSE_CSC]},
+         {"value_type", .text = csparse_type_name(info.value_type)},
+         /* A dense array's list ends here. */
+         {dense ? NULL : "offset_type", .text = csparse_type_name(info.offset_type)},
+         {"index_type", .text = csparse_type_name(info.index_type)},
+         {"kind", .text = kinds[info.settings.kind]},
+         {"fill", .text = info.settings.fill == CSPARSE_UPPER ? "upper" : "lower"},
+         {"diagonal", .text = info.settings.diagonal == CSPARSE_UNIT ? "unit" : "non-unit"},
+         {"base", .number = info.settings.base},
+         {.name = NULL}}};
+}
+
+static void show_plain_entry(const csparse_entry *entry)
+{
+    const entry_facts facts = describe_entry(entry);
+    show_plain(facts.list);
+    for (const char *const *pair = entry->metadata; *pair; pair += 2) {
+        printf("%-12s ", "metadata");
+        put_text(stdout, pair[0]);
+        printf(" = ");
+        put_text(stdout, pair[1]);
+        printf("\n");
+    }
     if (entry->offsets)
-        show_json_arrays(entry);
+        show_plain_arrays(entry);
+}
+
+static void show_json_entry(const csparse_entry *entry, int indent)
+{
+    const entry_facts facts = describe_entry(entry);
+    show_json(facts.list, indent);
+    printf("%*s\"metadata\": {", indent, "");
+    for (const char *const *pair = entry->metadata; *pair; pair += 2) {
+        printf("%s", pair == entry->metadata ? "" : ", ");
+        put_json_string(stdout, pair[0]);
+        printf(": ");
+        put_json_string(stdout, pair[1]);
+    }
+    printf("},\n%*s\"arrays\": ", indent, "");
+    if (entry->offsets)
+        show_json_arrays(entry, indent);
     else
         printf("null");
-    printf("\n}\n");
+}
+
+/* The first entry's keys are at the top too, since most files have no other. */
+static void show_json_file(const fact *facts, const csparse_entry *const *entries, int64_t count)
+{
+    printf("{\n");
+    show_json(facts, 2);
+    if (count > 0) {
+        show_json_entry(entries[0], 2);
+        printf(",\n");
+    }
+    printf("  \"entries\": [");
+    for (int64_t i = 0; i < count; i++) {
+        printf("%s{\n", i ? ", " : "");
+        show_json_entry(entries[i], 4);
+        printf("\n  }");
+    }
+    printf("]\n}\n");
 }
 
 /* A writer whose pipe is closed early would fail, and the whole pipeline with it. */
@@ -119,38 +195,31 @@ static void drain_input_pipe(void)
         continue;
 }
 
-static outcome show(const csparse_contents *contents, const char *operand, bool as_json)
+static outcome show(const csparse_contents *contents, const arguments *given)
 {
-    static const char *const kinds[] = {"general", "symmetric", "hermitian", "triangular"};
     static const char *const formats[] = {[CSPARSE_FORMAT_CSP] = "csp",
                                           [CSPARSE_FORMAT_MTX] = "mtx",
                                           [CSPARSE_FORMAT_MTX_GZ] = "mtx.gz"};
-    if (contents->entry_count == 0) {
-        complain("%s: the message holds no sparse matrix", operand);
-        return OUTCOME_BAD_DATA;
+    const char *operand = given->operands[0], *name = given->values[NAME];
+    const csparse_entry *chosen = NULL;
+    const outcome result = name ? find_entry(&chosen, contents, operand, name) : OUTCOME_FINE;
+    if (result != OUTCOME_FINE)
+        return result;
+    const csparse_entry *const *entries = name ? &chosen : contents->entries;
+    const int64_t count = name ? 1 : contents->entry_count;
+    const fact facts[] = {{"file", .text = operand},
+                          {"format", .text = formats[contents->format]},
+                          {"file_bytes", .number = contents->bytes},
+                          {.name = NULL}};
+    if (given->values[JSON]) {
+        show_json_file(facts, entries, count);
+        return OUTCOME_FINE;
     }
-    const csparse_entry *entry = contents->entries[0];
-    const csparse_info info = entry->info;
-    const fact facts[] = {
-        {"file", .text = operand},
-        {"format", .text = formats[contents->format]},
-        {"file_bytes", .number = contents->bytes},
-        {"rows", .number = info.rows},
-        {"cols", .number = info.cols},
-        {"nnz", .number = info.nnz},
-        {"layout", .text = info.layout == CSPARSE_CSC ? "csc" : "csr"},
-        {"offset_type", .text = csparse_type_name(info.offset_type)},
-        {"index_type", .text = csparse_type_name(info.index_type)},
-        {"value_type", .text = csparse_type_name(info.value_type)},
-        {"kind", .text = kinds[info.settings.kind]},
-        {"fill", .text = info.settings.fill == CSPARSE_UPPER ? "upper" : "lower"},
-        {"diagonal", .text = info.settings.diagonal == CSPARSE_UNIT ? "unit" : "non-unit"},
-        {"base", .number = info.settings.base},
-        {.name = NULL}};
-    if (as_json)
-        show_json(facts, entry);
-    else
-        show_plain(facts, entry);
+    show_plain(facts);
+    for (int64_t i = 0; i < count; i++) {
+        printf("%s", count > 1 ? "\n" : "");
+        show_plain_entry(entries[i]);
+    }
     return OUTCOME_FINE;
 }
 
@@ -161,7 +230,7 @@ static outcome run(const arguments *given)
     const csparse_status status = csparse_list(&contents, path, NULL);
     if (status != CSPARSE_OK)
         return report(status);
-    const outcome result = show(contents, operand, given->values[JSON] != NULL);
+    const outcome result = show(contents, given);
     csparse_free(contents);
     if (path != operand)
         drain_input_pipe();
@@ -173,10 +242,11 @@ const command info_command = {
     .operands = "FILE",
     .operand_count = 1,
     .summary = "show the shape, types, descriptor and storage",
-    .details = "Shows the matrix as FILE stores it, and for .csp each array's bytes and codecs.\n"
+    .details = "Shows each entry as FILE stores it, and for .csp each array's bytes and codecs.\n"
                "It does not check the arrays; 'csparse verify' does. For Matrix Market, nnz\n"
                "counts the entries listed.\n",
-    .options = {[JSON] = {"json", NULL, "write one JSON object"}},
+    .options = {[NAME] = {"name", "NAME", "show this entry of a .csp file alone"},
+                [JSON] = {"json", NULL, "write one JSON object"}},
     .examples = "  csparse info stiffness.csp\n"
                 "  zstd -dc graph.mtx.zst | csparse info - --json\n",
     .run = run};

@@ -25,6 +25,11 @@ outcome report_about(const char *file, csparse_status status)
     if (status == CSPARSE_OK)
         return OUTCOME_FINE;
     complain("%s%s%s", file ? file : "", file ? ": " : "", csparse_last_error());
+    return outcome_of(status);
+}
+
+outcome outcome_of(csparse_status status)
+{
     switch (status) {
     case CSPARSE_END_OF_STREAM:
     case CSPARSE_WRONG_FORMAT:

@@ -69,12 +69,14 @@ def test_convert_options_show_in_info(command):
     options = "--layout csc --type f32 --index-width 64 --base 1 --keep-triangle"
     command("convert", write("a.mtx", SYMMETRIC), "a.csp", *options.split())
     facts = json.loads(command("info", "a.csp", "--json").stdout)
+    assert facts.pop("entries")[0].items() <= facts.items()
     assert facts.pop("arrays")["values"]["bytes_per_entry"] <= 4
+    assert [facts.pop(key) for key in ("name", "metadata")] == ["", {}]
     assert facts == {
         **{"file": "a.csp", "file_bytes": os.path.getsize("a.csp"), "rows": 3, "cols": 3, "nnz": 3},
         **{"layout": "csc", "offset_type": "i64", "index_type": "i64", "value_type": "f32"},
         **{"kind": "symmetric", "fill": "lower", "diagonal": "non-unit", "base": 1},
-        "format": "csp",
+        **{"format": "csp", "entry": "matrix"},
     }
     lines = command("info", "a.csp").stdout.decode().partition("\n\n")[0].splitlines()
     assert dict(line.split() for line in lines) == {key: str(facts[key]) for key in facts}

@@ -1,0 +1,144 @@
+#include "input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    FIRST_BYTE_OF_CSP = 0x92,
+    NAMES_SHOWN = 20
+};
+
+/* Looks at the next byte of a file or a pipe without taking it. */
+static bool may_be_csp(int fd)
+{
+    unsigned char byte = FIRST_BYTE_OF_CSP;
+    int ends[2];
+    ssize_t got = pread(fd, &byte, 1, lseek(fd, 0, SEEK_CUR));
+    if (got < 0 && pipe2(ends, O_CLOEXEC) == 0) {
+        got = tee(fd, ends[1], 1, 0);
+        if (got > 0)
+            got = read(ends[0], &byte, 1);
+        close(ends[0]);
+        close(ends[1]);
+    }
+    return got != 0 && byte == FIRST_BYTE_OF_CSP;
+}
+
+static bool copy_to_end(int to, int from)
+{
+    char bytes[1 << 16];
+    for (;;) {
+        const ssize_t got = read(from, bytes, sizeof bytes);
+        if (got < 0 && errno == EAGAIN && poll(&(struct pollfd){from, POLLIN, 0}, 1, -1) > 0)
+            continue;
+        if (got <= 0)
+            return got == 0;
+        if (write(to, bytes, (size_t)got) != got)
+            return false;
+    }
+}
+
+/* Sets *again to whether in->path can be read more than once. */
+static bool open_stream(input *in, bool standard, bool *again)
+{
+    in->fd = standard ? dup(STDIN_FILENO) : open(in->shown, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+    if (in->fd < 0)
+        return false;
+    *again = may_be_csp(in->fd);
+    if (*again) {
+        const int stream = in->fd;
+        in->fd = memfd_create("csparse", MFD_CLOEXEC);
+        const bool copied = in->fd >= 0 && copy_to_end(in->fd, stream);
+        close(stream);
+        if (!copied)
+            return false;
+    }
+    /* The library opens the first form anew, and takes the second as the descriptor itself. */
+    (void)snprintf(in->fd_path, sizeof in->fd_path, *again ? "/proc/self/fd/%d" : "/dev/fd/%d",
+                   in->fd);
+    in->path = in->fd_path;
+    return true;
+}
+
+outcome input_open(input *out, const char *operand)
+{
+    const char *path = input_path(operand);
+    *out = (input){.shown = path, .path = path, .fd = -1};
+    struct stat about;
+    const bool standard = strcmp(path, "/dev/stdin") == 0;
+    const bool stream =
+        standard || strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
+        (stat(path, &about) == 0 && (S_ISFIFO(about.st_mode) || S_ISCHR(about.st_mode)));
+    bool again = true;
+    if (stream && !open_stream(out, standard, &again)) {
+        complain("%s: cannot read it: %s", path, strerror(errno));
+        return OUTCOME_TROUBLE;
+    }
+    if (!again)
+        return OUTCOME_FINE;
+    const outcome result = input_report(out, csparse_list(&out->contents, out->path, NULL));
+    if (out->contents && out->contents->format != CSPARSE_FORMAT_CSP) {
+        csparse_free(out->contents);
+        out->contents = NULL;
+    }
+    return result;
+}
+
+void input_close(input *in)
+{
+    csparse_free(in->contents);
+    if (in->fd >= 0)
+        close(in->fd);
+}
+
+outcome input_report(const input *in, csparse_status status)
+{
+    const size_t length = strlen(in->path);
+    if (status == CSPARSE_OK || strncmp(csparse_last_error(), in->path, length) != 0)
+        return report_about(in->shown, status);
+    complain("%s%s", in->shown, csparse_last_error() + length);
+    return outcome_of(status);
+}
+
+outcome find_entry(const csparse_entry **out, const csparse_contents *contents, const char *file,
+                   const char *name)
+{
+    const int64_t count = contents->entry_count;
+    for (int64_t i = 0; i < count; i++) {
+        *out = contents->entries[i];
+        if (name ? strcmp(name, (*out)->name) == 0 : count == 1)
+            return OUTCOME_FINE;
+    }
+    *out = NULL;
+    if (count == 0) {
+        complain("%s: it holds no entries", file);
+        return OUTCOME_BAD_DATA;
+    }
+    if (name)
+        complain("%s: no entry is named '%s'; the names are:", file, name);
+    else
+        complain("%s holds %" PRId64 " entries; choose one with --name:", file, count);
+    for (int64_t i = 0; i < count && i < NAMES_SHOWN; i++)
+        complain("  '%s'", contents->entries[i]->name);
+    if (count > NAMES_SHOWN)
+        complain("  and %" PRId64 " more, which 'csparse info' lists", count - NAMES_SHOWN);
+    return OUTCOME_TROUBLE;
+}
+
+outcome input_choose(const csparse_entry **out, const input *in, const char *name)
+{
+    if (in->contents)
+        return find_entry(out, in->contents, in->shown, name);
+    *out = NULL;
+    if (!name)
+        return OUTCOME_FINE;
+    complain("%s: only .csp has named entries", in->shown);
+    return OUTCOME_TROUBLE;
+}

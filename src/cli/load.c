@@ -1,0 +1,121 @@
+/* Loading an entry of any kind. */
+#include "input.h"
+
+#include <inttypes.h>
+
+/* The library finds an entry by its name, or else as the first of its kind. */
+static outcome check_reachable(const input *in, const csparse_entry *entry)
+{
+    for (int64_t i = 0; !*entry->name && in->contents->entries[i] != entry; i++)
+        if (in->contents->entries[i]->kind == entry->kind) {
+            complain(
+                "%s: an entry cannot be read: it has no name, and is not the first of its kind",
+                in->shown);
+            return OUTCOME_BAD_DATA;
+        }
+    return OUTCOME_FINE;
+}
+
+outcome input_load_dense(csparse_dense *whole, csparse_dense *part, const input *in,
+                         const csparse_entry *entry, csparse_type type, row_range rows)
+{
+    csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
+    options.name = entry->name;
+    options.value_type = type == CSPARSE_PATTERN ? CSPARSE_SAME_TYPE : type;
+    *whole = (csparse_dense){0};
+    outcome result = check_reachable(in, entry);
+    if (result == OUTCOME_FINE)
+        result = input_report(in, csparse_load_dense(whole, in->path, &options));
+    *part = *whole;
+    if (result != OUTCOME_FINE || !rows.wanted)
+        return result;
+    if (rows.end > whole->rows) {
+        complain("%s: --rows ends at %" PRId64 ", but the array has %" PRId64 " rows", in->shown,
+                 rows.end, whole->rows);
+        return OUTCOME_TROUBLE;
+    }
+    const int64_t skipped = rows.first * (whole->order == CSPARSE_ROW_MAJOR ? whole->leading : 1);
+    part->rows = rows.end - rows.first;
+    if (part->rows > 0 && part->cols > 0)
+        part->data = (char *)whole->data + (size_t)skipped * csparse_type_size(whole->type);
+    return OUTCOME_FINE;
+}
+
+static outcome sparsify(csparse_matrix **out, const input *in, const csparse_entry *entry,
+                        const csparse_read_options *options, row_range rows)
+{
+    csparse_dense whole, part;
+    outcome result = input_load_dense(&whole, &part, in, entry, options->value_type, rows);
+    if (result == OUTCOME_FINE)
+        result = input_report(
+            in,
+            csparse_from_dense(out, part, options->layout ? options->layout : CSPARSE_CSR,
+                               options->index_type ? options->index_type : CSPARSE_I64, 0, NULL));
+    csparse_dense_free(whole);
+    return result;
+}
+
+/* CSPARSE_BAD_ARGUMENT says that the update is for another pattern than `matrix` has. */
+static csparse_status update(csparse_matrix **out, const input *in, const csparse_entry *matrix,
+                             const csparse_entry *entry, csparse_read_options options)
+{
+    const csparse_info *info = &entry->info;
+    const csparse_type type = options.value_type ? options.value_type : info->value_type;
+    const csparse_layout layout = options.layout ? options.layout : info->layout;
+    options.name = matrix->name;
+    options.value_type = CSPARSE_PATTERN;
+    options.layout = CSPARSE_SAME_LAYOUT;
+    csparse_matrix *pattern, *updated = NULL;
+    csparse_status status = csparse_load(&pattern, in->path, &options);
+    if (status == CSPARSE_OK)
+        status = csparse_cast(&updated, pattern, CSPARSE_SAME_TYPE, CSPARSE_SAME_TYPE, type, NULL);
+    csparse_destroy(pattern);
+    options.name = entry->name;
+    if (status == CSPARSE_OK)
+        status = csparse_load_values(updated, in->path, &options);
+    csparse_settings settings = info->settings;
+    settings.base = csparse_get_info(updated).settings.base;
+    if (status == CSPARSE_OK)
+        status = csparse_set_settings(updated, settings);
+    if (status == CSPARSE_OK)
+        status = csparse_convert(out, updated, layout, NULL);
+    csparse_destroy(updated);
+    return status;
+}
+
+static outcome load_updated(csparse_matrix **out, const input *in, const csparse_entry *entry,
+                            const csparse_read_options *options, row_range rows)
+{
+    if (rows.wanted) {
+        complain("%s: --rows does not apply to an update of values", in->shown);
+        return OUTCOME_TROUBLE;
+    }
+    for (int64_t i = 0; i < in->contents->entry_count; i++) {
+        const csparse_entry *matrix = in->contents->entries[i];
+        if (matrix->kind != CSPARSE_ENTRY_MATRIX || matrix->info.nnz != entry->info.nnz)
+            continue;
+        const csparse_status status = update(out, in, matrix, entry, *options);
+        if (status != CSPARSE_BAD_ARGUMENT)
+            return input_report(in, status);
+    }
+    complain("%s: the entry '%s' holds values alone, and no matrix in the file has their pattern",
+             in->shown, entry->name);
+    return OUTCOME_BAD_DATA;
+}
+
+outcome input_load(csparse_matrix **out, const input *in, const csparse_entry *entry,
+                   csparse_read_options options, row_range rows)
+{
+    *out = NULL;
+    if (entry) {
+        const outcome result = check_reachable(in, entry);
+        if (result != OUTCOME_FINE)
+            return result;
+        if (entry->kind == CSPARSE_ENTRY_DENSE)
+            return sparsify(out, in, entry, &options, rows);
+        if (entry->kind == CSPARSE_ENTRY_VALUES)
+            return load_updated(out, in, entry, &options, rows);
+        options.name = entry->name;
+    }
+    return input_report(in, csparse_load(out, in->path, &options));
+}

@@ -1,0 +1,129 @@
+"""Files of many entries, against the example reader, NumPy and docs/format.md."""
+
+import ctypes as c
+import io
+import json
+import os
+import threading
+
+import binding
+import msgpack
+import numpy as np
+import pytest
+import read_csp
+import scipy.io
+import scipy.sparse
+from support import assert_same_bits, example_to_scipy, random_matrix
+
+MATRIX = scipy.sparse.random_array((6, 5), density=0.5, format="csr", rng=1)
+DENSE = np.arange(12.0).reshape(6, 2)
+NASTY = 'é\x1b[2J\n\u202e"\\'
+LABELS = [("matrix", "A", {"units": "N/m", NASTY: NASTY}), ("dense", "b", {})]
+LABELS += [("dense", NASTY, {"": ""}), ("values", "step", {"t": "0.5"})]
+
+
+def labelled(name, metadata, **more):
+    texts = [text.encode() for pair in metadata.items() for text in pair]
+    table = (c.c_char_p * (len(texts) + 1))(*texts, None)
+    size = c.sizeof(binding.WriteOptions)
+    return c.byref(binding.WriteOptions(size, name=name.encode(), metadata=table, **more))
+
+
+@pytest.fixture
+def problem(tmp_path):
+    path, file = tmp_path / "problem.csp", c.c_void_p()
+    binding.call("writer_open", c.byref(file), os.fsencode(path), labelled("", {}, no_fsync=1))
+    binding.call("writer_add", file, binding.from_scipy(MATRIX), labelled(*LABELS[0][1:]))
+    for row_major, array in enumerate([np.asfortranarray(DENSE), DENSE]):
+        leading = 2 if row_major else 6
+        view = binding.Dense(array.ctypes.data, 6, 2, leading, binding.TYPE["f64"], row_major)
+        binding.call("writer_add_dense", file, view, labelled(*LABELS[1 + row_major][1:]))
+    update = labelled(*LABELS[3][1:], values_only=1)
+    binding.call("writer_add", file, binding.from_scipy(2 * MATRIX), update)
+    binding.call("writer_commit", file)
+    binding.library().csparse_writer_destroy(file)
+    return path
+
+
+def entries_of(message):
+    return read_csp.read_entries(io.BytesIO(message))
+
+
+def check_problem(message, expected):
+    entries = entries_of(message)
+    assert [(entry.kind, entry.name, entry.metadata) for entry in entries] == LABELS
+    assert_same_bits(example_to_scipy(entries[0].data), expected)
+    for entry in entries[1:3]:
+        np.testing.assert_array_equal(entry.data, DENSE.astype(expected.dtype), strict=True)
+    np.testing.assert_array_equal(entries[3].data, 2 * expected.data, strict=True)
+    assert entries[3].pattern == read_csp.pattern_digest(entries[0].data)
+
+
+def test_the_example_reader_and_msgpack_read_every_kind(problem):
+    message = problem.read_bytes()
+    check_problem(message, MATRIX)
+    assert_same_bits(example_to_scipy(read_csp.read(io.BytesIO(message))), MATRIX)
+    items = [item[-1] for item in msgpack.Unpacker(io.BytesIO(message)) if isinstance(item, list)]
+    head = {"is": "dense", "layout": "column-major", "shape": [6, 2], "values": "f64", "name": "b"}
+    assert head in items
+
+
+def test_the_pattern_digest_is_the_documented_one(place):
+    for layout, index_type, base in [("csr", "i4", 0), ("csc", "i8", 1)]:
+        for shape, nnz in [((0, 3), 0), ((65535, 65536), 65536), ((70000, 300), 140000)]:
+            matrix = binding.from_scipy(
+                random_matrix(shape, nnz, "f4", layout, index_type), place, base
+            )
+            (update,) = entries_of(matrix.serialize(values_only=1))
+            whole = read_csp.read(io.BytesIO(matrix.serialize()))
+            assert update.pattern == read_csp.pattern_digest(whole)
+            assert update.data.tobytes() == whole.values.tobytes()
+
+
+def test_info_lists_every_entry_and_escapes_labels(problem, command):
+    text, as_json = (command("info", problem, *more).stdout.decode() for more in ([], ["--json"]))
+    entries = json.loads(as_json)["entries"]
+    assert [(entry["entry"], entry["name"], entry["metadata"]) for entry in entries] == LABELS
+    assert [entry["layout"] for entry in entries] == ["csr", "column-major", "row-major", "csr"]
+    rows = [line.split(maxsplit=1) for line in text.splitlines() if line]
+    assert [row[1] for row in rows if row[0] == "entry"] == [label[0] for label in LABELS]
+    assert ["metadata", "units = N/m"] in rows
+    missing = command("info", problem, "--name", "c", status=2).stderr.decode()
+    for output in text, as_json, missing:
+        assert "é" in output
+        assert not {"\x1b", "\u202e"} & set(output)
+    one = json.loads(command("info", problem, "--json", "--name", "b").stdout)
+    assert (one["name"], one["entries"]) == ("b", entries[1:2])
+
+
+def test_convert_keeps_every_entry_from_a_file_and_from_a_stream(problem, command, tmp_path):
+    message, fifo = problem.read_bytes(), tmp_path / "fifo"
+    assert command("convert", "-", "-", input=message).stdout == message
+    with problem.open("rb") as file:
+        assert command("convert", "-", "-", stdin=file).stdout == message
+    os.mkfifo(fifo)
+    threading.Thread(target=fifo.write_bytes, args=[message], daemon=True).start()
+    assert command("convert", fifo, "-").stdout == message
+    assert b"/dev/stdin" in command("convert", "-", "-", input=2 * message, status=1).stderr
+    command("convert", problem, problem, "--layout=csc", "--type=f32", "--base=1", "--no-fsync")
+    check_problem(problem.read_bytes(), MATRIX.tocsc().astype("f4"))
+
+
+def test_convert_and_diff_choose_an_entry_by_name(problem, command, tmp_path):
+    text = tmp_path / "one.mtx"
+    for arguments in ("convert", problem, text), ("diff", problem, problem):
+        assert b"'step'" in command(*arguments, status=2).stderr
+    assert not text.exists()
+    for name, expected in ("A", MATRIX.toarray()), ("b", DENSE), ("step", 2 * MATRIX.toarray()):
+        done = command("convert", problem, text, "--name", name, "--no-fsync")
+        assert (b"metadata" in done.stderr) == (name != "b")
+        np.testing.assert_array_equal(scipy.io.mmread(text, spmatrix=False).toarray(), expected)
+        command("diff", problem, text, "--name", name)
+        (entry,) = entries_of(command("convert", problem, "-", "--name", name).stdout)
+        assert (entry.kind, entry.name, entry.metadata) in LABELS
+        assert entry.name == name
+    command("diff", text, problem, "--name", "A", status=1)
+    command("diff", text, text, "--name", "A", status=2)
+    command("convert", text, "-", "--name", "A", status=2)
+    alone = binding.from_scipy(MATRIX).serialize(values_only=1)
+    assert b"values alone" in command("convert", "-", "-", input=alone, status=1).stderr
