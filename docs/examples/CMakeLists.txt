@@ -16,3 +16,8 @@ if(CSPARSE_HAS_CUDA)
   endforeach()
   target_link_libraries(csparse_conjugate_gradient PRIVATE CUDA::cublas m)
 endif()
+
+add_executable(csparse_hand_over hand_over.c)
+target_link_libraries(csparse_hand_over PRIVATE csparse::csparse)
+set_target_properties(csparse_hand_over PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                      BUILD_RPATH_USE_ORIGIN ON)

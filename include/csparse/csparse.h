@@ -29,6 +29,7 @@
 #include <csparse/io.h>
 #include <csparse/matrix.h>
 #include <csparse/reduce.h>
+#include <csparse/share.h>
 #include <csparse/structure.h>
 #include <csparse/types.h>
 

@@ -103,7 +103,7 @@ CSPARSE_API csparse_info csparse_get_info(const csparse_matrix *matrix);
 CSPARSE_API csparse_arrays csparse_get_arrays(const csparse_matrix *matrix);
 
 /* The matrix's own values, to update in place. NULL for a pattern matrix, for values that came
- * from a read-only DLPack tensor, and for NULL. */
+ * from a read-only DLPack tensor or are shared on a device, and for NULL. */
 CSPARSE_API void *csparse_mutable_values(csparse_matrix *matrix);
 
 /* Sets the descriptor. settings.base must be the base that the arrays have. */
@@ -128,7 +128,7 @@ CSPARSE_API csparse_status csparse_equal(int *equal, const csparse_matrix *a,
 /* Copy all nnz values into or out of the matrix. `place` says where `values` is. If either end is
  * on a device, the copy is only enqueued on place.stream, and both ends are in use until the stream
  * passes it; as with cudaMemcpyAsync, host memory that is not pinned may make the call wait.
- * Setting values that came from a read-only DLPack tensor is CSPARSE_BAD_ARGUMENT. */
+ * Setting read-only values (see csparse_mutable_values) is CSPARSE_BAD_ARGUMENT. */
 CSPARSE_API csparse_status csparse_set_values_async(csparse_matrix *matrix, const void *values,
                                                     csparse_place place);
 CSPARSE_API csparse_status csparse_get_values_async(void *values, const csparse_matrix *matrix,

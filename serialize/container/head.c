@@ -46,7 +46,8 @@ void pack_head(packer *p, const head *entry)
     static const size_t keys[] = {
         [CSPARSE_ENTRY_MATRIX] = 7, [CSPARSE_ENTRY_DENSE] = 3, [CSPARSE_ENTRY_VALUES] = 8};
     const bool dense = entry->kind == CSPARSE_ENTRY_DENSE;
-    start_record(p, (record_kind)entry->kind, keys[entry->kind] + label_keys(entry->label));
+    start_record(p, (record_kind)entry->kind,
+                 keys[entry->kind] + label_keys(entry->label) + attachment_keys(&entry->attached));
     pack_text_field(p, "layout", (dense ? orders : layouts)[entry->info.layout]);
     pack_text(p, "shape");
     pack_array(p, 2);
@@ -57,6 +58,7 @@ void pack_head(packer *p, const head *entry)
     else
         pack_sparse(p, entry);
     pack_label(p, entry->label);
+    pack_attachment(p, &entry->attached);
 }
 
 static csparse_status parse_descriptor(csparse_settings *out, const msgpack_object *record)
@@ -92,7 +94,8 @@ static csparse_status parse_sparse(head *out, const msgpack_object *map)
     TRY(parse_descriptor(&out->info.settings, map));
     if (out->kind == CSPARSE_ENTRY_VALUES)
         TRY(field_hash(&out->pattern, map, "pattern"));
-    return validate_info(&out->info, CSPARSE_CORRUPT);
+    TRY(validate_info(&out->info, CSPARSE_CORRUPT));
+    return parse_attachment(&out->attached, map, &out->info);
 }
 
 static csparse_status count_dense(csparse_info *info)

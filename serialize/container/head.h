@@ -2,6 +2,7 @@
 #ifndef CSPARSE_CONTAINER_HEAD_H
 #define CSPARSE_CONTAINER_HEAD_H
 
+#include "serialize/container/attachment.h"
 #include "serialize/container/label.h"
 #include "serialize/container/layout.h"
 
@@ -11,13 +12,14 @@ typedef struct head {
     csparse_entry_kind kind;
     csparse_info info; /* of a dense array, as csparse_entry has it */
     label label;
-    uint64_t pattern; /* with values only: the matrix's pattern digest */
-    bool rewritable;  /* pack it in as many bytes whatever nnz and the offset type are */
+    uint64_t pattern;    /* with values only: the matrix's pattern digest */
+    bool rewritable;     /* pack it in as many bytes whatever nnz and the offset type are */
+    attachment attached; /* of a hand-over, whose arrays are not in the message */
 } head;
 
 static inline bool head_has(const head *entry, array_id array)
 {
-    return array == ARRAY_VALUES || entry->kind == CSPARSE_ENTRY_MATRIX;
+    return !entry->attached.bytes && (array == ARRAY_VALUES || entry->kind == CSPARSE_ENTRY_MATRIX);
 }
 
 /* The elements that the entry's segments hold of an array. */

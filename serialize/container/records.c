@@ -20,17 +20,19 @@ void start_record(packer *p, record_kind kind, size_t other_keys)
     pack_text_field(p, "is", kinds[kind]);
 }
 
-static csparse_status refuse_features(const msgpack_object *map)
+static csparse_status check_features(const msgpack_object *map, record_kind kind)
 {
     const msgpack_object *features;
     TRY(field_find(&features, map, "requires"));
     if (!features)
         return CSPARSE_OK;
     TRY(value_check(features, "requires", MSGPACK_OBJECT_ARRAY));
-    int known;
-    return features->via.array.size == 0
-               ? CSPARSE_OK
-               : value_choice(&known, features->via.array.ptr, "required feature", (name_list){0});
+    static const char *const of_matrix[] = {HAND_OVER_FEATURE};
+    const name_list known = kind == RECORD_MATRIX ? NAME_LIST(of_matrix) : (name_list){0};
+    int which;
+    for (uint32_t i = 0; i < features->via.array.size; i++)
+        TRY(value_choice(&which, &features->via.array.ptr[i], "required feature", known));
+    return CSPARSE_OK;
 }
 
 csparse_status parse_kind(record_kind *out, const msgpack_object *map)
@@ -39,7 +41,7 @@ csparse_status parse_kind(record_kind *out, const msgpack_object *map)
     TRY(field_get(&name, map, "is", MSGPACK_OBJECT_STR));
     for (*out = 0; *out < RECORD_OPTIONAL; ++*out)
         if (value_is(name, kinds[*out]))
-            return refuse_features(map);
+            return check_features(map, *out);
     TRY(field_find(&optional, map, "optional"));
     if (optional && optional->type == MSGPACK_OBJECT_BOOLEAN && optional->via.boolean)
         return CSPARSE_OK;

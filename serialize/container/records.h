@@ -32,7 +32,7 @@ typedef struct segment {
 
 const char *record_kind_name(record_kind kind);
 
-/* Refuses an unknown kind that is not optional, and any required feature. */
+/* Refuses an unknown kind that is not optional, and an unknown required feature. */
 csparse_status parse_kind(record_kind *out, const msgpack_object *map);
 
 /* Restarts the packer with a map of "is" and `other_keys` more. */

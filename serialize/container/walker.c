@@ -141,6 +141,9 @@ csparse_status walker_next_entry(walker *w, bool *found)
     if (w->kind == RECORD_DIRECTORY)
         return check_closing(w);
     TRY(in_record(w, parse_head(&w->entry, &w->label, (csparse_entry_kind)w->kind, &w->map)));
+    if (w->entry.attached.bytes && !w->takes_hand_over)
+        return fail(CSPARSE_UNSUPPORTED, "the message is a hand-over, which holds no arrays; only "
+                                         "csparse_take_over reads one, from its Unix socket");
     memset(w->seen, 0, sizeof w->seen);
     *found = true;
     return add_row(w, ROLE_HEAD, 0);

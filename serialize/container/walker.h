@@ -7,6 +7,7 @@
 
 typedef struct walker {
     source *in;
+    bool takes_hand_over; /* else one is refused */
 
     /* The latest record. */
     int64_t position;

@@ -70,15 +70,28 @@ static csparse_status recover(const channel *on, short event)
     return wait_until_ready(on, event);
 }
 
+static ssize_t read_some(const channel *from, void *to, size_t size)
+{
+    const int flags = from->timeout_ms ? MSG_DONTWAIT : 0;
+    if (from->passed)
+        return rights_receive(from->passed, from->fd, to, size, flags);
+    return from->is_socket && flags ? recv(from->fd, to, size, flags) : read(from->fd, to, size);
+}
+
+static ssize_t write_some(const channel *to, const void *bytes, size_t size)
+{
+    const int flags = MSG_NOSIGNAL | (to->timeout_ms ? MSG_DONTWAIT : 0);
+    if (to->passed)
+        return rights_send(to->passed, to->fd, bytes, size, flags);
+    return to->is_socket ? send(to->fd, bytes, size, flags) : write(to->fd, bytes, size);
+}
+
 csparse_status channel_read(const channel *from, void *to, size_t size, size_t *got)
 {
     for (*got = 0; *got < size;) {
         if (from->must_poll)
             TRY(wait_until_ready(from, POLLIN));
-        char *at = (char *)to + *got;
-        const ssize_t count = from->is_socket && from->timeout_ms
-                                  ? recv(from->fd, at, size - *got, MSG_DONTWAIT)
-                                  : read(from->fd, at, size - *got);
+        const ssize_t count = read_some(from, (char *)to + *got, size - *got);
         if (count == 0)
             break;
         if (count > 0)
@@ -91,14 +104,12 @@ csparse_status channel_read(const channel *from, void *to, size_t size, size_t *
 
 static csparse_status write_all(const channel *to, const char *bytes, size_t size)
 {
-    const int flags = MSG_NOSIGNAL | (to->timeout_ms ? MSG_DONTWAIT : 0);
     while (size > 0) {
         if (to->must_poll)
             TRY(wait_until_ready(to, POLLOUT));
         /* A pipe that polls writable is only sure to take PIPE_BUF bytes without blocking. */
         const size_t most = to->must_poll ? min_size(size, PIPE_BUF) : size;
-        const ssize_t count =
-            to->is_socket ? send(to->fd, bytes, most, flags) : write(to->fd, bytes, most);
+        const ssize_t count = write_some(to, bytes, most);
         if (count == 0)
             return fail(CSPARSE_IO_ERROR, "cannot write: the descriptor takes no more");
         if (count > 0) {

@@ -6,6 +6,16 @@
 
 #include <string.h>
 
+csparse_status matrix_copy_arrays(csparse_matrix *to, const csparse_matrix *from, void *stream)
+{
+    const csparse_info info = csparse_get_info(from);
+    to->order = __atomic_load_n(&from->order, __ATOMIC_RELAXED);
+    for (array_id array = 0; array < ARRAY_COUNT; array++)
+        TRY(buffer_copy(matrix_array(to, array), matrix_place(to, stream), matrix_array(from, array),
+                        matrix_place(from, stream), (size_t)array_bytes(&info, array)));
+    return CSPARSE_OK;
+}
+
 csparse_status csparse_copy(csparse_matrix **out, const csparse_matrix *matrix, csparse_place place)
 {
     REQUIRE(out);
@@ -15,12 +25,7 @@ csparse_status csparse_copy(csparse_matrix **out, const csparse_matrix *matrix, 
     TRY(place_check(place));
     csparse_matrix *made;
     TRY(matrix_allocate(&made, &info, place));
-    made->order = __atomic_load_n(&matrix->order, __ATOMIC_RELAXED);
-    csparse_status status = CSPARSE_OK;
-    for (array_id array = 0; array < ARRAY_COUNT && status == CSPARSE_OK; array++)
-        status = buffer_copy(matrix_array(made, array), place, matrix_array(matrix, array),
-                             matrix_place(matrix, place.stream), (size_t)array_bytes(&info, array));
-    return matrix_publish(out, made, status);
+    return matrix_publish(out, made, matrix_copy_arrays(made, matrix, place.stream));
 }
 
 /* One side of a comparison. */

@@ -60,6 +60,8 @@ static csparse_status export_array(exported **out, csparse_matrix *matrix, cspar
         return fail(CSPARSE_UNSUPPORTED,
                     "a pattern matrix has no values; csparse_cast gives it some");
     TRY(place_wait(matrix_place(matrix, stream)));
+    if (array == ARRAY_VALUES && !matrix->read_only)
+        TRY(matrix_check_writable(matrix));
     exported *made = memory_new(1, sizeof *made);
     if (!made)
         return CSPARSE_OUT_OF_MEMORY;

@@ -4,6 +4,7 @@
 #include "src/base/arithmetic.h"
 #include "src/base/memory.h"
 #include "src/device/device.h"
+#include "src/matrix/region.h"
 #include "src/matrix/validate.h"
 
 const char *array_name(array_id array)
@@ -178,9 +179,9 @@ csparse_status matrix_check_writable(const csparse_matrix *matrix)
 {
     REQUIRE(matrix);
     if (matrix->read_only)
-        return fail(CSPARSE_BAD_ARGUMENT, "the values came from a read-only tensor; csparse_copy "
-                                          "makes a matrix that can change");
-    return CSPARSE_OK;
+        return fail(CSPARSE_BAD_ARGUMENT, "the values %s; csparse_copy makes a matrix that can change",
+                    matrix->region ? "are shared device memory, which is read-only" : "came from a read-only tensor");
+    return region_allow_writes(matrix);
 }
 
 void *csparse_mutable_values(csparse_matrix *matrix)

@@ -39,6 +39,7 @@ struct csparse_matrix {
     int64_t other_owners; /* DLPack tensors over the arrays; accessed atomically */
     csparse_release_fn release;
     void *release_context;
+    struct region *region; /* the shareable memory under the arrays, if they are in such */
     int order; /* an index_order: a cache, filled on first need and accessed atomically */
     uint64_t pattern_digest; /* such a cache too; 0 while it is not known */
 };
@@ -101,10 +102,14 @@ csparse_status matrix_adopt(csparse_matrix **out, const csparse_info *info, cspa
 csparse_status matrix_borrow(csparse_matrix **out, const csparse_info *info, csparse_place place,
                              void *offsets, void *indices, void *values);
 
+/* Fills the arrays of `to` from a matrix of the same info, after the work on `stream`. */
+csparse_status matrix_copy_arrays(csparse_matrix *to, const csparse_matrix *from, void *stream);
+
 /* Adds an owner. Each owner calls csparse_destroy, and the last call frees the matrix. */
 csparse_matrix *matrix_retain(csparse_matrix *matrix);
 
-/* The start of every call that changes the values: refuses NULL, and values that are read-only. */
+/* The start of every call that changes the values: refuses NULL, and values that are read-only.
+ * Shared values become private here, and fault if they are written without it. */
 csparse_status matrix_check_writable(const csparse_matrix *matrix);
 
 /* Destroys a matrix from matrix_borrow without waiting for its device, since its arrays stay. */

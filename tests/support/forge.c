@@ -250,7 +250,8 @@ blob forge(const reference *r, forgery how)
                 "csparse\x01",
                 10);
     put_head(&f, &r->info);
-    put_arrays(&f, r);
+    if (!how.no_segments)
+        put_arrays(&f, r);
     char end[96];
     snprintf(end, sizeof end, "{is:end nnz:%" PRId64 " digest:#%016" PRIx64 "}", r->info.nnz,
              (uint64_t)XXH3_64bits(f.hashes.data, f.hashes.size));

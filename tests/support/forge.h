@@ -23,6 +23,7 @@ typedef struct forgery {
     int chunks_per_segment; /* default 1 */
     int align;              /* default: no such key */
     bool interleave;        /* the arrays take turns, values first */
+    bool no_segments;       /* as in a hand-over */
     const char *filler;     /* a record to put before every other one */
     const char *from, *to;  /* an edit of the first map whose text holds `from` */
 

@@ -1,0 +1,158 @@
+/* The public hand-over calls: a message that holds no arrays, and the descriptor of their memory.
+ */
+#include "serialize/container/hand_over.h"
+#include "serialize/container/reader.h"
+#include "serialize/options.h"
+#include "src/matrix/region.h"
+#include "src/matrix/validate.h"
+
+#include <csparse/share.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* The file is written, not mapped: a lack of memory is then an error instead of a signal, and no
+ * child that another thread forks meanwhile keeps a writable mapping, which would forbid the seal.
+ */
+static csparse_status write_and_seal(int fd, const csparse_matrix *matrix, const csparse_info *info)
+{
+    const channel file = {.fd = fd, .is_file = true};
+    for (array_id array = 0; array < ARRAY_COUNT; array++) {
+        if (lseek(fd, region_position(info, array), SEEK_SET) < 0)
+            return fail_errno(errno, "cannot seek");
+        TRY(channel_write(&file, matrix_array(matrix, array), (size_t)array_bytes(info, array)));
+    }
+    if (fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0)
+        return fail_errno(errno, "cannot seal");
+    return CSPARSE_OK;
+}
+
+static csparse_status copy_on_host(csparse_matrix **out, const csparse_matrix *matrix)
+{
+    const csparse_info info = csparse_get_info(matrix);
+    const int fd = memfd_create("csparse", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (fd < 0)
+        return fail_errno(errno, "cannot create shareable memory");
+    const csparse_status status = write_and_seal(fd, matrix, &info);
+    if (status == CSPARSE_OK)
+        return region_open(out, &info, fd, (size_t)region_bytes(&info), csparse_host(NULL));
+    close(fd);
+    return fail_within(status, "shareable memory");
+}
+
+static csparse_status copy_shareable(csparse_matrix **out, const csparse_matrix *matrix,
+                                     csparse_place place, int threads)
+{
+    TRY(place_wait(matrix_place(matrix, place.stream)));
+    TRY(validate_matrix(matrix, place.stream, threads, CSPARSE_BAD_ARGUMENT));
+    if (on_device(place))
+        return region_copy_to_device(out, matrix, place);
+    csparse_matrix *fetched = NULL;
+    if (on_device(matrix->place))
+        TRY(csparse_copy(&fetched, matrix, place));
+    const csparse_status status = copy_on_host(out, fetched ? fetched : matrix);
+    csparse_destroy(fetched);
+    return status;
+}
+
+csparse_status csparse_copy_shareable(csparse_matrix **out, const csparse_matrix *matrix,
+                                      csparse_place place)
+{
+    REQUIRE(out);
+    *out = NULL;
+    csparse_info info;
+    TRY(matrix_describe(&info, matrix));
+    TRY(place_check(place));
+    return copy_shareable(out, matrix, place, 0);
+}
+
+static csparse_status send_region(const region *r, const csparse_info *info, sink *out)
+{
+    attachment memory = {.memory = r->place.memory, .bytes = (int64_t)r->bytes};
+    if (on_device(r->place))
+        TRY(device_identify(&memory.device, r->place.device));
+    rights passed = {.fd = r->fd};
+    out->channel.passed = &passed;
+    const csparse_status status = sink_close(out, hand_over_write(out, info, &memory));
+    out->channel.passed = NULL;
+    return status;
+}
+
+csparse_status csparse_hand_over(const csparse_matrix *matrix, int socket,
+                                 const csparse_write_options *options)
+{
+    csparse_info info;
+    csparse_write_options resolved;
+    sink out;
+    TRY(matrix_describe(&info, matrix));
+    TRY(write_options_resolve(&resolved, options));
+    if (resolved.format > CSPARSE_FORMAT_CSP || resolved.name || resolved.metadata ||
+        resolved.values_only)
+        return fail(CSPARSE_BAD_ARGUMENT,
+                    "a hand-over takes no format, name, metadata or values_only");
+    TRY(sink_to_fd(&out, socket, resolved.timeout_ms));
+    TRY(rights_check_socket(socket));
+    csparse_matrix *copy = NULL;
+    if (!region_is_current(matrix))
+        TRY(copy_shareable(&copy, matrix, matrix_place(matrix, resolved.stream), resolved.threads));
+    const csparse_status status = send_region((copy ? copy : matrix)->region, &info, &out);
+    csparse_destroy(copy);
+    return status == CSPARSE_OK ? status : fail_within(status, "descriptor %d", socket);
+}
+
+/* Holds the sender's memory against what the caller expects, and finds its place here. */
+static csparse_status find_place(csparse_place *out, const attachment *memory,
+                                 csparse_place expected)
+{
+    *out = expected;
+    if (memory->memory != expected.memory)
+        return fail(CSPARSE_UNSUPPORTED, "the matrix is %s, but options->place expects it %s",
+                    on_device(expected) ? "on the host" : "on a GPU",
+                    on_device(expected) ? "on a GPU" : "on the host");
+    if (on_device(expected))
+        TRY(device_find(&out->device, &memory->device));
+    if (out->device != expected.device)
+        out->stream = NULL;
+    return CSPARSE_OK;
+}
+
+static csparse_status receive(csparse_matrix **out, source *in, rights *passed,
+                              const csparse_read_options *options)
+{
+    csparse_info info;
+    attachment memory;
+    csparse_place place;
+    TRY(hand_over_read(&info, &memory, in));
+    TRY(rights_check_one(passed));
+    TRY(info_as_requested(&info, options));
+    TRY(find_place(&place, &memory, options->place));
+    const int fd = passed->fd;
+    passed->fd = -1;
+    TRY(region_open(out, &info, fd, (size_t)memory.bytes, place));
+    return validate_matrix(*out, place.stream, options->threads, CSPARSE_CORRUPT);
+}
+
+csparse_status csparse_take_over(csparse_matrix **out, int socket,
+                                 const csparse_read_options *options)
+{
+    REQUIRE(out);
+    *out = NULL;
+    csparse_read_options resolved;
+    source in;
+    TRY(read_options_resolve(&resolved, options));
+    if (resolved.offset_type || resolved.index_type || resolved.value_type || resolved.base ||
+        resolved.layout || resolved.name || resolved.format > CSPARSE_FORMAT_CSP)
+        return fail(CSPARSE_BAD_ARGUMENT, "a hand-over takes no conversion, format or name");
+    TRY(source_from_fd(&in, socket, resolved.timeout_ms));
+    TRY(rights_check_socket(socket));
+    rights passed = {.fd = -1};
+    in.channel.passed = &passed;
+    csparse_matrix *made = NULL;
+    const csparse_status status = receive(&made, &in, &passed, &resolved);
+    if (passed.fd >= 0)
+        close(passed.fd);
+    return matrix_publish(
+        out, made, status == CSPARSE_OK ? status : fail_within(status, "descriptor %d", socket));
+}
