@@ -28,6 +28,7 @@
 #include <csparse/entries.h>
 #include <csparse/io.h>
 #include <csparse/matrix.h>
+#include <csparse/parts.h>
 #include <csparse/reduce.h>
 #include <csparse/share.h>
 #include <csparse/structure.h>

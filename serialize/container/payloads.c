@@ -31,7 +31,9 @@ typedef struct job {
 } job;
 
 typedef struct loading {
-    walker *walk;
+    source *in;
+    segment_feed feed;
+    void *feed_context;
     const target *to;
     bool seekable;
     segment rest; /* what is left of the present segment */
@@ -61,11 +63,11 @@ static int chunks_for_job(const loading *load)
 static csparse_status fill_job(void *context, int slot, bool *filled)
 {
     loading *load = context;
-    source *in = load->walk->in;
+    source *in = load->in;
     segment *rest = &load->rest;
     *filled = true;
     if (rest->chunk_count == 0)
-        TRY(walker_next_segment(load->walk, rest, filled));
+        TRY(load->feed(load->feed_context, rest, filled));
     if (!*filled)
         return CSPARSE_OK;
 
@@ -118,7 +120,7 @@ static csparse_status run_job(void *context, int slot, int worker)
         if (load->seekable) {
             size_t got;
             TRY(target_landing(&j->landing, load->to, bench, &b));
-            TRY(source_read_at(load->walk->in, j->landing, b.bytes, position, &got));
+            TRY(source_read_at(load->in, j->landing, b.bytes, position, &got));
             if (got < b.bytes)
                 return fail_truncated(position + (int64_t)got, "a segment's payload");
         }
@@ -146,15 +148,30 @@ static csparse_status end_job(void *context, int slot)
     return CSPARSE_OK;
 }
 
-csparse_status read_payloads(walker *w, target *to, int threads)
+static int64_t bytes_to_read(const target *to)
 {
-    loading load = {.walk = w,
+    int64_t bytes = 0;
+    for (array_id array = 0; array < ARRAY_COUNT; array++) {
+        const element_range range = target_range(to, array);
+        bytes = add_saturated(
+            bytes, multiply_saturated(range.end - range.first,
+                                      (int64_t)type_size(array_type(&to->stored, array))));
+    }
+    return bytes;
+}
+
+csparse_status read_fed_payloads(source *in, segment_feed feed, void *context, target *to,
+                                 int threads)
+{
+    loading load = {.in = in,
+                    .feed = feed,
+                    .feed_context = context,
                     .to = to,
-                    .seekable = source_is_seekable(w->in),
+                    .seekable = source_is_seekable(in),
                     .last_offset = to->stored.settings.base};
     /* The widest elements make chunks, and so each worker's buffers, twice as large. */
     const bool few = !load.seekable || to->stored.value_type == CSPARSE_C128;
-    threads = cpu_threads(threads, min_i64(info_bytes(&to->stored) / (int64_t)BYTES_PER_THREAD,
+    threads = cpu_threads(threads, min_i64(bytes_to_read(to) / (int64_t)BYTES_PER_THREAD,
                                            few ? MOST_WORKERS / 2 : MOST_WORKERS));
     const int slots = threads == 1 ? 1 : threads * (load.seekable ? JOBS_PER_WORKER : 2);
     load.jobs = memory_new((size_t)slots, sizeof *load.jobs);
@@ -165,4 +182,14 @@ csparse_status read_payloads(walker *w, target *to, int threads)
         status = pipeline_run(&(pipeline){fill_job, run_job, end_job, &load, slots, threads});
     free(load.jobs);
     return target_close(to, load.benches, (int)min_i64(slots, MOST_WORKERS), status);
+}
+
+static csparse_status feed_in_order(void *w, segment *out, bool *found)
+{
+    return walker_next_segment(w, out, found);
+}
+
+csparse_status read_payloads(walker *w, target *to, int threads)
+{
+    return read_fed_payloads(w->in, feed_in_order, w, to, threads);
 }

@@ -9,4 +9,12 @@
 /* Reads the rest of the walker's present entry into the target. */
 csparse_status read_payloads(walker *w, target *to, int threads);
 
+/* Like walker_next_segment: gives some chunks of one array, and leaves the source at their bytes.
+ */
+typedef csparse_status (*segment_feed)(void *context, segment *out, bool *found);
+
+/* Reads the chunks that a feed gives, which ascend without a gap in each array. */
+csparse_status read_fed_payloads(source *in, segment_feed feed, void *context, target *to,
+                                 int threads);
+
 #endif

@@ -55,18 +55,6 @@ csparse_status check_entry(walker *w, const csparse_read_options *options)
     return read_payloads(w, &nowhere, options->threads);
 }
 
-static csparse_status skip_entry(walker *w)
-{
-    for (;;) {
-        segment s;
-        bool found;
-        TRY(walker_next_segment(w, &s, &found));
-        if (!found)
-            return CSPARSE_OK;
-        TRY(walker_skip_payload(w, &s));
-    }
-}
-
 /* A missing entry is reported at the end of the message, so that a stream stays in step. */
 static csparse_status find_entry(walker *w, csparse_entry_kind kind, entry_reader take,
                                  void *context, const csparse_read_options *options)
@@ -83,7 +71,7 @@ static csparse_status find_entry(walker *w, csparse_entry_kind kind, entry_reade
         if (matches && outcome == CSPARSE_OK)
             TRY(take(context, w, options));
         else
-            TRY(take && is_named(options->name) ? skip_entry(w) : check_entry(w, options));
+            TRY(take && is_named(options->name) ? walker_skip_entry(w) : check_entry(w, options));
     }
 }
 
@@ -98,14 +86,21 @@ csparse_status container_find(source *in, csparse_entry_kind kind, entry_reader 
     return status;
 }
 
+csparse_status target_allocate(csparse_matrix **out, target *to,
+                               const csparse_read_options *options)
+{
+    TRY(info_as_requested(&to->wanted, options));
+    TRY(matrix_allocate(out, &to->wanted, to->place));
+    for (array_id array = 0; array < ARRAY_COUNT; array++)
+        to->arrays[array] = matrix_array(*out, array);
+    return CSPARSE_OK;
+}
+
 static csparse_status take_matrix(void *context, walker *w, const csparse_read_options *options)
 {
     csparse_matrix **out = context;
     target to = {.stored = w->entry.info, .wanted = w->entry.info, .place = options->place};
-    TRY(info_as_requested(&to.wanted, options));
-    TRY(matrix_allocate(out, &to.wanted, options->place));
-    for (array_id array = 0; array < ARRAY_COUNT; array++)
-        to.arrays[array] = matrix_array(*out, array);
+    TRY(target_allocate(out, &to, options));
     TRY(read_payloads(w, &to, options->threads));
     return on_device(to.place) ? validate_matrix(*out, to.place.stream, 0, CSPARSE_CORRUPT)
                                : CSPARSE_OK;
@@ -129,7 +124,7 @@ static csparse_status walk_to_matrix(walker *w, const char *name)
         TRY(entry_matches(&found, &w->entry, CSPARSE_ENTRY_MATRIX, name));
         if (found)
             return CSPARSE_OK;
-        TRY(skip_entry(w));
+        TRY(walker_skip_entry(w));
     }
 }
 

@@ -2,6 +2,7 @@
 #ifndef CSPARSE_CONTAINER_READER_H
 #define CSPARSE_CONTAINER_READER_H
 
+#include "serialize/container/target.h"
 #include "serialize/container/walker.h"
 
 /* Reads the rest of the walker's present entry. */
@@ -38,5 +39,9 @@ bool container_recognizes(const void *bytes, size_t size);
 
 /* Changes *info to the types and base of the options, and holds it against their byte limit. */
 csparse_status info_as_requested(csparse_info *info, const csparse_read_options *options);
+
+/* Does that to to->wanted, and makes a matrix of it whose arrays the target fills. */
+csparse_status target_allocate(csparse_matrix **out, target *to,
+                               const csparse_read_options *options);
 
 #endif

@@ -12,14 +12,28 @@ static bool keeps(const target *to, array_id array)
     return to->arrays[array] != NULL;
 }
 
-static bool lands_in_place(const target *to, array_id array)
+/* What is taken off each element, apart from a change of base. */
+static int64_t rebase_of(const target *to, array_id array)
 {
-    return keeps(to, array) && !retype_changes(&to->wanted, &to->stored, array);
+    return to->part && array == ARRAY_OFFSETS ? to->part[ARRAY_INDICES].first : 0;
+}
+
+static bool overhangs(const target *to, array_id array, int64_t first, int64_t count)
+{
+    return to->part && (first < to->part[array].first || first + count > to->part[array].end);
+}
+
+/* The offsets of a part all pass through the host, which checks each against the one before. */
+static bool lands_in_place(const target *to, array_id array, int64_t first, int64_t count)
+{
+    return keeps(to, array) && !retype_changes(&to->wanted, &to->stored, array) &&
+           !(to->part && array == ARRAY_OFFSETS) && !overhangs(to, array, first, count);
 }
 
 static uint8_t *final_place(const target *to, array_id array, int64_t first)
 {
-    return (uint8_t *)to->arrays[array] + (size_t)first * type_size(array_type(&to->wanted, array));
+    const int64_t place = first - target_range(to, array).first;
+    return (uint8_t *)to->arrays[array] + (size_t)place * type_size(array_type(&to->wanted, array));
 }
 
 csparse_status target_open(target *to)
@@ -27,9 +41,9 @@ csparse_status target_open(target *to)
     return target_on_device(to) ? fault_cell_open(&to->faults, to->place.device) : CSPARSE_OK;
 }
 
-static route route_of(const target *to, array_id array, const chunk *c)
+static route route_of(const target *to, array_id array, int64_t first, const chunk *c)
 {
-    if (!lands_in_place(to, array))
+    if (!lands_in_place(to, array, first, c->count))
         return ROUTE_BENCH;
     if (c->codec == CODEC_RAW)
         return ROUTE_DIRECT;
@@ -41,13 +55,15 @@ static route route_of(const target *to, array_id array, const chunk *c)
 batch target_batch(const target *to, array_id array, int64_t first, const chunk *chunks,
                    int chunk_count, bool eager)
 {
-    batch b = {array, first, 0, chunks, 0, 0, route_of(to, array, chunks)};
+    batch b = {array, first, 0, chunks, 0, 0, route_of(to, array, first, chunks)};
     const size_t room = b.route == ROUTE_SHIPPED ? SHIPMENT_BYTES : MAX_CHUNK_BYTES;
     const bool joins = eager || (target_on_device(to) && b.route != ROUTE_BENCH);
     const chunk *end = chunks + (joins ? min_i64(chunk_count, SHIPMENT_CHUNKS) : 1);
     /* One codec, so that raw elements stay aligned. */
     for (const chunk *c = chunks;
          c < end && b.bytes + c->bytes <= room && c->codec == chunks->codec; c++) {
+        if (c > chunks && overhangs(to, array, first + b.count, c->count))
+            break;
         b.count += c->count;
         b.bytes += c->bytes;
         b.chunk_count++;
@@ -110,13 +126,33 @@ static csparse_status validate_run(const csparse_info *info, array_id array, con
     return CSPARSE_OK;
 }
 
+static csparse_status convert_piece(void *out, const target *to, array_id array, const void *run,
+                                    int64_t first, int64_t count)
+{
+    const int64_t rebase = rebase_of(to, array);
+    if (rebase == 0)
+        return retype_run(out, &to->wanted, run, &to->stored, array, first, count);
+    /* The run does not fall, and the part's first and last offsets are known. */
+    const int64_t low = index_at(run, to->stored.offset_type, 0) - to->stored.settings.base;
+    const int64_t high =
+        index_at(run, to->stored.offset_type, count - 1) - to->stored.settings.base;
+    if (low < rebase || high > to->part[ARRAY_INDICES].end)
+        return fail(CSPARSE_CORRUPT,
+                    "offsets[%" PRId64 ":%" PRId64
+                    "] are not between those at the ends of the range: offsets never fall",
+                    first, first + count);
+    const int64_t shift = to->wanted.settings.base - to->stored.settings.base - rebase;
+    for (int64_t i = 0; i < count; i++)
+        index_set(out, to->wanted.offset_type, i, index_at(run, to->stored.offset_type, i) + shift);
+    return CSPARSE_OK;
+}
+
 /* Converts elements as stored into their final place. `run` is NULL for a pattern's values. */
 static csparse_status convert_run(const target *to, workbench *bench, array_id array,
                                   const uint8_t *run, int64_t first, int64_t count)
 {
     if (!target_on_device(to))
-        return retype_run(final_place(to, array, first), &to->wanted, run, &to->stored, array,
-                          first, count);
+        return convert_piece(final_place(to, array, first), to, array, run, first, count);
     const size_t from_size = type_size(array_type(&to->stored, array));
     const size_t to_size = element_size(array_type(&to->wanted, array));
     const int64_t most = (int64_t)(SLOT_BYTES / to_size);
@@ -124,8 +160,8 @@ static csparse_status convert_run(const target *to, workbench *bench, array_id a
         const int64_t piece = min_i64(most, count - done);
         void *slot;
         TRY(next_slot(&slot, to, bench));
-        TRY(retype_run(slot, &to->wanted, run ? run + (size_t)done * from_size : NULL, &to->stored,
-                       array, first + done, piece));
+        TRY(convert_piece(slot, to, array, run ? run + (size_t)done * from_size : NULL,
+                          first + done, piece));
         TRY(lane_upload(bench->staging, final_place(to, array, first + done),
                         (size_t)piece * to_size));
     }
@@ -136,14 +172,17 @@ static csparse_status convert_run(const target *to, workbench *bench, array_id a
 static csparse_status accept_run(const target *to, workbench *bench, array_id array,
                                  const void *run, int64_t first, int64_t count, offset_span *span)
 {
-    const bool in_place = lands_in_place(to, array);
+    const bool in_place = lands_in_place(to, array, first, count);
     if (in_place && target_on_device(to)) /* the device validates, at its own memory's speed */
         return lane_upload(bench->staging, final_place(to, array, first),
                            (size_t)count * type_size(array_type(&to->stored, array)));
     TRY(validate_run(&to->stored, array, run, first, count, span));
     if (in_place || !keeps(to, array))
         return CSPARSE_OK;
-    return convert_run(to, bench, array, run, first, count);
+    const element_range range = target_range(to, array);
+    const int64_t start = max_i64(first, range.first), end = min_i64(first + count, range.end);
+    const size_t skipped = (size_t)(start - first) * type_size(array_type(&to->stored, array));
+    return convert_run(to, bench, array, (const uint8_t *)run + skipped, start, end - start);
 }
 
 static csparse_status accept_encoded(const target *to, workbench *bench, array_id array,
@@ -151,8 +190,8 @@ static csparse_status accept_encoded(const target *to, workbench *bench, array_i
                                      offset_span *span)
 {
     void *run;
-    TRY(lands_in_place(to, array) ? direct_landing(&run, to, bench, array, first)
-                                  : need_buffer(&run, &bench->decoded));
+    TRY(lands_in_place(to, array, first, c->count) ? direct_landing(&run, to, bench, array, first)
+                                                   : need_buffer(&run, &bench->decoded));
     TRY(in_chunk(chunk_decode(run, array_type(&to->stored, array), c->count, &bench->decoding,
                               c->codec, stored, c->bytes),
                  array, first));
@@ -181,8 +220,10 @@ csparse_status target_close(target *to, workbench *benches, int bench_count, csp
 {
     for (int i = 0; i < bench_count && status == CSPARSE_OK; i++)
         status = shipment_send(&benches[i].packed, benches[i].staging, &to->faults);
+    const element_range entries = target_range(to, ARRAY_INDICES);
     if (status == CSPARSE_OK && to->stored.value_type == CSPARSE_PATTERN && keeps(to, ARRAY_VALUES))
-        status = convert_run(to, benches, ARRAY_VALUES, NULL, 0, to->stored.nnz);
+        status = convert_run(to, benches, ARRAY_VALUES, NULL, entries.first,
+                             entries.end - entries.first);
     for (workbench *bench = benches; bench < benches + bench_count; bench++) {
         status = lane_release(bench->staging, status);
         decoder_free(bench->decoding);

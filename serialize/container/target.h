@@ -5,12 +5,25 @@
 
 #include "serialize/container/shipment.h"
 
+typedef struct element_range {
+    int64_t first, end;
+} element_range;
+
 typedef struct target {
     csparse_info stored, wanted;
     void *arrays[ARRAY_COUNT]; /* of `wanted`; one that is NULL is only checked */
     csparse_place place;       /* of the arrays. A device's are for the caller to validate. */
     fault_cell faults;
+
+    /* NULL, or the elements of each stored array that `arrays` hold. Offsets then count from the
+     * first of the indices. */
+    const element_range *part;
 } target;
+
+static inline element_range target_range(const target *to, array_id array)
+{
+    return to->part ? to->part[array] : (element_range){0, array_length(&to->stored, array)};
+}
 
 /* The buffers that one thread uses to bring chunks in. All zero is ready for use. */
 typedef struct workbench {

@@ -230,3 +230,51 @@ csparse_status walker_skip_payload(walker *w, const segment *s)
                          "a segment's payload"));
     return CSPARSE_OK;
 }
+
+csparse_status walker_skip_entry(walker *w)
+{
+    for (;;) {
+        segment s;
+        bool found;
+        TRY(walker_next_segment(w, &s, &found));
+        if (!found)
+            return CSPARSE_OK;
+        TRY(walker_skip_payload(w, &s));
+    }
+}
+
+/* Only a walk from the front can tell a message that was cut short from one that is damaged. */
+static csparse_status explain_trailer(walker *w)
+{
+    w->in->position = MAGIC_BYTES;
+    for (;;) {
+        bool found;
+        TRY(walker_next_entry(w, &found));
+        if (!found)
+            return fail(CSPARSE_CORRUPT, "the trailer changed while being read");
+        TRY(walker_skip_entry(w));
+    }
+}
+
+csparse_status walker_read_directory(walker *w, byte_list *table)
+{
+    const int64_t end = w->in->size - TRAILER_BYTES;
+    if (end < MAGIC_BYTES)
+        return explain_trailer(w);
+    uint8_t trailer[TRAILER_BYTES], expected[TRAILER_BYTES];
+    w->in->position = end;
+    TRY(read_exactly(w->in, trailer, sizeof trailer, "the trailer"));
+    const int64_t position = (int64_t)big_endian_at(trailer + TRAILER_BYTES - 18, 8);
+    const uint64_t hash = big_endian_at(trailer + TRAILER_BYTES - 8, 8);
+    layout_trailer(expected, end, position, hash);
+    if (memcmp(trailer, expected, sizeof trailer) != 0 || position < MAGIC_BYTES || position >= end)
+        return explain_trailer(w);
+    w->in->position = position;
+    TRY(read_record(w));
+    if (w->kind != RECORD_DIRECTORY || w->hash != hash || w->in->position != end)
+        return explain_trailer(w);
+    const void *rows;
+    size_t bytes;
+    TRY(in_record(w, parse_directory(&rows, &bytes, &w->map)));
+    return byte_list_append(table, rows, bytes);
+}

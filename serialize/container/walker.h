@@ -40,6 +40,13 @@ csparse_status walker_next_segment(walker *w, segment *out, bool *found);
 /* Passes a segment's payload without checking it. */
 csparse_status walker_skip_payload(walker *w, const segment *s);
 
+/* Passes the rest of the present entry, checking only its records. */
+csparse_status walker_skip_entry(walker *w);
+
+/* Right after walker_open, on a seekable source: reads the trailer and the directory that it points
+ * to, and copies the table. */
+csparse_status walker_read_directory(walker *w, byte_list *table);
+
 /* Reads exactly `size` bytes of `what`, or gives CSPARSE_TRUNCATED. */
 csparse_status read_exactly(source *in, void *to, size_t size, const char *what);
 csparse_status fail_truncated(int64_t end, const char *what);

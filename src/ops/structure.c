@@ -97,15 +97,6 @@ static csparse_status take_part(csparse_matrix **out, const csparse_matrix *matr
     return status;
 }
 
-static csparse_status check_range(const char *name, int64_t first, int64_t end, int64_t count)
-{
-    if (first >= 0 && first <= end && end <= count)
-        return CSPARSE_OK;
-    return fail(CSPARSE_BAD_ARGUMENT,
-                "%s [%" PRId64 ", %" PRId64 ") are not a range within [0, %" PRId64 ")", name,
-                first, end, count);
-}
-
 csparse_status csparse_slice(csparse_matrix **out, const csparse_matrix *matrix, int64_t first_row,
                              int64_t end_row, int64_t first_col, int64_t end_col, void *stream)
 {

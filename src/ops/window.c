@@ -40,3 +40,12 @@ csparse_status window_take(csparse_matrix **out, const csparse_matrix *matrix, w
     walk_window(*out, matrix, &part, info_lines(&info));
     return CSPARSE_OK;
 }
+
+csparse_status check_range(const char *name, int64_t first, int64_t end, int64_t count)
+{
+    if (first >= 0 && first <= end && end <= count)
+        return CSPARSE_OK;
+    return fail(CSPARSE_BAD_ARGUMENT,
+                "%s [%" PRId64 ", %" PRId64 ") are not a range within [0, %" PRId64 ")", name,
+                first, end, count);
+}

@@ -36,6 +36,9 @@ SHARED int64_t window_index(const window *part, const csparse_matrix *matrix, in
 csparse_status window_take(csparse_matrix **out, const csparse_matrix *matrix, window part,
                            void *stream);
 
+/* Refuses a caller's [first, end) that does not lie within [0, count); `name` is like "rows". */
+csparse_status check_range(const char *name, int64_t first, int64_t end, int64_t count);
+
 END_C
 
 #endif
