@@ -78,17 +78,27 @@ double now(void)
 }
 
 /* Negative if the system has no such field. */
+static double system_figure(const char *path, const char *field)
+{
+    double figure = -1;
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return figure;
+    for (char line[256]; fgets(line, sizeof line, file);)
+        if (strncmp(line, field, strlen(field)) == 0)
+            figure = strtod(line + strlen(field), NULL);
+    fclose(file);
+    return figure;
+}
+
 static double status_bytes(const char *field)
 {
-    double bytes = -1;
-    FILE *status = fopen("/proc/self/status", "r");
-    if (!status)
-        return bytes;
-    for (char line[256]; fgets(line, sizeof line, status);)
-        if (strncmp(line, field, strlen(field)) == 0)
-            bytes = 1024 * strtod(line + strlen(field), NULL);
-    fclose(status);
-    return bytes;
+    return 1024 * system_figure("/proc/self/status", field);
+}
+
+double bytes_read(void)
+{
+    return system_figure("/proc/self/io", "rchar:");
 }
 
 double reset_peak_memory(void)

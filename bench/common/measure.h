@@ -24,6 +24,9 @@ void report_for(csparse_compression mode, const char *name, double value);
 /* Seconds on a steady clock. */
 double now(void);
 
+/* What this process has taken through read() and its kin so far. */
+double bytes_read(void);
+
 /* Restarts the peak of resident memory, and returns the bytes that are resident now. */
 double reset_peak_memory(void);
 

@@ -1,5 +1,7 @@
 #include "command.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
@@ -95,6 +97,25 @@ bool option_number(double *out, const arguments *given, int option)
         return refuse_value(given, option, "a finite number, 0 or more");
     *out = number;
     return true;
+}
+
+/* Passes the digits at *text and the character after them, which must be `last`. */
+static bool take_count(int64_t *out, const char **text, char last)
+{
+    char *end;
+    errno = 0;
+    *out = strtoll(*text, &end, 10);
+    const bool valid = isdigit((unsigned char)**text) && errno == 0 && *end == last;
+    *text = end + 1;
+    return valid;
+}
+
+bool option_range(int64_t *first, int64_t *end, const arguments *given, int option)
+{
+    const char *text = given->values[option];
+    if (!text || (take_count(first, &text, ':') && take_count(end, &text, '\0') && *first <= *end))
+        return true;
+    return refuse_value(given, option, "A:B, two whole numbers with 0 <= A <= B");
 }
 
 const char *input_path(const char *operand)

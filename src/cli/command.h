@@ -49,6 +49,7 @@ bool parse_arguments(arguments *out, const command *chosen, int count, char **ar
 bool option_choice(int *out, const arguments *given, int option);
 bool option_count(int32_t *out, const arguments *given, int option);
 bool option_number(double *out, const arguments *given, int option);
+bool option_range(int64_t *first, int64_t *end, const arguments *given, int option);
 
 /* The path that the library takes for an operand, which may be "-". */
 const char *input_path(const char *operand);

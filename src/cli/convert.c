@@ -8,6 +8,7 @@
 
 enum {
     NAME,
+    ROWS,
     FORMAT,
     LAYOUT,
     TYPE,
@@ -152,7 +153,9 @@ static outcome run(const arguments *given)
                     .name = given->values[NAME],
                     .reading = CSPARSE_READ_OPTIONS_INIT,
                     .writing = CSPARSE_WRITE_OPTIONS_INIT};
-    if (!choose_options(&c.reading, &c.writing, given))
+    c.rows.wanted = given->values[ROWS] != NULL;
+    if (!choose_options(&c.reading, &c.writing, given) ||
+        !option_range(&c.rows.first, &c.rows.end, given, ROWS))
         return OUTCOME_TROUBLE;
     if (c.writing.format != CSPARSE_FORMAT_MTX && is_terminal(c.target)) {
         complain("will not write binary data to a terminal; redirect it, or add --format mtx");
@@ -176,6 +179,7 @@ const command convert_command = {
                "to .csp, every entry is kept with its name and metadata.\n\n"
                "Types: pattern bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128\n",
     .options = {[NAME] = {"name", "NAME", "convert this entry of a .csp file alone"},
+                [ROWS] = {"rows", "A:B", "only rows A to B - 1, counted from 0"},
                 [FORMAT] = {"format", "csp|mtx|mtx.gz", "OUT's format, whatever its name"},
                 [LAYOUT] = {"layout", "csr|csc", "store by rows or by columns"},
                 [TYPE] = {"type", "TYPE", "the type of the values"},

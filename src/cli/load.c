@@ -117,5 +117,7 @@ outcome input_load(csparse_matrix **out, const input *in, const csparse_entry *e
             return load_updated(out, in, entry, &options, rows);
         options.name = entry->name;
     }
-    return input_report(in, csparse_load(out, in->path, &options));
+    return input_report(in, rows.wanted
+                                ? csparse_load_rows(out, in->path, rows.first, rows.end, &options)
+                                : csparse_load(out, in->path, &options));
 }
