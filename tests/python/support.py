@@ -14,6 +14,8 @@ def data_files(folder, pattern="*"):
     if not root:
         return [pytest.param(None, marks=pytest.mark.skip("CSPARSE_TEST_DATA is not set"))]
     paths = sorted((Path(root) / folder).glob(pattern))
+    if os.environ.get("CSPARSE_TEST_QUICK") == "1" and folder == "real":
+        paths = sorted(paths, key=lambda path: path.stat().st_size)[: len(paths) // 4 + 1]
     assert paths, f"{root}/{folder} holds no {pattern}"
     return [pytest.param(path, id=path.name) for path in paths]
 
