@@ -6,6 +6,7 @@ project(csparse VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "CSR and CSC sparse matrices with fast, checked serialization")
 
 set(CSPARSE_CUDA AUTO CACHE STRING "Use the CUDA Toolkit: AUTO, ON or OFF")
+set(CSPARSE_MPI AUTO CACHE STRING "Build libcsparse_mpi: AUTO, ON or OFF")
 set(CSPARSE_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
 option(CSPARSE_WERROR "Treat warnings as errors" OFF)
 option(CSPARSE_TESTS "Build the tests" OFF)
@@ -19,6 +20,7 @@ endif()
 include(GNUInstallDirs)
 include(src/cmake/compilers.cmake)
 include(src/cmake/library.cmake)
+include(src/cmake/mpi.cmake)
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 if(command_sources)

@@ -68,6 +68,16 @@ static csparse_status read_listed(request *r, listed_entry *entry,
     return read_lines(&r->made, entry, r->range, options);
 }
 
+csparse_status load_lines(csparse_matrix **out, listed_entry *entry, element_range lines,
+                          const csparse_read_options *options)
+{
+    request r = {NULL, listed_info(entry)->layout, lines};
+    csparse_status status = read_listed(&r, entry, options);
+    if (status == CSPARSE_OK)
+        status = conform(&r.made, options);
+    return matrix_publish(out, r.made, status);
+}
+
 static csparse_status slice_whole(request *r, source *in, const csparse_read_options *options)
 {
     csparse_read_options as_stored = *options;
@@ -120,30 +130,4 @@ csparse_status csparse_load_cols(csparse_matrix **out, const char *path, int64_t
                                  const csparse_read_options *options)
 {
     return load_range(out, path, (request){NULL, CSPARSE_CSC, {first, end}}, options);
-}
-
-typedef struct offsets_request {
-    int64_t *out;
-    element_range range;
-} offsets_request;
-
-static csparse_status read_offsets(void *context, source *in, const csparse_read_options *options)
-{
-    const offsets_request *r = context;
-    if (!can_list(in, options))
-        return fail(CSPARSE_UNSUPPORTED, "only a .csp file can give a part of its offsets");
-    listed_entry entry;
-    csparse_status status = listed_open(&entry, in, options->name);
-    if (status == CSPARSE_OK)
-        status = listed_read_elements(r->out, CSPARSE_I64, &entry, ARRAY_OFFSETS, r->range.first,
-                                      r->range.end, options->threads);
-    listed_close(&entry);
-    return status;
-}
-
-/* NOLINTNEXTLINE(readability-non-const-parameter): it is written through the request */
-csparse_status load_offsets(int64_t *out, const char *path, int64_t first, int64_t end,
-                            const csparse_read_options *options)
-{
-    return read_from_path(read_offsets, &(offsets_request){out, {first, end}}, path, options);
 }

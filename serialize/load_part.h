@@ -1,13 +1,11 @@
-/* What a caller needs to choose its ranges. */
+/* A range of a file that is open already. */
 #ifndef CSPARSE_SERIALIZE_LOAD_PART_H
 #define CSPARSE_SERIALIZE_LOAD_PART_H
 
-#include <csparse/io.h>
+#include "serialize/container/listed_entry.h"
 
-/* Elements [first, end) of the offsets of the matrix that the options name, with their stored base.
- * It reads only the chunks that hold them, so anything but a .csp file gives CSPARSE_UNSUPPORTED.
- * For many reads of one file, see listed_read_elements. */
-csparse_status load_offsets(int64_t *out, const char *path, int64_t first, int64_t end,
-                            const csparse_read_options *options);
+/* csparse_load_rows of a CSR entry, or csparse_load_cols of a CSC one. The options are resolved. */
+csparse_status load_lines(csparse_matrix **out, listed_entry *entry, element_range lines,
+                          const csparse_read_options *options);
 
 #endif

@@ -55,7 +55,7 @@ run_pytest() {
     tally "Python tests, $1" $status $(($(junit_count tests) - failures - skips)) $failures "$skips"
 }
 
-need_packages libcriterion-dev locales
+need_packages libcriterion-dev locales libopenmpi-dev openmpi-bin
 need_python
 for preset in "${@:-default}"; do
     configure "$preset" -DCSPARSE_TESTS=ON

@@ -30,6 +30,8 @@ have() {
     libzstd-dev) pkg-config --exists libzstd ;;
     zlib1g-dev) pkg-config --exists zlib ;;
     libcriterion-dev) pkg-config --exists criterion ;;
+    libopenmpi-dev) command -v mpicc ;;
+    openmpi-bin) command -v mpirun ;;
     locales) test -d /usr/share/i18n/locales ;;
     python3-venv) python3 -c 'import ensurepip, venv' ;;
     *) command -v "$1" ;;
@@ -87,7 +89,8 @@ configure() {
     shift
     need_packages cmake ninja-build g++ pkg-config libmsgpack-c-dev libxxhash-dev zlib1g-dev \
         libzstd-dev
-    [[ $preset == default || $preset == host ]] || need_packages ccache libcriterion-dev
+    [[ $preset == default || $preset == host ]] ||
+        need_packages ccache libcriterion-dev libopenmpi-dev openmpi-bin
     build=$root/build/$preset
     quietly cmake -S "$root" --preset "$preset" -DCMAKE_CUDA_ARCHITECTURES="$(cuda_architectures)" "$@"
 }

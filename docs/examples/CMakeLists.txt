@@ -21,3 +21,10 @@ add_executable(csparse_hand_over hand_over.c)
 target_link_libraries(csparse_hand_over PRIVATE csparse::csparse)
 set_target_properties(csparse_hand_over PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                       BUILD_RPATH_USE_ORIGIN ON)
+
+if(CSPARSE_HAS_MPI)
+  add_executable(csparse_mpi_checkpoint mpi_checkpoint.c)
+  target_link_libraries(csparse_mpi_checkpoint PRIVATE csparse::mpi)
+  set_target_properties(csparse_mpi_checkpoint PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} BUILD_RPATH_USE_ORIGIN ON)
+endif()

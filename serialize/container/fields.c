@@ -240,6 +240,11 @@ INLINED void pack_text(packer *p, const char *text)
     msgpack_pack_str_with_body(&(msgpack_packer){p, append}, text, strlen(text));
 }
 
+void pack_true(packer *p)
+{
+    msgpack_pack_true(&(msgpack_packer){p, append});
+}
+
 INLINED void pack_count(packer *p, int64_t count)
 {
     msgpack_pack_uint64(&(msgpack_packer){p, append}, (uint64_t)count);

@@ -57,6 +57,7 @@ void packer_restart(packer *p);
 void pack_map(packer *p, size_t keys);
 void pack_array(packer *p, size_t items);
 void pack_text(packer *p, const char *text);
+void pack_true(packer *p);
 void pack_count(packer *p, int64_t count);
 void pack_wide_count(packer *p, int64_t count); /* always 9 bytes */
 void pack_bytes(packer *p, const void *bytes, size_t size);

@@ -2,6 +2,8 @@
 
 #include "src/base/hash.h"
 
+static const uint8_t zeros[MAX_ALIGN];
+
 /* Writes the packed record, and gives its position and hash in *row. */
 static csparse_status write_record(writer *w, directory_row *row)
 {
@@ -61,13 +63,35 @@ static csparse_status write_bin_header(sink *out, size_t length)
 
 csparse_status writer_segment(writer *w, const segment *s)
 {
-    static const uint8_t zeros[MAX_ALIGN];
     pack_segment(&w->record, s);
     TRY(write_listed(w, s->array, s->count));
     const size_t padding = layout_padding(w->out->position, s->align);
     TRY(write_bin_header(w->out, padding));
     TRY(sink_write(w->out, zeros, padding));
     return write_bin_header(w->out, s->bytes);
+}
+
+csparse_status writer_fill(writer *w, size_t align)
+{
+    const size_t position = (size_t)w->out->position;
+    if (position % align == 0)
+        return CSPARSE_OK;
+    packer *p = &w->record;
+    packer_restart(p);
+    pack_map(p, 3);
+    pack_text_field(p, "is", "filler");
+    pack_text(p, "optional");
+    pack_true(p);
+    pack_text(p, "zeros");
+    TRY(p->status);
+    /* The widest header, so that the record's size is known before the count is. */
+    const size_t used = (position + PREFIX_BYTES + p->bytes.size + BIN_HEADER_BYTES) % align;
+    const size_t count = (align - used) % align;
+    uint8_t header[BIN_HEADER_BYTES];
+    layout_bin_header(header, count);
+    TRY(byte_list_append(&p->bytes, header, sizeof header));
+    TRY(byte_list_append(&p->bytes, zeros, count));
+    return write_listed(w, ROLE_OPTIONAL, 0);
 }
 
 csparse_status writer_end(writer *w, int64_t nnz)

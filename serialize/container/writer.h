@@ -26,6 +26,9 @@ csparse_status writer_rewrite_head(writer *w, const head *entry);
 /* Writes up to the payload; the caller then writes the chunks' bytes to the sink. */
 csparse_status writer_segment(writer *w, const segment *s);
 
+/* Brings the position to a multiple of `align`, at most MAX_ALIGN, with an optional record. */
+csparse_status writer_fill(writer *w, size_t align);
+
 csparse_status writer_end(writer *w, int64_t nnz);
 
 #endif

@@ -138,16 +138,24 @@ static csparse_status sync_folder(const atomic_file *file)
     return fail_errno(error, "the new file is in place, but its folder cannot be synced");
 }
 
-static csparse_status commit(atomic_file *file)
+csparse_status atomic_file_reveal(atomic_file *file)
+{
+    return file->temporary[0] == '\0' ? take_temporary_name(file, 0) : CSPARSE_OK;
+}
+
+static csparse_status finish_writing(atomic_file *file)
 {
     if (file->durable && fsync(file->fd) != 0)
         return fail_errno(errno, "cannot sync");
-    if (file->temporary[0] == '\0')
-        TRY(take_temporary_name(file, 0));
+    TRY(atomic_file_reveal(file));
     const int closed = close(file->fd);
     file->fd = -1;
-    if (closed != 0)
-        return fail_errno(errno, "cannot finish writing");
+    return closed == 0 ? CSPARSE_OK : fail_errno(errno, "cannot finish writing");
+}
+
+static csparse_status commit(atomic_file *file)
+{
+    TRY(finish_writing(file));
     if (renameat(file->folder, file->temporary, file->folder, file->name) != 0)
         return fail_errno(errno, "cannot put the new file in place");
     file->temporary[0] = '\0';
@@ -162,6 +170,31 @@ csparse_status atomic_file_close(atomic_file *file, csparse_status status)
         close(file->fd);
     if (file->temporary[0] != '\0')
         unlinkat(file->folder, file->temporary, 0);
+    if (file->folder >= 0)
+        close(file->folder);
+    return status;
+}
+
+csparse_status atomic_file_join(atomic_file *file, const char *path, const atomic_file *opened)
+{
+    *file = *opened;
+    file->fd = -1;
+    file->folder = AT_FDCWD;
+    csparse_status status = find_target(file, path);
+    if (status == CSPARSE_OK && strcmp(file->name, opened->name) != 0)
+        status = fail(CSPARSE_BAD_ARGUMENT, "its own path, %s, names another file", path);
+    if (status == CSPARSE_OK &&
+        (file->fd = openat(file->folder, file->temporary, O_WRONLY | O_NOFOLLOW | O_CLOEXEC)) < 0)
+        status = fail_errno(errno, "cannot open the new file; do all see the same folder?");
+    return status == CSPARSE_OK ? status : atomic_file_leave(file, status);
+}
+
+csparse_status atomic_file_leave(atomic_file *file, csparse_status status)
+{
+    if (status == CSPARSE_OK)
+        status = finish_writing(file);
+    if (file->fd >= 0)
+        close(file->fd);
     if (file->folder >= 0)
         close(file->folder);
     return status;

@@ -23,6 +23,13 @@ csparse_status atomic_file_scratch(int *fd, const atomic_file *file);
  * it and returns that status. */
 csparse_status atomic_file_close(atomic_file *file, csparse_status status);
 
+/* For writing from several processes. The opener gives the file its temporary name, and the others
+ * join it with a copy of the opener's struct. They leave before it closes the file: with CSPARSE_OK
+ * that makes what they wrote as durable as the opener asked. */
+csparse_status atomic_file_reveal(atomic_file *file);
+csparse_status atomic_file_join(atomic_file *file, const char *path, const atomic_file *opened);
+csparse_status atomic_file_leave(atomic_file *file, csparse_status status);
+
 END_C
 
 #endif

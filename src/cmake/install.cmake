@@ -36,3 +36,12 @@ if(CSPARSE_HAS_CUDA)
 endif()
 configure_file(${CMAKE_CURRENT_LIST_DIR}/csparse.pc.in csparse.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/csparse.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(CSPARSE_HAS_MPI)
+  set_target_properties(csparse_mpi PROPERTIES INSTALL_RPATH "$ORIGIN"
+                        INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS csparse_mpi EXPORT csparse-mpi)
+  install(EXPORT csparse-mpi NAMESPACE csparse:: DESTINATION ${package_folder})
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/csparse-mpi.pc.in csparse-mpi.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/csparse-mpi.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()

@@ -12,7 +12,7 @@ pkg_check_modules(CSPARSE_XXHASH REQUIRED libxxhash>=0.8) # its header alone is 
 
 set(patterns)
 foreach(folder src/base src/device src/matrix src/ops serialize serialize/codec
-        serialize/transport serialize/container serialize/formats)
+        serialize/transport serialize/container serialize/formats serialize/group)
   list(APPEND patterns ${folder}/*.c ${folder}/*.cpp ${folder}/*.cu)
 endforeach()
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})

@@ -14,7 +14,7 @@ from pathlib import Path
 import binding
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "ranks")
 sys.path.append(str(Path(__file__).parents[2] / "docs" / "examples"))
 
 SAVED_OPTIONS = "CSPARSE_SAVED_ASAN_OPTIONS"

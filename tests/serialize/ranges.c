@@ -1,5 +1,4 @@
 /* Ranges of rows and columns of a file. */
-#include "serialize/load_part.h"
 #include "tests/support/forge.h"
 #include "tests/support/gpu.h"
 #include "tests/support/transports.h"
@@ -255,11 +254,6 @@ Test(ranges, bad_ones_are_refused_and_the_limit_is_the_parts)
     options.max_bytes = 5000;
     assert_fails(csparse_load_cols(&part, path, 0, 900, &options), CSPARSE_OVER_LIMIT, "max_bytes");
     assert_true(part == NULL);
-
-    int64_t offsets[3];
-    assert_ok(load_offsets(offsets, path, 998, 1001, NULL));
-    assert_bytes(offsets, ((int64_t[]){998, 999, 1000}), sizeof offsets);
-    assert_fails(load_offsets(offsets, path, 999, 1002, NULL), CSPARSE_BAD_ARGUMENT, "offsets");
     reference_free(&r);
 }
 

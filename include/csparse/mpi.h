@@ -1,0 +1,90 @@
+/* Matrices across MPI ranks. Link libcsparse_mpi: pkg-config csparse-mpi, or CMake's csparse::mpi.
+ *
+ * A distributed matrix is one block on each rank, in rank order: consecutive rows of a CSR matrix
+ * with global column indices, or consecutive columns of a CSC one. A rank with no share holds a
+ * block of no rows (columns). Matrices may be of any size and in any place, which may differ from
+ * rank to rank; MPI need not know CUDA. All that arrives is checked as <csparse/io.h> describes.
+ *
+ * Errors. If a call fails on one rank, it returns the same status on all that take part, with the
+ * same message, which names the rank and the cause. Outputs are then NULL, and the communicator is
+ * fit for the next call. Only a bad communicator, or a bad peer or tag for send and receive, is
+ * refused on the spot, since nobody can be told. timeout_ms plays no part.
+ *
+ * If a process dies, MPI decides: mpirun normally ends the whole job, and otherwise the others may
+ * wait for good, as they do for a rank that never makes the call. An MPI error goes to the
+ * communicator's handler; if that returns, the status is CSPARSE_IO_ERROR, perhaps on one rank
+ * only. A save that is cut short leaves the old file whole, and may leave a .csparse-*.tmp by it.
+ *
+ * Collective calls work on a duplicate of the communicator, so they never meet the caller's own
+ * messages. Only the calling thread calls MPI: MPI_THREAD_FUNNELED is enough. */
+#ifndef CSPARSE_MPI_H
+#define CSPARSE_MPI_H
+
+#include <csparse/io.h>
+
+#include <mpi.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Between two ranks. ----
+ *
+ * A matrix travels as several messages with the tag, and answers come back with it, so neither rank
+ * may have other messages for the other under way with that tag. Like MPI_Ssend, a send returns
+ * only once the matrix is received. The source may be MPI_ANY_SOURCE and the tag MPI_ANY_TAG; to
+ * learn them, call MPI_Probe first. The caller destroys *out. */
+CSPARSE_API csparse_status csparse_mpi_send(const csparse_matrix *matrix, int destination, int tag,
+                                            MPI_Comm comm, const csparse_write_options *options);
+CSPARSE_API csparse_status csparse_mpi_recv(csparse_matrix **out, int source, int tag,
+                                            MPI_Comm comm, const csparse_read_options *options);
+
+/* ---- Collective calls. A matrix that is an input is read after options->place.stream. ---- */
+
+/* Gives every other rank its own copy of the root's *matrix, to destroy. The root's stays as it is,
+ * on failure too. */
+CSPARSE_API csparse_status csparse_mpi_broadcast(csparse_matrix **matrix, int root, MPI_Comm comm,
+                                                 const csparse_read_options *options);
+
+/* Gives each rank, the root too, a block of the root's matrix, to destroy; other ranks' `matrix` is
+ * ignored. This rank gets rows (columns, for CSC) [range[0], range[1]), counted from 0; ranges may
+ * overlap or leave gaps. NULL ranges split the matrix in rank order, evenly by stored entries.
+ * Unless `first` is NULL, *first is where the block starts.
+ *
+ * Blocks are general: those of a symmetric, Hermitian or triangular matrix hold their rows of the
+ * whole matrix that it stands for. options->layout converts a block after the split. */
+CSPARSE_API csparse_status csparse_mpi_scatter(csparse_matrix **out, int64_t *first,
+                                               const csparse_matrix *matrix, const int64_t *range,
+                                               int root, MPI_Comm comm,
+                                               const csparse_read_options *options);
+
+/* Joins the blocks into a matrix for the root to destroy. Elsewhere *out is NULL.
+ *
+ * The blocks agree in layout, base, index type, value type and the dimension that they share. The
+ * offsets become 64-bit if any block's are, or if the entries need it. `settings`, the same on all
+ * ranks, are the whole matrix's: so the blocks of a symmetric matrix may hold one triangle. With
+ * NULL they are the blocks' own, which must be alike and, on more than one rank, general. */
+CSPARSE_API csparse_status csparse_mpi_gather(csparse_matrix **out, const csparse_matrix *block,
+                                              const csparse_settings *settings, int root,
+                                              MPI_Comm comm, const csparse_read_options *options);
+
+/* Saves the matrix that csparse_mpi_gather would make as one ordinary .csp file, as atomically and
+ * durably as csparse_save. Each rank writes its own block, so all must see the path's folder. The
+ * name, metadata, compression and no_fsync are rank 0's; values_only is refused. */
+CSPARSE_API csparse_status csparse_mpi_save(const csparse_matrix *block,
+                                            const csparse_settings *settings, const char *path,
+                                            MPI_Comm comm, const csparse_write_options *options);
+
+/* Gives each rank the block that csparse_mpi_scatter would, from any .csp file, whoever wrote it.
+ * A rank reads only the chunks that hold its block, unless the matrix is not general. If the ranks
+ * do not all find the same content, as when a save replaces the file meanwhile, the status is
+ * CSPARSE_IO_ERROR. Other formats and pipes give CSPARSE_UNSUPPORTED. */
+CSPARSE_API csparse_status csparse_mpi_load(csparse_matrix **out, int64_t *first, const char *path,
+                                            const int64_t *range, MPI_Comm comm,
+                                            const csparse_read_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
