@@ -74,18 +74,6 @@ static void time_sends(int64_t rounds, const char *path, int threads)
     free(raw.block);
 }
 
-/* What this process has read so far, by the kernel's count; 0 on a system that does not tell. */
-static double bytes_read(void)
-{
-    char line[64];
-    FILE *file = fopen("/proc/self/io", "r");
-    if (!file)
-        return 0;
-    const double bytes = fgets(line, sizeof line, file) ? strtod(line + strlen("rchar:"), NULL) : 0;
-    (void)fclose(file);
-    return bytes;
-}
-
 static void time_loads(int64_t rounds, const char *path, MPI_Comm comm, int ranks)
 {
     char seconds_name[32], bytes_name[32];
