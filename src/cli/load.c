@@ -52,6 +52,12 @@ static outcome sparsify(csparse_matrix **out, const input *in, const csparse_ent
             csparse_from_dense(out, part, options->layout ? options->layout : CSPARSE_CSR,
                                options->index_type ? options->index_type : CSPARSE_I64, 0, NULL));
     csparse_dense_free(whole);
+    if (result != OUTCOME_FINE || options->value_type != CSPARSE_PATTERN)
+        return result;
+    csparse_matrix *valued = *out;
+    result = input_report(
+        in, csparse_cast(out, valued, CSPARSE_SAME_TYPE, CSPARSE_SAME_TYPE, CSPARSE_PATTERN, NULL));
+    csparse_destroy(valued);
     return result;
 }
 
@@ -66,7 +72,8 @@ static csparse_status update(csparse_matrix **out, const input *in, const cspars
     options.value_type = CSPARSE_PATTERN;
     options.layout = CSPARSE_SAME_LAYOUT;
     csparse_matrix *pattern, *updated = NULL;
-    csparse_status status = csparse_load(&pattern, in->path, &options);
+    /* A load would go through the whole file again for each update. This reads one entry. */
+    csparse_status status = csparse_map(&pattern, in->path, &options);
     if (status == CSPARSE_OK)
         status = csparse_cast(&updated, pattern, CSPARSE_SAME_TYPE, CSPARSE_SAME_TYPE, type, NULL);
     csparse_destroy(pattern);

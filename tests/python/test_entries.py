@@ -127,3 +127,26 @@ def test_convert_and_diff_choose_an_entry_by_name(problem, command, tmp_path):
     command("convert", text, "-", "--name", "A", status=2)
     alone = binding.from_scipy(MATRIX).serialize(values_only=1)
     assert b"values alone" in command("convert", "-", "-", input=alone, status=1).stderr
+
+
+def test_a_dense_array_converts_to_its_pattern(problem, command):
+    text = command("convert", problem, "-", "--name=b", "--format=mtx", "--type=pattern").stdout
+    assert text.split()[3] == b"pattern"
+    found = scipy.io.mmread(io.BytesIO(text), spmatrix=False)
+    np.testing.assert_array_equal(found.toarray(), DENSE != 0)
+
+
+def test_converting_an_update_reads_no_other_update(command, tmp_path):
+    path, file = tmp_path / "steps.csp", c.c_void_p()
+    binding.call("writer_open", c.byref(file), os.fsencode(path), labelled("", {}, no_fsync=1))
+    for name, factor in ("", 1), ("good", 2), ("damaged", 3):
+        options = labelled(name, {}, values_only=factor > 1, compression=1)
+        binding.call("writer_add", file, binding.from_scipy(factor * MATRIX), options)
+    binding.call("writer_commit", file)
+    binding.library().csparse_writer_destroy(file)
+    values = (3 * MATRIX).data.tobytes()
+    path.write_bytes(path.read_bytes().replace(values, bytes(len(values))))
+    text = command("convert", path, "-", "--name=good", "--format=mtx").stdout
+    found = scipy.io.mmread(io.BytesIO(text), spmatrix=False)
+    np.testing.assert_array_equal(found.toarray(), 2 * MATRIX.toarray())
+    assert b"checksum" in command("convert", path, "-", status=1).stderr
