@@ -55,6 +55,16 @@ static csparse_status check_key_count(size_t keys)
     return CSPARSE_OK;
 }
 
+/* The head must fit a record, with its other fields. A text takes less there than in memory. */
+static csparse_status check_label_size(label given)
+{
+    const size_t bytes = label_bytes(given), most = MAX_RECORD_BYTES - KIB;
+    if (bytes > most)
+        return fail(CSPARSE_OVER_LIMIT, "the metadata takes %zu bytes, past the limit of %zu",
+                    bytes, most);
+    return CSPARSE_OK;
+}
+
 csparse_status label_check(label given)
 {
     if (given.name)
@@ -62,6 +72,7 @@ csparse_status label_check(label given)
                        CSPARSE_BAD_ARGUMENT));
     const size_t count = count_texts(given);
     TRY(check_key_count(count / 2));
+    TRY(check_label_size(given));
     for (size_t i = 0; i < count; i++) {
         const char *text = given.metadata[i];
         TRY(check_text(text, strlen(text), MAX_RECORD_BYTES, "the metadata", CSPARSE_BAD_ARGUMENT));

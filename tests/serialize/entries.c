@@ -190,6 +190,12 @@ Test(entries, bad_arguments_leave_the_writer_as_it_was)
     assert_fails(csparse_writer_add_dense(file, one, &write), CSPARSE_BAD_ARGUMENT, "repeats");
     write.metadata = (const char *[]){"k", NULL};
     assert_fails(csparse_writer_add_dense(file, one, &write), CSPARSE_BAD_ARGUMENT, "no value");
+    char *half_a_record = calloc((32 << 20) + 1, 1);
+    assert_true(half_a_record != NULL);
+    memset(half_a_record, 'a', 32 << 20);
+    write.metadata = (const char *[]){"k", half_a_record, "l", half_a_record, NULL};
+    assert_fails(csparse_writer_add_dense(file, one, &write), CSPARSE_OVER_LIMIT, "metadata");
+    free(half_a_record);
     write.metadata = NULL;
     assert_fails(csparse_writer_add_dense(file, csparse_host_vector(CSPARSE_F64, NULL, 1), &write),
                  CSPARSE_BAD_ARGUMENT, "");
