@@ -79,6 +79,53 @@ static void check_finished_calls(const late_write *w, int stall)
     }
 }
 
+static void write_entries(const late_write *w, const char *path, int stall)
+{
+    const csparse_arrays arrays = csparse_get_arrays(w->matrix);
+    const csparse_dense values =
+        csparse_vector(arrays.value_type, (void *)arrays.values, arrays.nnz, arrays.place);
+    csparse_write_options write = writing_from(w->gpu);
+    csparse_writer *file;
+    assert_ok(csparse_writer_open(&file, path, &write));
+    assert_ok(csparse_writer_begin(file, &w->fresh.info, NULL));
+    begin(w, false, stall);
+    assert_ok(csparse_writer_append(file, w->matrix, w->gpu.stream));
+    begin(w, false, stall);
+    assert_ok(csparse_writer_add_dense(file, values, &write));
+    write.values_only = 1;
+    begin(w, false, stall);
+    assert_ok(csparse_writer_add(file, w->matrix, &write));
+    assert_ok(csparse_writer_commit(file));
+    csparse_writer_destroy(file);
+}
+
+static void check_entries(const late_write *w, int stall)
+{
+    set_case("blocks, a dense array and an update");
+    const size_t size = reference_sizes(&w->fresh).values;
+    write_entries(w, temp_path("entries.csp"), stall);
+    csparse_matrix *made;
+    assert_ok(csparse_load(&made, temp_path("entries.csp"), NULL));
+    assert_fresh(w, made);
+    csparse_dense dense;
+    assert_ok(csparse_load_dense(&dense, temp_path("entries.csp"), NULL));
+    assert_bytes(dense.data, w->fresh.values, size);
+    csparse_dense_free(dense);
+
+    /* An update that does not wait is overwritten. */
+    const csparse_read_options read = reading_into(w->gpu);
+    stall_stream(w->gpu, stall);
+    assert_cuda(cudaMemsetAsync(csparse_mutable_values(w->matrix), 0xff, size, w->gpu.stream));
+    assert_ok(csparse_load_values(w->matrix, temp_path("entries.csp"), &read));
+    assert_cuda(cudaStreamSynchronize(w->gpu.stream));
+    assert_matches(w->matrix, &w->fresh);
+
+    set_case("a shareable copy");
+    begin(w, false, stall);
+    assert_ok(csparse_copy_shareable(&made, w->matrix, w->gpu));
+    assert_fresh(w, made);
+}
+
 static void check_async_calls(const late_write *w)
 {
     set_case("values");
@@ -161,6 +208,8 @@ Test(gpu_stream_order, calls_run_after_the_work_on_their_stream)
     /* A first call loads kernels and pins memory, which waits for the device by accident. */
     check_finished_calls(&w, 0);
     check_finished_calls(&w, STALL_MS);
+    check_entries(&w, 0);
+    check_entries(&w, STALL_MS);
     check_async_calls(&w);
     check_destroy_waits(&w);
     csparse_destroy(w.matrix);
