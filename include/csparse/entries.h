@@ -52,8 +52,9 @@ CSPARSE_API void csparse_writer_destroy(csparse_writer *file);
 /* ---- Dense arrays. ---- */
 
 /* Loads a dense entry into new memory in options->place, with the order that it was saved in and no
- * gaps; value_type converts it. A file of another format gives its matrix, column-major. Release
- * the memory with csparse_dense_free. *out is all zero on failure. */
+ * gaps; value_type converts it. A file of another format gives its matrix, column-major, and may
+ * lose the sign of a zero. Release the memory with csparse_dense_free. *out is all zero on failure.
+ */
 CSPARSE_API csparse_status csparse_load_dense(csparse_dense *out, const char *path,
                                               const csparse_read_options *options);
 
