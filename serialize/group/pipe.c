@@ -1,12 +1,12 @@
 #include "serialize/group/pipe.h"
 
+#include "serialize/codec/codec.h"
 #include "src/base/arithmetic.h"
 #include "src/base/memory.h"
 #include "src/matrix/matrix.h"
 
-/* The writer's raw chunks of 4-byte elements, and so a divisor of what the reader asks for: a piece
- * then lands where it belongs, with no copy. */
-#define PIECE_BYTES (256 * KIB)
+/* What the reader asks for at a time of a raw array, so that a piece lands where it belongs. */
+#define PIECE_BYTES MAX_CHUNK_BYTES
 
 typedef struct pipe_end {
     pipe_route way;
