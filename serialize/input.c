@@ -15,17 +15,13 @@ static csparse_status read_any_format(input_reader reader, void *context, source
     TRY(source_peek(in, SNIFF_BYTES));
     if (in->peeked == 0)
         return fail(CSPARSE_TRUNCATED, "the file is empty");
-    const bool guessed = options->format == CSPARSE_FORMAT_AUTO;
-    if (guessed)
-        options->format =
-            container_recognizes(in->ahead, in->peeked) ? CSPARSE_FORMAT_CSP : CSPARSE_FORMAT_MTX;
-    const bool foreign = options->format != CSPARSE_FORMAT_CSP;
-    if (foreign && is_named(options->name))
+    if (options->format == CSPARSE_FORMAT_AUTO)
+        options->format = container_recognizes(in->ahead, in->peeked)
+                              ? CSPARSE_FORMAT_CSP
+                              : foreign_format_of(in->ahead, in->peeked);
+    if (options->format != CSPARSE_FORMAT_CSP && is_named(options->name))
         return fail(CSPARSE_NOT_FOUND, "only .csp has named entries");
-    const csparse_status status = reader(context, in, options);
-    if (status == CSPARSE_WRONG_FORMAT && foreign && guessed)
-        return fail_within(status, "neither .csp nor Matrix Market");
-    return status;
+    return reader(context, in, options);
 }
 
 csparse_status read_from_path(input_reader reader, void *context, const char *path,

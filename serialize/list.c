@@ -1,8 +1,7 @@
 #include "serialize/list.h"
 
 #include "serialize/container/contents.h"
-#include "serialize/formats/gzip.h"
-#include "serialize/formats/mtx.h"
+#include "serialize/formats/foreign.h"
 
 typedef struct listed_entry {
     csparse_entry entry;
@@ -60,11 +59,9 @@ csparse_status list_csp(csparse_contents **out, source *in)
     return status;
 }
 
-csparse_status list_mtx(csparse_contents **out, source *in)
+csparse_status list_foreign(csparse_contents **out, source *in, const csparse_read_options *options)
 {
-    const bool gzipped = gzip_is_magic(in->ahead, in->peeked);
     entry_summary summary = {0};
-    TRY(mtx_peek(&summary.info, in));
-    return publish(out, gzipped ? CSPARSE_FORMAT_MTX_GZ : CSPARSE_FORMAT_MTX, in->size, &summary,
-                   1);
+    TRY(foreign_peek(&summary.info, in, options));
+    return publish(out, foreign_format_of(in->ahead, in->peeked), in->size, &summary, 1);
 }

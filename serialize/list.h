@@ -8,6 +8,7 @@
 
 /* Sets *out only on success. */
 csparse_status list_csp(csparse_contents **out, source *in);
-csparse_status list_mtx(csparse_contents **out, source *in);
+csparse_status list_foreign(csparse_contents **out, source *in,
+                            const csparse_read_options *options);
 
 #endif

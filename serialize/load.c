@@ -1,6 +1,6 @@
 /* The public calls that read a whole matrix, or describe or check a file. */
 #include "serialize/container/reader.h"
-#include "serialize/formats/mtx.h"
+#include "serialize/formats/foreign.h"
 #include "serialize/input.h"
 #include "serialize/list.h"
 #include "src/matrix/retype.h"
@@ -35,18 +35,10 @@ csparse_status conform(csparse_matrix **matrix, const csparse_read_options *opti
     return CSPARSE_OK;
 }
 
-/* Other formats are parsed on the host, wherever the matrix goes. */
-static csparse_status read_foreign(csparse_matrix **out, source *in, csparse_read_options options)
-{
-    if (options.max_bytes == INT64_MAX)
-        options.max_bytes = memory_total();
-    return mtx_read(out, in, &options);
-}
-
 csparse_status read_matrix(void *out, source *in, const csparse_read_options *options)
 {
     TRY(options->format == CSPARSE_FORMAT_CSP ? container_read(out, in, options)
-                                              : read_foreign(out, in, *options));
+                                              : foreign_read(out, in, options));
     return conform(out, options);
 }
 
@@ -84,7 +76,7 @@ csparse_status csparse_read(csparse_matrix **out, csparse_read_fn read, void *co
 static csparse_status peek(void *out, source *in, const csparse_read_options *options)
 {
     return options->format == CSPARSE_FORMAT_CSP ? container_peek(out, in, options->name)
-                                                 : mtx_peek(out, in);
+                                                 : foreign_peek(out, in, options);
 }
 
 csparse_status csparse_peek(csparse_info *out, const char *path,
@@ -99,7 +91,8 @@ csparse_status csparse_peek(csparse_info *out, const char *path,
 
 static csparse_status list(void *out, source *in, const csparse_read_options *options)
 {
-    return options->format == CSPARSE_FORMAT_CSP ? list_csp(out, in) : list_mtx(out, in);
+    return options->format == CSPARSE_FORMAT_CSP ? list_csp(out, in)
+                                                 : list_foreign(out, in, options);
 }
 
 csparse_status csparse_list(csparse_contents **out, const char *path,
@@ -118,7 +111,7 @@ static csparse_status verify(void *context, source *in, const csparse_read_optio
         as_stored.offset_type = as_stored.index_type = as_stored.value_type = CSPARSE_SAME_TYPE;
         as_stored.layout = CSPARSE_SAME_LAYOUT;
         csparse_matrix *made;
-        TRY(read_foreign(&made, in, as_stored));
+        TRY(foreign_read(&made, in, &as_stored));
         csparse_destroy(made);
         return CSPARSE_OK;
     }

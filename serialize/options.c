@@ -4,18 +4,19 @@
 #include "src/base/sized.h"
 #include "src/matrix/retype.h"
 
-#include <strings.h>
-
 csparse_status read_options_resolve(csparse_read_options *out, const csparse_read_options *given)
 {
     TRY(copy_sized(out, sizeof *out, given, "CSPARSE_READ_OPTIONS_INIT"));
     TRY(retype_check(out->offset_type, out->index_type, out->value_type));
     TRY(check_option("base", out->base, CSPARSE_BASE_ONE));
     TRY(check_option("layout", out->layout, CSPARSE_CSC));
-    TRY(check_option("format", out->format, CSPARSE_FORMAT_MTX_GZ));
+    TRY(check_option("format", out->format, LAST_FORMAT));
     TRY(check_option("threads", out->threads, INT32_MAX));
     TRY(check_option("timeout_ms", out->timeout_ms, INT64_MAX));
     TRY(check_option("max_bytes", out->max_bytes, INT64_MAX));
+    if (out->petsc_scalar && (out->petsc_scalar < CSPARSE_F32 || out->petsc_scalar > CSPARSE_C128))
+        return fail(CSPARSE_BAD_ARGUMENT, "petsc_scalar is %s, expected f32, f64, c64 or c128",
+                    csparse_type_name(out->petsc_scalar));
     if (out->max_bytes == 0)
         out->max_bytes = on_device(out->place) ? INT64_MAX : memory_total();
     return place_check(out->place);
@@ -24,7 +25,7 @@ csparse_status read_options_resolve(csparse_read_options *out, const csparse_rea
 csparse_status write_options_resolve(csparse_write_options *out, const csparse_write_options *given)
 {
     TRY(copy_sized(out, sizeof *out, given, "CSPARSE_WRITE_OPTIONS_INIT"));
-    TRY(check_option("format", out->format, CSPARSE_FORMAT_MTX_GZ));
+    TRY(check_option("format", out->format, LAST_FORMAT));
     TRY(check_option("threads", out->threads, INT32_MAX));
     TRY(check_option("timeout_ms", out->timeout_ms, INT64_MAX));
     TRY(label_check((label){out->name, out->metadata}));
@@ -38,17 +39,4 @@ void choose_compression(csparse_write_options *options, const sink *out)
     if (options->compression == CSPARSE_COMPRESS_AUTO)
         options->compression =
             out->kind == SINK_FILE ? CSPARSE_COMPRESS_FAST : CSPARSE_COMPRESS_NONE;
-}
-
-csparse_format format_of_path(const char *path)
-{
-    static const char *const endings[] = {
-        [CSPARSE_FORMAT_MTX] = ".mtx", [CSPARSE_FORMAT_MTX_GZ] = ".mtx.gz"};
-    const size_t length = strlen(path);
-    for (size_t format = CSPARSE_FORMAT_CSP + 1; format < COUNT_OF(endings); format++) {
-        const size_t tail = strlen(endings[format]);
-        if (length >= tail && strcasecmp(path + length - tail, endings[format]) == 0)
-            return (csparse_format)format;
-    }
-    return CSPARSE_FORMAT_CSP;
 }

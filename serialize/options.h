@@ -3,7 +3,7 @@
 #ifndef CSPARSE_SERIALIZE_OPTIONS_H
 #define CSPARSE_SERIALIZE_OPTIONS_H
 
-#include "serialize/transport/sink.h"
+#include "serialize/formats/foreign.h"
 
 csparse_status read_options_resolve(csparse_read_options *out, const csparse_read_options *given);
 csparse_status write_options_resolve(csparse_write_options *out,
@@ -11,8 +11,5 @@ csparse_status write_options_resolve(csparse_write_options *out,
 
 /* Replaces CSPARSE_COMPRESS_AUTO. */
 void choose_compression(csparse_write_options *options, const sink *out);
-
-/* The format that a name ends in. */
-csparse_format format_of_path(const char *path);
 
 #endif

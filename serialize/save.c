@@ -1,6 +1,5 @@
 /* The public writing calls: each picks a sink and a format, and the writers do the rest. */
 #include "serialize/container/whole_entry.h"
-#include "serialize/formats/mtx.h"
 #include "serialize/options.h"
 #include "src/matrix/validate.h"
 
@@ -29,7 +28,7 @@ static csparse_status write_foreign(const request *r, sink *out)
     csparse_matrix *copy = NULL;
     if (on_device(r->matrix->place))
         TRY(csparse_copy(&copy, r->matrix, csparse_host(r->options.stream)));
-    const csparse_status status = mtx_write(copy ? copy : r->matrix, out, &r->options);
+    const csparse_status status = foreign_write(copy ? copy : r->matrix, out, &r->options);
     csparse_destroy(copy);
     return status;
 }

@@ -28,6 +28,7 @@ have() {
     libmsgpack-c-dev) pkg-config --exists msgpack-c || pkg-config --exists msgpack ;;
     libxxhash-dev) pkg-config --exists libxxhash ;;
     libzstd-dev) pkg-config --exists libzstd ;;
+    libzip-dev) pkg-config --exists libzip ;;
     zlib1g-dev) pkg-config --exists zlib ;;
     libcriterion-dev) pkg-config --exists criterion ;;
     libopenmpi-dev) command -v mpicc ;;
@@ -88,7 +89,7 @@ configure() {
     local preset=$1
     shift
     need_packages cmake ninja-build g++ pkg-config libmsgpack-c-dev libxxhash-dev zlib1g-dev \
-        libzstd-dev
+        libzstd-dev libzip-dev
     [[ $preset == default || $preset == host ]] ||
         need_packages ccache libcriterion-dev libopenmpi-dev openmpi-bin
     build=$root/build/$preset

@@ -35,15 +35,15 @@ typedef struct csparse_entry {
 
 typedef struct csparse_contents {
     csparse_format format; /* never CSPARSE_FORMAT_AUTO */
-    int64_t bytes;         /* of the file; -1 for Matrix Market that comes as a stream */
+    int64_t bytes;         /* of the file; -1 for another format that comes as a stream */
     int64_t entry_count;
     const csparse_entry *const *entries; /* [entry_count], in the file's order */
 } csparse_contents;
 
 /* Lists a file; one csparse_free(*out) releases all of the result. Of .csp it checks every record
  * but not the arrays, which it skips in a file and reads past in a stream, up to the end of one
- * message. Of Matrix Market it reads the header alone. The options that count are format and
- * timeout_ms, and the errors are those of csparse_load. */
+ * message. Of another format it reads the header alone. The options that count are format,
+ * petsc_scalar and timeout_ms, and the errors are those of csparse_load. */
 CSPARSE_API csparse_status csparse_list(csparse_contents **out, const char *path,
                                         const csparse_read_options *options);
 

@@ -18,8 +18,10 @@ extern "C" {
 typedef enum csparse_format {
     CSPARSE_FORMAT_AUTO = 0, /* by content when loading, by extension when saving */
     CSPARSE_FORMAT_CSP = 1,
-    CSPARSE_FORMAT_MTX = 2,   /* Matrix Market; when loading, gzipped or not */
-    CSPARSE_FORMAT_MTX_GZ = 3 /* Matrix Market, gzipped */
+    CSPARSE_FORMAT_MTX = 2,    /* Matrix Market; when loading, gzipped or not */
+    CSPARSE_FORMAT_MTX_GZ = 3, /* Matrix Market, gzipped */
+    CSPARSE_FORMAT_NPZ = 4,    /* SciPy's save_npz and load_npz */
+    CSPARSE_FORMAT_PETSC = 5   /* PETSc's binary viewer */
 } csparse_format;
 
 /* How .csp stores the arrays. Every mode is lossless, and a reader needs no option for any. */
@@ -55,6 +57,10 @@ typedef struct csparse_read_options {
                            for a host matrix, and the device's own limit for a device matrix */
     const char *name;   /* the entry to read; of the others, only the records are then checked.
                            Default: the first entry of the kind that the call reads */
+
+    csparse_type petsc_scalar; /* what a PETSc file's values are: F32, F64, C64 or C128. By default
+                                  it is worked out, or the call says that it cannot be */
+    int32_t reserved;
 } csparse_read_options;
 
 #define CSPARSE_READ_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_read_options)
@@ -67,7 +73,7 @@ typedef struct csparse_write_options {
     int32_t no_fsync;      /* save: still atomic, but a power cut may lose old and new file alike */
     int64_t timeout_ms;    /* the longest wait for a descriptor to take more; default: no limit */
     int32_t threads;       /* as when reading; the bytes written do not depend on it */
-    csparse_compression compression; /* for .csp */
+    csparse_compression compression; /* for .csp; .npz is stored, or deflated lightly or fully */
 
     /* The entry's label, in UTF-8; only .csp has one. Both may be NULL. */
     const char *name;            /* at most 1024 bytes */
@@ -80,14 +86,16 @@ typedef struct csparse_write_options {
 
 /* ---- Files. The paths /dev/stdin, /dev/stdout and /dev/fd/N stand for those descriptors. ---- */
 
-/* Loads a .csp or Matrix Market file, known by its content. */
+/* Loads a .csp, Matrix Market, .npz or PETSc file, known by its content. docs/other-formats.md
+ * says what each gives. */
 CSPARSE_API csparse_status csparse_load(csparse_matrix **out, const char *path,
                                         const csparse_read_options *options);
 
-/* Saves as Matrix Market if the path ends in .mtx or .mtx.gz, else as .csp. The file is replaced
- * atomically and durably: whatever happens, the path holds the whole old file or the whole new one.
- * The old file's mode is kept and symbolic links are followed, but other hard links keep the old
- * content, and ACLs and extended attributes are not carried over. A FIFO or device is streamed to.
+/* Saves in the format that the path ends in: .mtx, .mtx.gz, .npz, .petsc, or else .csp. The file is
+ * replaced atomically and durably: whatever happens, the path holds the whole old file or the whole
+ * new one. The old file's mode is kept and symbolic links are followed, but other hard links keep
+ * the old content, and ACLs and extended attributes are not carried over. A FIFO or device is
+ * streamed to.
  */
 CSPARSE_API csparse_status csparse_save(const csparse_matrix *matrix, const char *path,
                                         const csparse_write_options *options);

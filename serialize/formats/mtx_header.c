@@ -1,6 +1,7 @@
 #include "serialize/formats/mtx_header.h"
 
 #include "serialize/formats/number.h"
+#include "serialize/formats/signatures.h"
 #include "src/base/arithmetic.h"
 
 #include <stdio.h>
@@ -87,6 +88,7 @@ static csparse_status find_banner(scanner *s)
     if (strncmp(s->line, byte_order_mark, strlen(byte_order_mark)) == 0)
         s->cursor = skip_blanks(s->line + strlen(byte_order_mark));
     const printable_text first = printable(s->cursor, strcspn(s->cursor, "\r\n"));
+    const char *kind = kind_of_file(s->block.start, (size_t)(s->block.end - s->block.start));
     while (at_filler(s)) {
         if (s->block.overlong)
             return text_refuse_overlong(s->number);
@@ -96,6 +98,9 @@ static csparse_status find_banner(scanner *s)
         }
         TRY(advance(s));
     }
+    if (kind)
+        return fail(CSPARSE_WRONG_FORMAT, "%s %s",
+                    s->text->gzip ? "under its gzip compression it is" : "it is", kind);
     return fail(CSPARSE_WRONG_FORMAT, "line 1: found \"%s\", expected a %%%%MatrixMarket banner",
                 first.text);
 }

@@ -175,8 +175,9 @@ csparse_status mtx_read(csparse_matrix **out, source *in, const csparse_read_opt
     return status;
 }
 
-csparse_status mtx_peek(csparse_info *out, source *in)
+csparse_status mtx_peek(csparse_info *out, source *in, const csparse_read_options *options)
 {
+    (void)options;
     text_reader text;
     mtx_header header = {0};
     csparse_status status = text_open(&text, in);

@@ -125,6 +125,10 @@ csparse_status sink_write(sink *out, const void *bytes, size_t size)
 
 csparse_status sink_rewrite(sink *out, const void *bytes, size_t size, int64_t position)
 {
+    if (out->kind == SINK_GROWING) {
+        memcpy(out->memory.data + position, bytes, size);
+        return CSPARSE_OK;
+    }
     TRY(flush(out));
     if (lseek(out->channel.fd, position, SEEK_SET) < 0)
         return fail_errno(errno, "cannot seek");

@@ -43,7 +43,7 @@ void sink_expect(sink *out, int64_t bytes);
 
 csparse_status sink_write(sink *out, const void *bytes, size_t size);
 
-/* Changes bytes that a SINK_FILE has taken already. */
+/* Changes bytes that a SINK_FILE or SINK_GROWING has taken already. */
 csparse_status sink_rewrite(sink *out, const void *bytes, size_t size, int64_t position);
 
 /* Ends the sink. With CSPARSE_OK it flushes and puts a file in place, and returns how that went;

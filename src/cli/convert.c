@@ -36,14 +36,15 @@ static bool choose_options(csparse_read_options *reading, csparse_write_options 
                            const arguments *given)
 {
     /* Each list follows its option's choices, and ends with the default. */
-    static const csparse_format formats[] = {CSPARSE_FORMAT_CSP, CSPARSE_FORMAT_MTX,
-                                             CSPARSE_FORMAT_MTX_GZ, CSPARSE_FORMAT_AUTO};
+    static const csparse_format formats[] = {CSPARSE_FORMAT_CSP,    CSPARSE_FORMAT_MTX,
+                                             CSPARSE_FORMAT_MTX_GZ, CSPARSE_FORMAT_NPZ,
+                                             CSPARSE_FORMAT_PETSC,  CSPARSE_FORMAT_AUTO};
     static const csparse_layout layouts[] = {CSPARSE_CSR, CSPARSE_CSC, CSPARSE_SAME_LAYOUT};
     static const csparse_type widths[] = {CSPARSE_I32, CSPARSE_I64, CSPARSE_SAME_TYPE};
     static const csparse_base bases[] = {CSPARSE_BASE_ZERO, CSPARSE_BASE_ONE, CSPARSE_SAME_BASE};
     static const csparse_compression modes[] = {CSPARSE_COMPRESS_NONE, CSPARSE_COMPRESS_FAST,
                                                 CSPARSE_COMPRESS_SMALL, CSPARSE_COMPRESS_FAST};
-    int format = 3, layout = 2, width = 2, base = 2, compression = 3;
+    int format = 5, layout = 2, width = 2, base = 2, compression = 3;
     if (!option_choice(&format, given, FORMAT) || !option_choice(&layout, given, LAYOUT) ||
         !option_choice(&width, given, INDEX_WIDTH) || !option_choice(&base, given, BASE) ||
         !option_choice(&compression, given, COMPRESS) ||
@@ -178,18 +179,17 @@ const command convert_command = {
                "and may be IN. A number that does not fit its new type is an error. From .csp\n"
                "to .csp, every entry is kept with its name and metadata.\n\n"
                "Types: pattern bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128\n",
-    .options = {[NAME] = {"name", "NAME", "convert this entry of a .csp file alone"},
-                [ROWS] = {"rows", "A:B", "only rows A to B - 1, counted from 0"},
-                [FORMAT] = {"format", "csp|mtx|mtx.gz", "OUT's format, whatever its name"},
-                [LAYOUT] = {"layout", "csr|csc", "store by rows or by columns"},
-                [TYPE] = {"type", "TYPE", "the type of the values"},
-                [INDEX_WIDTH] = {"index-width", "32|64", "the bits of each offset and index"},
-                [BASE] = {"base", "0|1", "the number of the first row and column"},
-                [KEEP_TRIANGLE] = {"keep-triangle", NULL,
-                                   "do not mirror a symmetric Matrix Market file"},
-                [COMPRESS] = {"compress", "none|fast|small",
-                              "how .csp stores its arrays; default: fast"},
-                [NO_FSYNC] = {"no-fsync", NULL, "do not wait for the disk"}},
+    .options =
+        {[NAME] = {"name", "NAME", "convert this entry of a .csp file alone"},
+         [ROWS] = {"rows", "A:B", "only rows A to B - 1, counted from 0"},
+         [FORMAT] = {"format", "csp|mtx|mtx.gz|npz|petsc", "OUT's format, whatever its name"},
+         [LAYOUT] = {"layout", "csr|csc", "store by rows or by columns"},
+         [TYPE] = {"type", "TYPE", "the type of the values"},
+         [INDEX_WIDTH] = {"index-width", "32|64", "the bits of each offset and index"},
+         [BASE] = {"base", "0|1", "the number of the first row and column"},
+         [KEEP_TRIANGLE] = {"keep-triangle", NULL, "do not mirror a symmetric Matrix Market file"},
+         [COMPRESS] = {"compress", "none|fast|small", "how .csp stores its arrays; default: fast"},
+         [NO_FSYNC] = {"no-fsync", NULL, "do not wait for the disk"}},
     .examples = "  csparse convert stiffness.mtx stiffness.csp\n"
                 "  csparse convert graph.mtx.gz graph.csp --layout csc --type f32\n"
                 "  csparse convert stiffness.csp - --format mtx | less\n",

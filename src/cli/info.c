@@ -199,7 +199,9 @@ static outcome show(const csparse_contents *contents, const arguments *given)
 {
     static const char *const formats[] = {[CSPARSE_FORMAT_CSP] = "csp",
                                           [CSPARSE_FORMAT_MTX] = "mtx",
-                                          [CSPARSE_FORMAT_MTX_GZ] = "mtx.gz"};
+                                          [CSPARSE_FORMAT_MTX_GZ] = "mtx.gz",
+                                          [CSPARSE_FORMAT_NPZ] = "npz",
+                                          [CSPARSE_FORMAT_PETSC] = "petsc"};
     const char *operand = given->operands[0], *name = given->values[NAME];
     const csparse_entry *chosen = NULL;
     const outcome result = name ? find_entry(&chosen, contents, operand, name) : OUTCOME_FINE;

@@ -8,6 +8,7 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_search_module(CSPARSE_MSGPACK REQUIRED msgpack-c msgpack)
 pkg_check_modules(CSPARSE_ZSTD REQUIRED libzstd>=1.4)
+pkg_check_modules(CSPARSE_ZIP REQUIRED libzip>=1.7)
 pkg_check_modules(CSPARSE_XXHASH REQUIRED libxxhash>=0.8) # its header alone is used
 
 set(patterns)
@@ -17,7 +18,8 @@ foreach(folder src/base src/device src/matrix src/ops serialize serialize/codec
 endforeach()
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 
-set(dependencies ${CSPARSE_MSGPACK_LINK_LIBRARIES} ${CSPARSE_ZSTD_LINK_LIBRARIES} ZLIB::ZLIB Threads::Threads m)
+set(dependencies ${CSPARSE_MSGPACK_LINK_LIBRARIES} ${CSPARSE_ZSTD_LINK_LIBRARIES}
+                 ${CSPARSE_ZIP_LINK_LIBRARIES} ZLIB::ZLIB Threads::Threads m)
 if(CSPARSE_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "_nocuda\\.c$")
   set(cuda_dependencies CUDA::cusparse CUDA::cudart)
@@ -36,7 +38,8 @@ endif()
 add_library(csparse_objects OBJECT ${sources})
 target_include_directories(csparse_objects PUBLIC ${PROJECT_SOURCE_DIR} include)
 target_include_directories(csparse_objects SYSTEM PUBLIC ${CSPARSE_MSGPACK_INCLUDE_DIRS}
-                           ${CSPARSE_XXHASH_INCLUDE_DIRS} ${CSPARSE_ZSTD_INCLUDE_DIRS})
+                           ${CSPARSE_XXHASH_INCLUDE_DIRS} ${CSPARSE_ZSTD_INCLUDE_DIRS}
+                           ${CSPARSE_ZIP_INCLUDE_DIRS})
 target_link_libraries(csparse_objects PUBLIC ${dependencies} ${cuda_dependencies})
 set_target_properties(csparse_objects PROPERTIES C_VISIBILITY_PRESET hidden
                       CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)

@@ -321,7 +321,7 @@ Test(mtx_read, peek_describes_a_stream_that_was_sniffed)
     csparse_info info;
     source_from_callback(&in, give_one_byte, (void *)&text);
     assert_ok(source_peek(&in, 20));
-    assert_ok(mtx_peek(&info, &in));
+    assert_ok(mtx_peek(&info, &in, NULL));
     source_close(&in);
     assert_equal(info.rows, 5);
     assert_equal(info.nnz, 3);

@@ -97,6 +97,7 @@ class ReadOptions(c.Structure):
         (c.c_int, "offset_type index_type value_type base layout format keep_triangle threads"),
         (c.c_int64, "timeout_ms max_bytes"),
         (c.c_char_p, "name"),
+        (c.c_int, "petsc_scalar reserved"),
     )
 
 

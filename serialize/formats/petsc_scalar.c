@@ -1,0 +1,183 @@
+/* The size of a value follows from where the values end. Each size has two readings, as one number
+ * or as two of half the size. The second half tells them apart: as a number of its own it is of
+ * about the first's magnitude, and as the tail of a fraction it has any exponent at all. */
+#include "serialize/formats/petsc_scalar.h"
+
+#include "serialize/formats/byte_order.h"
+#include "serialize/formats/number.h"
+#include "serialize/formats/signatures.h"
+#include "src/base/arithmetic.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define ASK "name the type with the option petsc_scalar (--petsc-scalar)"
+
+enum {
+    SAMPLE_RUNS = 16,
+    RUN_PAIRS = 64,
+    MOST_PAIRS = SAMPLE_RUNS * RUN_PAIRS,
+    CONVINCING = 12,   /* distinct pairs, each of which is tame by a chance of 1 in 4 */
+    SHORT_DIGITS = 11, /* any 64 bits are such a decimal by a chance of 1 in 100,000 */
+    SHORT_FRACTION = 0xfff
+};
+
+/* Pairs of halves whose second is not zero. */
+typedef struct sample {
+    uint64_t halves[MOST_PAIRS][2];
+    int count;
+    int seen; /* with the others */
+} sample;
+
+static csparse_status take_sample(sample *out, const source *in, int64_t position, int64_t pairs,
+                                  csparse_type half)
+{
+    const size_t size = type_size(half);
+    const int64_t step = max_i64(pairs / SAMPLE_RUNS, RUN_PAIRS);
+    out->count = out->seen = 0;
+    for (int64_t run = 0; run < SAMPLE_RUNS && run * step < pairs; run++) {
+        uint8_t bytes[RUN_PAIRS * 2 * sizeof(uint64_t)];
+        size_t got;
+        TRY(source_read_at(in, bytes, (size_t)min_i64(RUN_PAIRS, pairs - run * step) * 2 * size,
+                           position + run * step * 2 * (int64_t)size, &got));
+        swap_bytes(bytes, half, (int64_t)(got / size));
+        for (size_t at = 0; at + 2 * size <= got; at += 2 * size, out->seen++) {
+            uint64_t *pair = out->halves[out->count];
+            pair[0] = pair[1] = 0;
+            memcpy(&pair[0], bytes + at, size);
+            memcpy(&pair[1], bytes + at + size, size);
+            out->count += pair[1] << (65 - 8 * size) != 0;
+        }
+    }
+    return CSPARSE_OK;
+}
+
+/* Whether the second half, as a number, is neither vanishingly small nor huge beside the first. */
+static bool is_tame(const uint64_t pair[2], csparse_type half)
+{
+    const bool single = half == CSPARSE_F32;
+    const int shift = single ? 23 : 52, top = single ? 0xff : 0x7ff;
+    const int first = (int)(pair[0] >> shift) & top, second = (int)(pair[1] >> shift) & top;
+    return first == 0 ||
+           (second >= first - (single ? 40 : 250) && second <= first + (single ? 24 : 250));
+}
+
+static int count_tame(const sample *s, csparse_type half)
+{
+    int tame = 0;
+    for (int i = 0; i < s->count; i++)
+        tame += is_tame(s->halves[i], half);
+    return tame;
+}
+
+static int count_distinct(const sample *s, int half, int shift)
+{
+    int distinct = 0;
+    for (int i = 0; i < s->count && distinct < CONVINCING; i++) {
+        int same = 0;
+        while (s->halves[same][half] >> shift != s->halves[i][half] >> shift)
+            same++;
+        distinct += same == i;
+    }
+    return distinct;
+}
+
+static bool is_short_decimal(const uint64_t pair[2])
+{
+    const uint64_t bits = pair[0] << 32 | pair[1];
+    double x;
+    memcpy(&x, &bits, sizeof x);
+    char text[NUMBER_BYTES];
+    const char *end = number_write_f64(text, x);
+    int digits = 0;
+    for (const char *c = text; c < end && *c != 'e'; c++)
+        digits += *c >= (digits ? '0' : '1') && *c <= '9';
+    return pair[0] << 33 != 0 && digits <= SHORT_DIGITS;
+}
+
+/* f64, c64, or CSPARSE_SAME_TYPE if it could be either. */
+static csparse_type judge_eight_bytes(const sample *s)
+{
+    int decimals = 0, short_pairs = 0, widened = 0;
+    for (int i = 0; i < s->count; i++) {
+        decimals += is_short_decimal(s->halves[i]);
+        short_pairs += ((s->halves[i][0] | s->halves[i][1]) & SHORT_FRACTION) == 0;
+        widened += s->halves[i][1] << 35 == 0; /* as a double that was once an f32 */
+    }
+    const int tame = count_tame(s, CSPARSE_F32), seconds = count_distinct(s, 1, 16);
+    if (2 * tame <= s->count || 2 * decimals > s->count)
+        return CSPARSE_F64;
+    const bool simple = tame == s->count && short_pairs == s->count && widened < s->count;
+    const bool varied = seconds == CONVINCING && count_distinct(s, 0, 0) == CONVINCING;
+    if ((simple && seconds > 1) || (varied && 10 * tame >= 9 * s->count))
+        return CSPARSE_C64;
+    return CSPARSE_SAME_TYPE;
+}
+
+static csparse_status judge(csparse_type *out, const source *in, int64_t position, int64_t count,
+                            int64_t size)
+{
+    const csparse_type half = size == 16 ? CSPARSE_F64 : CSPARSE_F32;
+    sample s;
+    TRY(take_sample(&s, in, position, size == 4 ? count / 2 : count, half));
+    const bool wild = 2 * count_tame(&s, half) < s.count;
+    *out = size == 4 ? CSPARSE_F32 : size == 8 ? judge_eight_bytes(&s) : CSPARSE_C128;
+    if (size == 4 && (wild || (s.count == 0 && s.seen > 0)))
+        return fail(CSPARSE_UNSUPPORTED,
+                    "the values are f32, or else f64 in a file that is cut off halfway; " ASK);
+    if (size == 16 && wild)
+        return fail(CSPARSE_UNSUPPORTED, "the values seem to be __float128, for which libcsparse "
+                                         "has no type; if they are c128, " ASK);
+    if (*out == CSPARSE_SAME_TYPE)
+        return fail(CSPARSE_UNSUPPORTED, "the values could be f64 or c64; " ASK);
+    return CSPARSE_OK;
+}
+
+/* The size of a value if the file ends after the last, or another object starts there; else 0. */
+static csparse_status find_size(int64_t *out, const source *in, int64_t position, int64_t count,
+                                size_t integer_size)
+{
+    for (*out = 4; *out <= 32; *out *= 2) {
+        const int64_t end = add_saturated(position, multiply_saturated(count, *out));
+        uint8_t next[sizeof(int64_t)];
+        size_t got = 0;
+        if (end < in->size)
+            TRY(source_read_at(in, next, integer_size, end, &got));
+        if (end == in->size || petsc_integer_size(next, got) == integer_size)
+            return CSPARSE_OK;
+    }
+    *out = 0;
+    return CSPARSE_OK;
+}
+
+csparse_status petsc_find_scalar(csparse_type *out, const source *in, int64_t position,
+                                 int64_t count, size_t integer_size, csparse_type given)
+{
+    *out = given ? given : CSPARSE_F64;
+    const int64_t room = in->size - position, given_size = (int64_t)type_size(given);
+    int64_t size = 0;
+    if (room < multiply_saturated(count, 4))
+        return fail(CSPARSE_TRUNCATED, "the file ends at byte %" PRId64 ", within the matrix",
+                    in->size);
+    if (count == 0)
+        return CSPARSE_OK;
+    TRY(find_size(&size, in, position, count, integer_size));
+    if (given && size && size != given_size)
+        return fail(CSPARSE_BAD_ARGUMENT,
+                    "petsc_scalar is %s, but the values take %" PRId64 " bytes each",
+                    csparse_type_name(given), size);
+    if (given)
+        return room / given_size >= count
+                   ? CSPARSE_OK
+                   : fail(CSPARSE_TRUNCATED, "the file ends at byte %" PRId64 ", within the values",
+                          in->size);
+    if (size == 32)
+        return fail(CSPARSE_UNSUPPORTED,
+                    "the values are complex __float128, for which libcsparse has no type");
+    if (size == 0)
+        return fail(CSPARSE_TRUNCATED,
+                    "%" PRId64 " bytes are left for %" PRId64 " values, which fits no type: the "
+                    "file is cut off. If data of another kind follows the matrix, " ASK,
+                    room, count);
+    return judge(out, in, position, count, size);
+}

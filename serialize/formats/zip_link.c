@@ -1,0 +1,69 @@
+#include "serialize/formats/zip_link.h"
+
+#include <zlib.h>
+
+csparse_status zip_link_open(zip_t **out, const zip_link *link, zip_source_callback serve,
+                             void *context, int flags)
+{
+    zip_error_t error;
+    zip_error_init(&error);
+    zip_source_t *bytes = zip_source_function_create(serve, context, &error);
+    *out = bytes ? zip_open_from_source(bytes, flags, &error) : NULL;
+    const csparse_status status = *out ? CSPARSE_OK : zip_link_fail(link, &error);
+    if (!*out)
+        zip_source_free(bytes);
+    zip_error_fini(&error);
+    return status;
+}
+
+zip_int64_t zip_link_serve(zip_link *link, void *data, zip_uint64_t size, zip_source_cmd_t command)
+{
+    zip_error_t error;
+    zip_error_init(&error);
+    zip_stat_t *about = data;
+    zip_int64_t position;
+    switch (command) {
+    case ZIP_SOURCE_OPEN:
+        link->position = 0;
+        return 0;
+    case ZIP_SOURCE_STAT:
+        about->size = (zip_uint64_t)link->size;
+        about->valid |= ZIP_STAT_SIZE;
+        return sizeof *about;
+    case ZIP_SOURCE_SEEK:
+    case ZIP_SOURCE_SEEK_WRITE:
+        position = zip_source_seek_compute_offset((zip_uint64_t)link->position,
+                                                  (zip_uint64_t)link->size, data, size, &error);
+        link->position = position < 0 ? link->position : position;
+        return position < 0 ? -1 : 0;
+    case ZIP_SOURCE_TELL:
+    case ZIP_SOURCE_TELL_WRITE:
+        return link->position;
+    case ZIP_SOURCE_ERROR:
+        zip_error_set(&error, ZIP_ER_INCONS, 0);
+        return zip_error_to_data(&error, data, size);
+    default:
+        return 0;
+    }
+}
+
+zip_int64_t zip_link_advance(zip_link *link, size_t count)
+{
+    link->position += (int64_t)count;
+    return link->status == CSPARSE_OK ? (zip_int64_t)count : -1;
+}
+
+csparse_status zip_link_explain(const zip_link *link, zip_error_t *error)
+{
+    const int code = zip_error_code_zip(error);
+    if (link->status != CSPARSE_OK)
+        return link->status;
+    if (code == ZIP_ER_MEMORY ||
+        (code == ZIP_ER_ZLIB && zip_error_code_system(error) == Z_MEM_ERROR))
+        return fail(CSPARSE_OUT_OF_MEMORY, "libzip cannot allocate its state");
+    if (code == ZIP_ER_NOZIP)
+        return fail(CSPARSE_TRUNCATED,
+                    "the zip archive does not end with its directory: it is cut off or damaged");
+    const char *words = zip_error_strerror(error);
+    return fail(CSPARSE_CORRUPT, "the zip archive is damaged: %s", words ? words : "no details");
+}
