@@ -57,6 +57,7 @@ run_pytest() {
 
 need_packages libcriterion-dev locales libopenmpi-dev openmpi-bin
 need_python
+need_petsc_reader
 for preset in "${@:-default}"; do
     configure "$preset" -DCSPARSE_TESTS=ON
     compile

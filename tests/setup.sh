@@ -76,6 +76,17 @@ need_python() {
     fi
 }
 
+# PETSc's own reader judges our files. It is one module of PETSc's source package, which is fetched
+# but not built. Call need_python first.
+need_petsc_reader() {
+    [[ -z ${CSPARSE_PYTHON:-} ]] && ! "$python" -c 'import PetscBinaryIO' 2>/dev/null || return 0
+    say "fetching PETSc's reader"
+    local folder=$root/build/petsc
+    quietly "$python" -m pip download --no-deps --no-binary petsc --dest "$folder" 'petsc~=3.26.2'
+    tar -C "$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')" -x \
+        -f "$folder"/petsc-*.tar.gz --wildcards --strip-components=4 '*/bin/PetscBinaryIO.py'
+}
+
 # Kernels are compiled for this machine's GPUs alone, which is several times quicker than for all.
 cuda_architectures() {
     local found

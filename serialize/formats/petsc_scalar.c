@@ -95,17 +95,27 @@ static bool is_short_decimal(const uint64_t pair[2])
     return pair[0] << 33 != 0 && digits <= SHORT_DIGITS;
 }
 
+/* Whether the two are doubles with the same long fraction, like the weights of a stencil. */
+static bool differ_by_a_power_of_two(const uint64_t a[2], const uint64_t b[2])
+{
+    const uint64_t changed = (a[0] ^ b[0]) & INT32_MAX;
+    return a[1] == b[1] && (a[0] & SHORT_FRACTION) != 0 && changed != 0 &&
+           changed % (1 << 20) == 0 && changed % (1 << 23) != 0;
+}
+
 /* f64, c64, or CSPARSE_SAME_TYPE if it could be either. */
 static csparse_type judge_eight_bytes(const sample *s)
 {
-    int decimals = 0, short_pairs = 0, widened = 0;
+    int decimals = 0, short_pairs = 0, widened = 0, scaled = 0;
     for (int i = 0; i < s->count; i++) {
         decimals += is_short_decimal(s->halves[i]);
+        scaled += differ_by_a_power_of_two(s->halves[0], s->halves[i]);
         short_pairs += ((s->halves[i][0] | s->halves[i][1]) & SHORT_FRACTION) == 0;
         widened += s->halves[i][1] << 35 == 0; /* as a double that was once an f32 */
     }
     const int tame = count_tame(s, CSPARSE_F32), seconds = count_distinct(s, 1, 16);
-    if (2 * tame <= s->count || 2 * decimals > s->count)
+    const bool stencil = scaled > 0 && s->count == s->seen && seconds < CONVINCING;
+    if (2 * tame <= s->count || 2 * decimals > s->count || stencil)
         return CSPARSE_F64;
     const bool simple = tame == s->count && short_pairs == s->count && widened < s->count;
     const bool varied = seconds == CONVINCING && count_distinct(s, 0, 0) == CONVINCING;
@@ -167,7 +177,7 @@ csparse_status petsc_find_scalar(csparse_type *out, const source *in, int64_t po
                     "petsc_scalar is %s, but the values take %" PRId64 " bytes each",
                     csparse_type_name(given), size);
     if (given)
-        return room / given_size >= count
+        return room >= multiply_saturated(count, given_size)
                    ? CSPARSE_OK
                    : fail(CSPARSE_TRUNCATED, "the file ends at byte %" PRId64 ", within the values",
                           in->size);

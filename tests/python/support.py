@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import binding
 import numpy as np
 import pytest
 import scipy.sparse
@@ -40,6 +41,15 @@ def random_matrix(shape, nnz, dtype="f8", layout="csr", index_type="i4"):
     matrix.indices = random.integers(minor or 1, size=nnz).astype(index_type)
     matrix.data = values.view("u1") > 127 if dtype == "?" else values
     return matrix
+
+
+def meant_by(stored, kind, fill, unit):
+    """The dense matrix that a square dense array stands for under a descriptor."""
+    if kind == binding.GENERAL:
+        return stored
+    off = np.tril(stored, -1) if fill == binding.LOWER else np.triu(stored, 1)
+    mirror = {binding.SYMMETRIC: off.T, binding.HERMITIAN: off.T.conj()}.get(kind, 0)
+    return off + mirror + np.diag(np.ones(len(stored)) if unit else stored.diagonal())
 
 
 def example_to_scipy(matrix):

@@ -1,0 +1,209 @@
+"""SciPy's .npz files, judged against SciPy."""
+
+import io
+import itertools
+import zipfile
+
+import binding
+import numpy as np
+import pytest
+import scipy.sparse
+from support import assert_same_bits, data_files, meant_by, random_matrix
+
+A = scipy.sparse.csr_array(np.array([[1.0, 0, 2], [0, 3, 0]]))
+CSR = {"format": b"csr", "shape": (2, 3), "data": A.data, "indices": A.indices, "indptr": A.indptr}
+COO = {"format": "coo", "shape": (2, 3), "data": [3.0, 1.5, 1, 0.5]}
+COORDS = np.array([[1, 0, 0, 0], [1, 2, 0, 2]], "i4")
+SCIPY_DTYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "c8", "c16"]
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "a.npz"
+
+
+def load_members(path, members, **options):
+    np.savez(path, **{name: array for name, array in members.items() if array is not None})
+    return binding.load(path, **options)
+
+
+@pytest.mark.parametrize("source", data_files("npz"))
+def test_public_files_load_as_in_scipy(source):
+    assert_same_bits(binding.load(source).to_scipy(), scipy.sparse.load_npz(source))
+
+
+@pytest.mark.parametrize("dtype", SCIPY_DTYPES)
+def test_every_dtype_goes_both_ways_bit_for_bit(path, dtype):
+    cases = [("csr", "i4", True, 0), ("csc", "i8", False, 1), ("csr", "i8", True, 9)]
+    for layout, index_type, compressed, nnz in [*cases, ("csc", "i4", False, 70_000)]:
+        matrix = random_matrix((300, 200), nnz, dtype, layout, index_type)
+        scipy.sparse.save_npz(path, matrix, compressed)
+        found = binding.load(path)
+        assert_same_bits(found.to_scipy(), matrix)
+        assert binding.TYPE_NAME[binding.peek(path).index_type] == f"i{8 * int(index_type[1])}"
+        found.save(path, compression=binding.FAST if compressed else binding.NONE, no_fsync=1)
+        assert_same_bits(scipy.sparse.load_npz(path), matrix)
+        methods = {member.compress_type for member in zipfile.ZipFile(path).infolist()}
+        assert methods == {zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED}
+
+
+def forms():
+    yield CSR | {"format": "csr"}
+    yield CSR | {"format": np.array("csr", ">U5"), "shape": np.array([2, 3], ">u2")}
+    for dtype in ">f8", ">f2", "<f2", ">c8", ">c16", ">i2", ">u4":
+        yield CSR | {"data": A.data.astype(dtype)}
+    for dtype in "i1", ">u2", ">i4", "u4", ">u8":
+        yield CSR | {"indices": A.indices.astype(dtype)}
+        yield CSR | {"indptr": A.indptr.astype(dtype)}
+    yield CSR | {"data": [*A.data, 9], "indices": [*A.indices, 99]}
+    yield COO | {"row": COORDS[0], "col": COORDS[1].astype(">i8")}
+    yield COO | {"coords": COORDS}
+    yield COO | {"coords": np.asfortranarray(COORDS, "i8")}
+
+
+@pytest.mark.parametrize("members", list(forms()))
+def test_every_form_gives_the_same_matrix(path, members):
+    for layout in binding.CSR, binding.CSC:
+        found = load_members(path, members, value_type=binding.TYPE["f64"], layout=layout)
+        assert (found.info.layout, found.info.nnz) == (layout, 3)
+        np.testing.assert_array_equal(found.to_scipy().toarray(), A.toarray())
+
+
+@pytest.mark.parametrize("layout", ["csr", "coo"])
+def test_one_dimension_is_one_row(path, layout):
+    scipy.sparse.save_npz(path, scipy.sparse.coo_array(np.array([0, 5, 0, 7])).asformat(layout))
+    np.testing.assert_array_equal(binding.load(path).to_scipy().toarray(), [[0, 5, 0, 7]])
+
+
+def test_a_large_coo_and_a_wide_shape(path):
+    matrix = scipy.sparse.random_array((3000, 3_000_000_000), density=1e-8, rng=1)
+    scipy.sparse.save_npz(path, matrix)
+    assert_same_bits(binding.load(path).to_scipy(), matrix.tocsr())
+
+
+def test_zip64_records_and_data_descriptors(path, monkeypatch):
+    class Unseekable(io.BytesIO):
+        def seek(self, *_):
+            raise OSError
+
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 10)
+    stream = Unseekable()
+    scipy.sparse.save_npz(stream, A)
+    assert b"PK\6\6" in stream.getvalue() and b"PK\7\10" in stream.getvalue()
+    path.write_bytes(stream.getvalue())
+    assert_same_bits(binding.load(path).to_scipy(), A)
+
+
+REFUSED = [
+    (CSR | {"data": np.array([1, 2, print], object)}, binding.UNSUPPORTED, "data.npy.*object"),
+    (CSR | {"data": A.data.astype("g")}, binding.UNSUPPORTED, "long double"),
+    (CSR | {"data": np.zeros(3, "i4,f8")}, binding.UNSUPPORTED, "records"),
+    (CSR | {"data": np.zeros(3, "M8[s]")}, binding.UNSUPPORTED, r"M8\[s\]"),
+    (CSR | {"data": ["a", "b", "c"]}, binding.CORRUPT, "text"),
+    (CSR | {"data": [A.data]}, binding.CORRUPT, "2 dimensions"),
+    (CSR | {"data": np.zeros((3, 1, 1))}, binding.UNSUPPORTED, "more than two"),
+    (CSR | {"data": None}, binding.CORRUPT, "data.npy: the archive lacks it"),
+    (CSR | {"format": None}, binding.WRONG_FORMAT, "save_npz"),
+    (CSR | {"format": "bsr"}, binding.UNSUPPORTED, "bsr"),
+    (CSR | {"format": 7}, binding.CORRUPT, "format.npy"),
+    (CSR | {"shape": (2, 3, 4)}, binding.UNSUPPORTED, "3 dimensions"),
+    (CSR | {"shape": (2, -3)}, binding.CORRUPT, "-3"),
+    (CSR | {"shape": (3, 3)}, binding.CORRUPT, "indptr.npy: its length is 3, expected 4"),
+    (CSR | {"indices": [0, 3, 1]}, binding.CORRUPT, r"indices\[1\] is 3"),
+    (CSR | {"indices": [0.0, 2, 1]}, binding.CORRUPT, "expected integers"),
+    (CSR | {"indices": [0, 2]}, binding.CORRUPT, "its length is 2"),
+    (CSR | {"indices": np.array([0, 2**31, 1], "u4")}, binding.OVER_LIMIT, "indices.npy"),
+    (CSR | {"indptr": [0, 3, 2]}, binding.CORRUPT, "offsets"),
+    (CSR | {"indptr": [0, 2, 4]}, binding.CORRUPT, "offsets"),
+    (COO | {"coords": COORDS[::-1]}, binding.CORRUPT, "coords.npy.* is 2"),
+    (COO | {"row": -COORDS[0], "col": COORDS[1]}, binding.CORRUPT, "row.npy.* is -1"),
+    (COO | {"coords": COORDS, "shape": (2**50, 3)}, binding.OVER_LIMIT, "max_bytes"),
+]
+
+
+@pytest.mark.parametrize(("members", "status", "words"), REFUSED)
+def test_what_is_not_a_matrix_is_refused_by_name(path, members, status, words):
+    with pytest.raises(binding.Error, match=words) as caught:
+        load_members(path, members)
+    assert caught.value.status == status
+
+
+def with_data_member(path, content, mode="w"):
+    np.savez(path, **{name: array for name, array in CSR.items() if name != "data" or mode == "a"})
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("data.npy", content)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('{"shape":(3L,),"descr":"=f8","fortran_order":True}', None),
+        ("{'descr': '<f8', 'fortran_order': False, 'shape': (10000000000,), }", "need 80000000000"),
+        ("{'descr': '<f8', 'fortran_order': False, 'shape': (2,), }", "need 16"),
+        ("{'descr': '<f8', 'descr': '<i8', 'shape': (3,), }", "once each"),
+        ("{'descr': '<f8', 'fortran_order': 0, 'shape': (3,), }", "True or False"),
+        ("{'descr': '<f8', 'fortran_order': False, 'shape': (1+2,), }", "a shape"),
+        ("{'descr': '<f8', 'fortran_order': False, 'shape': (3,)} or 1", "its end"),
+        (" " * 20000, "limit"),
+    ],
+    ids=range(8),
+)
+def test_headers_are_parsed_not_evaluated(path, text, words):
+    header = b"\x93NUMPY\2\0" + len(text).to_bytes(4, "little") + text.encode()
+    with_data_member(path, header + A.data.tobytes())
+    if words is None:
+        assert_same_bits(binding.load(path).to_scipy(), A)
+        return
+    with pytest.raises(binding.Error, match=f"data.npy: .*{words}"):
+        binding.load(path)
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_a_member_that_comes_twice_is_refused(path):
+    with_data_member(path, b"", "a")
+    with pytest.raises(binding.Error, match="twice"):
+        binding.load(path)
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+def test_no_cut_or_changed_byte_gives_another_matrix(path, compressed):
+    scipy.sparse.save_npz(path, A, compressed)
+    whole = path.read_bytes()
+    refused = 0
+    for at in range(len(whole)):
+        for data in whole[:at], whole[:at] + bytes([whole[at] ^ 0x10]) + whole[at + 1 :]:
+            path.unlink()
+            path.write_bytes(data)
+            try:
+                assert_same_bits(binding.load(path).to_scipy(), A)
+            except binding.Error as error:
+                assert binding.WRONG_FORMAT <= error.status <= binding.UNSUPPORTED, error
+                refused += 1
+    assert refused > 1.4 * len(whole)
+
+
+def test_an_export_applies_the_descriptor_and_the_base(path, place):
+    stored = np.arange(1, 17).reshape(4, 4) * (1 + 2j)
+    for kind, fill, unit, base in itertools.product(range(4), *[range(2)] * 3):
+        matrix = binding.from_scipy(scipy.sparse.csc_array(stored), place, base)
+        matrix.set_settings(kind, fill, unit)
+        matrix.save(path, no_fsync=1)
+        found = scipy.sparse.load_npz(path).toarray()
+        np.testing.assert_array_equal(found, meant_by(stored, kind, fill, unit))
+
+
+@pytest.mark.parametrize(("name", "dtype"), [("pattern", "f8"), ("f16", "f4"), ("bf16", "f4")])
+def test_types_that_scipy_lacks_are_widened(path, name, dtype):
+    scipy.sparse.save_npz(path, A)
+    binding.load(path, value_type=binding.TYPE[name]).save(path, no_fsync=1)
+    expected = (A != 0 if name == "pattern" else A).astype(dtype)
+    assert_same_bits(scipy.sparse.load_npz(path), expected)
+
+
+def test_pipes_carry_it_both_ways(command, path):
+    matrix = random_matrix((500, 400), 200_000)
+    scipy.sparse.save_npz(path, matrix, compressed=False)
+    written = command("convert", "-", "-", "--format", "npz", input=path.read_bytes()).stdout
+    assert_same_bits(scipy.sparse.load_npz(io.BytesIO(written)), matrix)
+    command("convert", path, path, "--no-fsync")
+    assert path.read_bytes() == written

@@ -1,0 +1,187 @@
+"""PETSc's binary files, judged against its own reader and writer, PetscBinaryIO."""
+
+import itertools
+
+import binding
+import numpy as np
+import pytest
+import scipy.sparse
+from support import assert_same_bits, data_files, meant_by
+
+petsc = pytest.importorskip("PetscBinaryIO", reason="tests/run.sh fetches PETSc's reader")
+
+A = scipy.sparse.csr_array(np.array([[1.0, 0, 2], [0, 3, 0]]))
+NAMES = {"f4": "f32", "f8": "f64", "c8": "c64", "c16": "c128"}
+MATRIX_CLASS = 1211216
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "a.petsc"
+
+
+def petsc_io(dtype="f8", bits=32):
+    precision = "single" if dtype in ("f4", "c8") else "double"
+    return petsc.PetscBinaryIO(precision, f"{bits}bit", dtype[0] == "c")
+
+
+def petsc_reads(path, dtype="f8", bits=32):
+    with path.open("rb") as file:
+        assert petsc_io(dtype, bits).readObjectType(file) == "Mat"
+        shape, (offsets, indices, values) = petsc_io(dtype, bits).readMatSparse(file)
+    arrays = (values.astype(dtype), indices.astype("i8"), offsets.astype("i8"))
+    return scipy.sparse.csr_array(arrays, shape=shape)
+
+
+def one_row(values):
+    return scipy.sparse.csr_array((values, np.arange(len(values)), [0, len(values)]))
+
+
+def petsc_writes(path, matrix, bits=32, then=()):
+    objects = [scipy.sparse.csr_matrix(matrix), *then]
+    petsc_io(matrix.dtype.str[1:], bits).writeBinaryFile(str(path), objects)
+
+
+def refusal(path, **options):
+    with pytest.raises(binding.Error) as caught:
+        binding.load(path, **options)
+    return caught.value
+
+
+@pytest.mark.parametrize("source", data_files("petsc"))
+def test_public_files_load_as_in_petsc(source):
+    name = source.name
+    if name.endswith("_x0"):
+        assert "vector (Vec)" in str(refusal(source))
+        return
+    size = 4 if "float32" in name else 8
+    dtype = f"c{2 * size}" if "complex" in name else f"f{size}"
+    expected = petsc_reads(source, dtype, 64 if "int64" in name else 32)
+    assert_same_bits(binding.load(source).to_scipy(), expected)
+
+
+@pytest.mark.parametrize(("dtype", "bits"), list(itertools.product(NAMES, [32, 64])))
+def test_every_build_goes_both_ways(path, dtype, bits):
+    matrix = scipy.sparse.random_array((900, 700), density=0.25, format="csr", dtype=dtype, rng=1)
+    for then in [], [np.ones(900).view(petsc.Vec)]:
+        petsc_writes(path, matrix, bits, then)
+        found = binding.load(path)
+        assert_same_bits(found.to_scipy(), matrix)
+        assert found.info.index_type == binding.peek(path).index_type == binding.TYPE[f"i{bits}"]
+    found.save(path, no_fsync=1)
+    wide = "c16" if dtype[0] == "c" else "f8"
+    assert_same_bits(petsc_reads(path, wide, bits), matrix.astype(wide))
+
+
+def everyday_values(random, count):
+    yield random.normal(size=count)
+    yield random.normal(size=count) * 10.0 ** random.integers(-12, 12, count)
+    yield random.normal(size=count).astype("f4").astype("f8")
+    yield random.integers(-1000, 1000, count) / 10
+    yield random.integers(2**40, size=count).astype("f8")
+    yield random.normal() * (1 + random.integers(9, size=count) * 2.0**-52)
+    yield random.normal() * random.choice([4, -1], count)
+
+
+@pytest.mark.parametrize("dtype", NAMES)
+def test_a_guess_is_right_or_asks_for_the_option(path, dtype):
+    random, asked, tried = np.random.default_rng(1), 0, 0
+    for count in [1, 2, 3, 5, 20, 100, 5000] * 5:
+        for real in everyday_values(random, count):
+            values = real * (1 + 1j * random.normal(size=count)) if dtype[0] == "c" else real
+            matrix = one_row(values.astype(dtype))
+            petsc_writes(path, matrix)
+            try:
+                found = binding.load(path)
+            except binding.Error as error:
+                assert "petsc_scalar" in str(error)
+                found = binding.load(path, petsc_scalar=binding.TYPE[NAMES[dtype]])
+                asked += count >= 20
+            tried += count >= 20
+            assert_same_bits(found.to_scipy(), matrix)
+    assert asked <= (tried / 3 if dtype == "c8" else tried / 20)
+
+
+def test_the_option_decides_but_cannot_contradict_the_size(path):
+    matrix = A.astype("c8")
+    petsc_writes(path, matrix)
+    assert_same_bits(binding.load(path, petsc_scalar=binding.TYPE["c64"]).to_scipy(), matrix)
+    assert "8 bytes each" in str(refusal(path, petsc_scalar=binding.TYPE["f32"]))
+    assert refusal(path, petsc_scalar=binding.TYPE["i32"]).status == binding.BAD_ARGUMENT
+    path.write_bytes(path.read_bytes() + b"a trailer")
+    assert "petsc_scalar" in str(refusal(path))
+    assert_same_bits(binding.load(path, petsc_scalar=binding.TYPE["c64"]).to_scipy(), matrix)
+
+
+def write_raw(path, integers, values):
+    path.write_bytes(np.array([MATRIX_CLASS, *integers], ">i4").tobytes() + bytes(values))
+
+
+def test_dense_and_uncounted_matrices_load(path):
+    write_raw(path, [2, 3, -1], A.toarray().astype(">f8").tobytes())
+    assert_same_bits(binding.load(path).to_scipy(), A)
+    write_raw(path, [2, 3, 2**31 - 1, 2, 1, 0, 2, 1], A.data.astype(">f8").tobytes())
+    assert_same_bits(binding.load(path).to_scipy(), A)
+
+
+THIRD_AS_QUAD = bytes.fromhex("3ffd" + "55" * 14)
+
+
+@pytest.mark.parametrize(
+    ("integers", "values", "status", "words"),
+    [
+        ([1, 1, 1, 1, 0], THIRD_AS_QUAD, binding.UNSUPPORTED, "__float128"),
+        ([1, 1, 1, 1, 0], THIRD_AS_QUAD * 2, binding.UNSUPPORTED, "complex __float128"),
+        ([1, 1, 1, 1, 1], 8, binding.CORRUPT, "indices[0] is 1"),
+        ([2, 1, 1, -1, 2, 0], 8, binding.CORRUPT, "row 0 has the length -1"),
+        ([2, 1, 1, 0, 0, 0], 8, binding.CORRUPT, "add up to 0"),
+        ([-2, 1, 0], 0, binding.CORRUPT, "-2"),
+        ([2**31 - 1, 1, 2**31 - 2], 0, binding.TRUNCATED, "ends at byte 16"),
+    ],
+)
+def test_bad_files_are_refused_with_the_cause(path, integers, values, status, words):
+    write_raw(path, integers, values)
+    error = refusal(path)
+    assert words in str(error) and error.status == status
+
+
+def test_a_file_cut_anywhere_is_refused(path):
+    petsc_writes(path, one_row(np.array([2, -1, 0.1, 1 / 3])))
+    whole = path.read_bytes()
+    for size in range(len(whole)):
+        path.write_bytes(whole[:size])
+        assert refusal(path).status in (
+            binding.TRUNCATED,
+            binding.WRONG_FORMAT,
+            binding.UNSUPPORTED,
+        )
+
+
+def test_an_export_applies_the_descriptor_and_the_base(path, place):
+    stored = np.arange(1, 17).reshape(4, 4) * (1 + 2j)
+    for kind, fill, unit, base in itertools.product(range(4), *[range(2)] * 3):
+        matrix = binding.from_scipy(scipy.sparse.csc_array(stored), place, base)
+        matrix.set_settings(kind, fill, unit)
+        matrix.save(path, no_fsync=1)
+        found = petsc_reads(path, "c16").toarray()
+        np.testing.assert_array_equal(found, meant_by(stored, kind, fill, unit))
+
+
+def test_an_export_sorts_and_adds_up_without_changing_a_number(path):
+    stored = scipy.sparse.csr_array((np.array([100, 7, 100], "i1"), [2, 0, 2], [0, 3]))
+    stored.indices, stored.indptr = stored.indices.astype("i4"), stored.indptr.astype("i4")
+    matrix = binding.from_scipy(stored)
+    pattern = binding.Matrix("cast", matrix, 0, 0, binding.TYPE["pattern"], None)
+    for given, expected in (matrix, [7.0, 0, 200]), (pattern, [1.0, 0, 2]):
+        given.save(path, no_fsync=1)
+        assert_same_bits(petsc_reads(path), scipy.sparse.csr_array(np.array([expected])))
+    before = path.read_bytes()
+    with pytest.raises(binding.Error, match="9007199254740993"):
+        binding.from_scipy(one_row(np.array([2**60, 2**53 + 1]))).save(path)
+    assert path.read_bytes() == before
+
+
+def test_pipes_carry_it_both_ways(command, path):
+    petsc_writes(path, A, 64)
+    data = path.read_bytes()
+    assert command("convert", "-", "-", "--format", "petsc", input=data).stdout == data
