@@ -25,8 +25,16 @@ include(src/cmake/mpi.cmake)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 if(command_sources)
   add_executable(csparse_command ${command_sources})
-  target_link_libraries(csparse_command PRIVATE csparse::csparse m)
+  pkg_check_modules(CSPARSE_PNG REQUIRED IMPORTED_TARGET libpng>=1.6.21)
+  target_link_libraries(csparse_command PRIVATE csparse::csparse PkgConfig::CSPARSE_PNG
+                        Threads::Threads m)
   set_target_properties(csparse_command PROPERTIES OUTPUT_NAME csparse)
+  # The command writes its own man page, where the build can run it.
+  if(NOT CSPARSE_SANITIZE AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
+    add_custom_command(TARGET csparse_command POST_BUILD BYPRODUCTS csparse.1 VERBATIM
+                       COMMAND csparse_command --manual > csparse.1)
+    install(FILES ${PROJECT_BINARY_DIR}/csparse.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  endif()
   include(src/cmake/install.cmake)
 endif()
 

@@ -28,6 +28,7 @@ foreign=$({
 printf '%s\n' '%%MatrixMarket matrix coordinate real symmetric' '2 2 2' '1 1 4' '2 1 7' >small.mtx
 quietly prefix/bin/csparse convert small.mtx small.csp
 quietly prefix/bin/csparse verify small.csp
+quietly grep "^.TH CSPARSE 1" prefix/share/man/man1/csparse.1
 
 cp "$root"/docs/examples/{demo.c,show_descriptor.h,mpi_checkpoint.c} .
 if has_cuda; then variant=cuda; else variant=nocuda; fi

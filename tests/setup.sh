@@ -29,6 +29,7 @@ have() {
     libxxhash-dev) pkg-config --exists libxxhash ;;
     libzstd-dev) pkg-config --exists libzstd ;;
     libzip-dev) pkg-config --exists libzip ;;
+    libpng-dev) pkg-config --exists libpng ;;
     zlib1g-dev) pkg-config --exists zlib ;;
     libcriterion-dev) pkg-config --exists criterion ;;
     libopenmpi-dev) command -v mpicc ;;
@@ -100,7 +101,7 @@ configure() {
     local preset=$1
     shift
     need_packages cmake ninja-build g++ pkg-config libmsgpack-c-dev libxxhash-dev zlib1g-dev \
-        libzstd-dev libzip-dev
+        libzstd-dev libzip-dev libpng-dev
     [[ $preset == default || $preset == host ]] ||
         need_packages ccache libcriterion-dev libopenmpi-dev openmpi-bin
     build=$root/build/$preset

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -52,7 +53,8 @@ static csparse_status find_target(atomic_file *file, const char *path)
     return fail_errno(ELOOP, "cannot create");
 }
 
-/* Gives the file a temporary name: by creating it if it is not open yet, else by linking it. */
+/* Gives the file a temporary name: by creating it if it is not open yet, else by linking it.
+ * src/cli/interrupt.c knows the form of the name. */
 static csparse_status take_temporary_name(atomic_file *file, mode_t mode)
 {
     static atomic_uint counter;
@@ -143,10 +145,13 @@ csparse_status atomic_file_reveal(atomic_file *file)
     return file->temporary[0] == '\0' ? take_temporary_name(file, 0) : CSPARSE_OK;
 }
 
+static csparse_status sync_file(const atomic_file *file)
+{
+    return !file->durable || fsync(file->fd) == 0 ? CSPARSE_OK : fail_errno(errno, "cannot sync");
+}
+
 static csparse_status finish_writing(atomic_file *file)
 {
-    if (file->durable && fsync(file->fd) != 0)
-        return fail_errno(errno, "cannot sync");
     TRY(atomic_file_reveal(file));
     const int closed = close(file->fd);
     file->fd = -1;
@@ -159,17 +164,29 @@ static csparse_status commit(atomic_file *file)
     if (renameat(file->folder, file->temporary, file->folder, file->name) != 0)
         return fail_errno(errno, "cannot put the new file in place");
     file->temporary[0] = '\0';
-    return file->durable ? sync_folder(file) : CSPARSE_OK;
+    return CSPARSE_OK;
 }
 
 csparse_status atomic_file_close(atomic_file *file, csparse_status status)
 {
+    if (status == CSPARSE_OK)
+        status = sync_file(file);
+
+    /* A signal that ended the process here would leave the temporary name behind, and its handler
+     * could not find that name by an open descriptor. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
     if (status == CSPARSE_OK)
         status = commit(file);
     if (file->fd >= 0)
         close(file->fd);
     if (file->temporary[0] != '\0')
         unlinkat(file->folder, file->temporary, 0);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+
+    if (status == CSPARSE_OK && file->durable)
+        status = sync_folder(file);
     if (file->folder >= 0)
         close(file->folder);
     return status;
@@ -191,6 +208,8 @@ csparse_status atomic_file_join(atomic_file *file, const char *path, const atomi
 
 csparse_status atomic_file_leave(atomic_file *file, csparse_status status)
 {
+    if (status == CSPARSE_OK)
+        status = sync_file(file);
     if (status == CSPARSE_OK)
         status = finish_writing(file);
     if (file->fd >= 0)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <getopt.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,7 +43,8 @@ bool parse_arguments(arguments *out, const command *chosen, int count, char **ar
         out->values[code - FIRST_CODE] = optarg ? optarg : "";
     }
     out->operands = argv + optind;
-    if (count - optind == chosen->operand_count)
+    if (count - optind >= chosen->operand_count &&
+        count - optind <= chosen->operand_count + chosen->optional_operands)
         return true;
     complain("%s takes %s, but got %d operand%s; see 'csparse %s --help'", chosen->name,
              chosen->operands, count - optind, count - optind == 1 ? "" : "s", chosen->name);
@@ -73,15 +75,28 @@ bool option_choice(int *out, const arguments *given, int option)
     return refuse_value(given, option, choices);
 }
 
-bool option_count(int32_t *out, const arguments *given, int option)
+bool option_scalar(csparse_type *out, const arguments *given, int option)
+{
+    static const csparse_type types[] = {CSPARSE_F32, CSPARSE_F64, CSPARSE_C64, CSPARSE_C128,
+                                         CSPARSE_SAME_TYPE};
+    int choice = 4;
+    const bool valid = option_choice(&choice, given, option);
+    *out = types[choice];
+    return valid;
+}
+
+bool option_count(int32_t *out, const arguments *given, int option, int32_t least, int32_t most)
 {
     const char *text = given->values[option];
     if (!text)
         return true;
     char *end;
     const long long count = strtoll(text, &end, 10);
-    if (end == text || *end || count < 0 || count > INT32_MAX)
-        return refuse_value(given, option, "a whole number from 0 to 2147483647");
+    if (end == text || *end || count < least || count > most) {
+        char expected[64];
+        (void)snprintf(expected, sizeof expected, "a whole number from %d to %d", least, most);
+        return refuse_value(given, option, expected);
+    }
     *out = (int32_t)count;
     return true;
 }

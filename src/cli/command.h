@@ -23,23 +23,28 @@ typedef struct option_spec {
     const char *help;
 } option_spec;
 
+#define PETSC_SCALAR_OPTION                                                                        \
+    {                                                                                              \
+        "petsc-scalar", "f32|f64|c64|c128", "a PETSc input's values, if it is unclear"             \
+    }
+
 typedef struct arguments arguments;
 
 typedef struct command {
     const char *name, *operands, *summary, *details, *examples;
-    int operand_count;
+    int operand_count, optional_operands;
     option_spec options[MAX_OPTIONS];
     outcome (*run)(const arguments *given);
 } command;
 
 struct arguments {
     const command *chosen;
-    char *const *operands;
+    char *const *operands;           /* ends with NULL */
     const char *values[MAX_OPTIONS]; /* as chosen->options: NULL if not given, "" for a flag */
     bool wants_help;
 };
 
-extern const command convert_command, info_command, verify_command, diff_command;
+extern const command convert_command, info_command, verify_command, diff_command, spy_command;
 
 /* These say what is wrong and return false on wrong usage. argv[0] is the subcommand's name. */
 bool parse_arguments(arguments *out, const command *chosen, int count, char **argv);
@@ -47,9 +52,12 @@ bool parse_arguments(arguments *out, const command *chosen, int count, char **ar
 /* Each leaves *out alone if the option was not given. A choice is its place in option_spec.value,
  * counted from 0. Numbers are finite and not negative. */
 bool option_choice(int *out, const arguments *given, int option);
-bool option_count(int32_t *out, const arguments *given, int option);
+bool option_count(int32_t *out, const arguments *given, int option, int32_t least, int32_t most);
 bool option_number(double *out, const arguments *given, int option);
 bool option_range(int64_t *first, int64_t *end, const arguments *given, int option);
+
+/* For PETSC_SCALAR_OPTION; *out is CSPARSE_SAME_TYPE if it was not given. */
+bool option_scalar(csparse_type *out, const arguments *given, int option);
 
 /* The path that the library takes for an operand, which may be "-". */
 const char *input_path(const char *operand);
@@ -57,6 +65,9 @@ const char *output_path(const char *operand);
 
 /* Writes one line to standard error. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Complains of it. */
+outcome out_of_memory(void);
 
 /* The outcome that a failure stands for. */
 outcome outcome_of(csparse_status status);

@@ -47,9 +47,9 @@ csparse_status make_comparable(csparse_matrix **matrix, csparse_layout layout)
         status = replace(matrix, &made, csparse_expand(&made, *matrix, NULL));
     if (status == CSPARSE_OK && info.layout != layout)
         status = replace(matrix, &made, csparse_convert(&made, *matrix, layout, NULL));
-    /* Integer duplicates may add up to more than their type holds. Any other type's duplicates
-     * merge by that type's own rule, so it widens afterwards. */
-    if (status == CSPARSE_OK && info.value_type >= CSPARSE_I8 && info.value_type <= CSPARSE_U64)
+    /* The duplicates of integers and of a pattern's ones may add up to more than their type holds.
+     * Any other type's duplicates merge by that type's own rule, so it widens afterwards. */
+    if (status == CSPARSE_OK && info.value_type != CSPARSE_BOOL && info.value_type <= CSPARSE_U64)
         status = widen_values(matrix);
     if (status == CSPARSE_OK)
         status = csparse_validate(&canonical, *matrix, NULL);

@@ -1,10 +1,9 @@
 /* csparse convert: a load and a save. */
 #include "input.h"
+#include "output.h"
+#include "progress.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     NAME,
@@ -16,7 +15,8 @@ enum {
     BASE,
     KEEP_TRIANGLE,
     COMPRESS,
-    NO_FSYNC
+    NO_FSYNC,
+    PETSC_SCALAR
 };
 
 static bool choose_value_type(csparse_type *out, const char *name)
@@ -48,6 +48,7 @@ static bool choose_options(csparse_read_options *reading, csparse_write_options 
     if (!option_choice(&format, given, FORMAT) || !option_choice(&layout, given, LAYOUT) ||
         !option_choice(&width, given, INDEX_WIDTH) || !option_choice(&base, given, BASE) ||
         !option_choice(&compression, given, COMPRESS) ||
+        !option_scalar(&reading->petsc_scalar, given, PETSC_SCALAR) ||
         !choose_value_type(&reading->value_type, given->values[TYPE]))
         return false;
     reading->layout = layouts[layout];
@@ -58,21 +59,6 @@ static bool choose_options(csparse_read_options *reading, csparse_write_options 
     writing->compression = modes[compression];
     writing->no_fsync = given->values[NO_FSYNC] != NULL;
     return true;
-}
-
-static bool is_terminal(const char *path)
-{
-    if (strcmp(path, "/dev/stdout") == 0)
-        return isatty(STDOUT_FILENO);
-    struct stat about;
-    if (stat(path, &about) != 0 || !S_ISCHR(about.st_mode))
-        return false;
-    const int fd = open(path, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    const bool answer = isatty(fd);
-    close(fd);
-    return answer;
 }
 
 typedef struct conversion {
@@ -93,12 +79,14 @@ static outcome copy_entry(csparse_writer *file, const conversion *c, const cspar
     if (entry->kind == CSPARSE_ENTRY_DENSE) {
         csparse_dense whole, part;
         result = input_load_dense(&whole, &part, &c->in, entry, c->reading.value_type, c->rows);
+        progress_writing(c->target);
         if (result == OUTCOME_FINE)
             result = report(csparse_writer_add_dense(file, part, &writing));
         csparse_dense_free(whole);
     } else {
         csparse_matrix *matrix;
         result = input_load(&matrix, &c->in, entry, c->reading, c->rows);
+        progress_writing(c->target);
         if (result == OUTCOME_FINE)
             result = report(csparse_writer_add(file, matrix, &writing));
         csparse_destroy(matrix);
@@ -127,6 +115,11 @@ static outcome copy_matrix(const conversion *c)
     outcome result = input_choose(&entry, &c->in, c->name);
     if (result == OUTCOME_FINE)
         result = input_load(&matrix, &c->in, entry, c->reading, c->rows);
+    /* Text may be going to the screen, at once or through a pager. */
+    if (c->writing.format == CSPARSE_FORMAT_MTX &&
+        strncmp(c->target, "/dev/", strlen("/dev/")) == 0)
+        progress_stop();
+    progress_writing(c->target);
     if (result == OUTCOME_FINE)
         result = report(csparse_save(matrix, c->target, &c->writing));
     csparse_destroy(matrix);
@@ -162,7 +155,7 @@ static outcome run(const arguments *given)
         complain("will not write binary data to a terminal; redirect it, or add --format mtx");
         return OUTCOME_TROUBLE;
     }
-    outcome result = input_open(&c.in, given->operands[0]);
+    outcome result = input_open(&c.in, given->operands[0], c.reading.petsc_scalar, INPUT_LOADED);
     if (result == OUTCOME_FINE)
         result = convert(&c);
     input_close(&c.in);
@@ -175,9 +168,9 @@ const command convert_command = {
     .operand_count = 2,
     .summary = "change a matrix's format, layout or types",
     .details = "Reads IN, whose format is known by its content, and writes OUT, whose format is\n"
-               "known by its extension: .mtx, .mtx.gz, or else .csp. OUT is replaced atomically,\n"
-               "and may be IN. A number that does not fit its new type is an error. From .csp\n"
-               "to .csp, every entry is kept with its name and metadata.\n\n"
+               "known by its extension: .mtx, .mtx.gz, .npz, .petsc, or else .csp. OUT is\n"
+               "replaced atomically, and may be IN. A number that does not fit its new type is\n"
+               "an error. From .csp to .csp, every entry is kept with its name and metadata.\n\n"
                "Types: pattern bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128\n",
     .options =
         {[NAME] = {"name", "NAME", "convert this entry of a .csp file alone"},
@@ -185,12 +178,15 @@ const command convert_command = {
          [FORMAT] = {"format", "csp|mtx|mtx.gz|npz|petsc", "OUT's format, whatever its name"},
          [LAYOUT] = {"layout", "csr|csc", "store by rows or by columns"},
          [TYPE] = {"type", "TYPE", "the type of the values"},
-         [INDEX_WIDTH] = {"index-width", "32|64", "the bits of each offset and index"},
+         [INDEX_WIDTH] = {"index-width", "32|64", "the bits of each offset, index or PetscInt"},
          [BASE] = {"base", "0|1", "the number of the first row and column"},
          [KEEP_TRIANGLE] = {"keep-triangle", NULL, "do not mirror a symmetric Matrix Market file"},
-         [COMPRESS] = {"compress", "none|fast|small", "how .csp stores its arrays; default: fast"},
-         [NO_FSYNC] = {"no-fsync", NULL, "do not wait for the disk"}},
+         [COMPRESS] = {"compress", "none|fast|small",
+                       "how .csp and .npz are packed; default: fast"},
+         [NO_FSYNC] = {"no-fsync", NULL, "do not wait for the disk"},
+         [PETSC_SCALAR] = PETSC_SCALAR_OPTION},
     .examples = "  csparse convert stiffness.mtx stiffness.csp\n"
                 "  csparse convert graph.mtx.gz graph.csp --layout csc --type f32\n"
+                "  csparse convert graph.npz graph.petsc --index-width 64\n"
                 "  csparse convert stiffness.csp - --format mtx | less\n",
     .run = run};

@@ -1,6 +1,7 @@
 /* csparse diff: walks two canonical matrices side by side, where a missing entry is zero. */
 #include "comparable.h"
-#include "input.h"
+#include "pattern.h"
+#include "progress.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,7 +11,8 @@ enum {
     NAME,
     ATOL,
     RTOL,
-    SHOW
+    SHOW,
+    PETSC_SCALAR
 };
 
 enum {
@@ -23,33 +25,6 @@ typedef struct comparison {
     csparse_layout layout;
     int64_t differences;
 } comparison;
-
-/* The entries of one row or column that are still to be compared. */
-typedef struct cursor {
-    const csparse_arrays *arrays;
-    int64_t next, end;
-} cursor;
-
-static int64_t from_zero(const csparse_arrays *arrays, const void *array, csparse_type type,
-                         int64_t i)
-{
-    return (type == CSPARSE_I32 ? ((const int32_t *)array)[i] : ((const int64_t *)array)[i]) -
-           arrays->base;
-}
-
-static cursor open_line(const csparse_arrays *arrays, int64_t line)
-{
-    return (cursor){arrays, from_zero(arrays, arrays->offsets, arrays->offset_type, line),
-                    from_zero(arrays, arrays->offsets, arrays->offset_type, line + 1)};
-}
-
-/* INT64_MAX at the end of the line. */
-static int64_t next_index(const cursor *at)
-{
-    const csparse_arrays *arrays = at->arrays;
-    return at->next < at->end ? from_zero(arrays, arrays->indices, arrays->index_type, at->next)
-                              : INT64_MAX;
-}
 
 static void compare_line(comparison *state, const csparse_arrays *first,
                          const csparse_arrays *second, int64_t line)
@@ -110,11 +85,12 @@ static bool has_names(const input *in)
 }
 
 /* Sets *named if the file has names to choose from. */
-static outcome load(csparse_matrix **out, bool *named, const char *operand, const char *name)
+static outcome load(csparse_matrix **out, bool *named, const char *operand, const char *name,
+                    csparse_type scalar)
 {
     input in;
     const csparse_entry *entry = NULL;
-    outcome result = input_open(&in, operand);
+    outcome result = input_open(&in, operand, scalar, INPUT_LOADED);
     *named |= has_names(&in);
     if (result == OUTCOME_FINE)
         result = input_choose(&entry, &in, has_names(&in) ? name : NULL);
@@ -128,9 +104,11 @@ static outcome load(csparse_matrix **out, bool *named, const char *operand, cons
 static outcome run(const arguments *given)
 {
     comparison state = {.to_show = SHOWN_BY_DEFAULT};
+    csparse_type scalar;
     if (!option_number(&state.allowed.absolute, given, ATOL) ||
         !option_number(&state.allowed.relative, given, RTOL) ||
-        !option_count(&state.to_show, given, SHOW))
+        !option_count(&state.to_show, given, SHOW, 0, INT32_MAX) ||
+        !option_scalar(&scalar, given, PETSC_SCALAR))
         return OUTCOME_TROUBLE;
     if (strcmp(given->operands[0], "-") == 0 && strcmp(given->operands[1], "-") == 0) {
         complain("only one of A and B can be standard input");
@@ -140,7 +118,8 @@ static outcome run(const arguments *given)
     outcome result = OUTCOME_FINE;
     bool named = false;
     for (int i = 0; i < 2 && result == OUTCOME_FINE; i++)
-        result = load(&pair[i], &named, given->operands[i], given->values[NAME]);
+        result = load(&pair[i], &named, given->operands[i], given->values[NAME], scalar);
+    progress_stop();
     if (result == OUTCOME_FINE && given->values[NAME] && !named) {
         complain("--name is given, but neither file has named entries");
         result = OUTCOME_TROUBLE;
@@ -164,7 +143,8 @@ const command diff_command = {
     .options = {[NAME] = {"name", "NAME", "compare this entry of each file that has names"},
                 [ATOL] = {"atol", "X", "the absolute tolerance; 0 by default"},
                 [RTOL] = {"rtol", "X", "the relative tolerance; 0 by default"},
-                [SHOW] = {"show", "N", "list the first N differences; 10 by default"}},
+                [SHOW] = {"show", "N", "list the first N differences; 10 by default"},
+                [PETSC_SCALAR] = PETSC_SCALAR_OPTION},
     .examples = "  csparse diff stiffness.mtx stiffness.csp\n"
                 "  csparse diff double.csp single.csp --rtol 1e-7\n",
     .run = run};

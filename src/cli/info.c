@@ -1,188 +1,18 @@
-/* csparse info: a list of facts and a table of the arrays, shown for people or as JSON. */
-#include "input.h"
-#include "text.h"
+/* csparse info: lists a file, and counts the entries in its rows. */
+#include "facts.h"
+#include "progress.h"
 
-#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     NAME,
-    JSON
+    JSON,
+    BRIEF,
+    PETSC_SCALAR
 };
-
-enum {
-    ARRAYS = 3,
-    CODECS = 3
-};
-
-static const char *const array_names[ARRAYS] = {"offsets", "indices", "values"};
-static const char *const codec_names[CODECS] = {"raw", "packed", "zstd"};
-
-typedef struct fact {
-    const char *name;
-    const char *text; /* NULL for a number */
-    int64_t number;   /* negative if not known */
-} fact;
-
-typedef struct array_facts {
-    int64_t bytes;
-    char per_entry[32]; /* empty for a matrix with no entries */
-    int64_t chunks[CODECS];
-} array_facts;
-
-static array_facts describe_array(const csparse_entry *entry, int array)
-{
-    const csparse_storage *all[ARRAYS] = {entry->offsets, entry->indices, entry->values};
-    const csparse_storage *stored = all[array];
-    array_facts facts = {
-        stored->bytes, "", {stored->raw_chunks, stored->packed_chunks, stored->zstd_chunks}};
-    if (entry->info.nnz > 0)
-        (void)snprintf(facts.per_entry, sizeof facts.per_entry, "%.4g",
-                       (double)stored->bytes / (double)entry->info.nnz);
-    return facts;
-}
-
-static void show_plain_arrays(const csparse_entry *entry)
-{
-    printf("\n%-8s %14s %10s  %s\n", "array", "bytes", "per entry", "chunks");
-    for (int array = entry->kind == CSPARSE_ENTRY_MATRIX ? 0 : ARRAYS - 1; array < ARRAYS;
-         array++) {
-        const array_facts facts = describe_array(entry, array);
-        printf("%-8s %14" PRId64 " %10s", array_names[array], facts.bytes,
-               facts.per_entry[0] ? facts.per_entry : "-");
-        for (int codec = 0, shown = 0; codec < CODECS; codec++)
-            if (facts.chunks[codec] > 0)
-                printf("%s %" PRId64 " %s", shown++ ? "," : " ", facts.chunks[codec],
-                       codec_names[codec]);
-        printf("\n");
-    }
-}
-
-static void show_json_arrays(const csparse_entry *entry, int indent)
-{
-    for (int array = 0; array < ARRAYS; array++) {
-        const array_facts facts = describe_array(entry, array);
-        printf("%s\n%*s  \"%s\": {\"bytes\": %" PRId64 ", \"bytes_per_entry\": %s, \"chunks\": {",
-               array ? "," : "{", indent, "", array_names[array], facts.bytes,
-               facts.per_entry[0] ? facts.per_entry : "null");
-        for (int codec = 0, shown = 0; codec < CODECS; codec++)
-            if (facts.chunks[codec] > 0)
-                printf("%s\"%s\": %" PRId64, shown++ ? ", " : "", codec_names[codec],
-                       facts.chunks[codec]);
-        printf("}}");
-    }
-    printf("\n%*s}", indent, "");
-}
-
-static void show_plain(const fact *facts)
-{
-    for (const fact *each = facts; each->name; each++) {
-        if (each->text ? !*each->text : each->number < 0)
-            continue;
-        printf("%-12s ", each->name);
-        if (each->text)
-            put_text(stdout, each->text);
-        else
-            printf("%" PRId64, each->number);
-        printf("\n");
-    }
-}
-
-/* Each member is followed by a comma. */
-static void show_json(const fact *facts, int indent)
-{
-    for (const fact *each = facts; each->name; each++) {
-        printf("%*s\"%s\": ", indent, "", each->name);
-        if (each->text)
-            put_json_string(stdout, each->text);
-        else if (each->number < 0)
-            printf("null");
-        else
-            printf("%" PRId64, each->number);
-        printf(",\n");
-    }
-}
-
-typedef struct entry_facts {
-    fact list[14];
-} entry_facts;
-
-static entry_facts describe_entry(const csparse_entry *entry)
-{
-    static const char *const entries[] = {"matrix", "dense", "values"};
-    static const char *const kinds[] = {"general", "symmetric", "hermitian", "triangular"};
-    static const char *const layouts[2][2] = {{"csr", "csc"}, {"row-major", "column-major"}};
-    const csparse_info info = entry->info;
-    const bool dense = entry->kind == CSPARSE_ENTRY_DENSE;
-    return (entry_facts){
-        {{"entry", .text = entries[entry->kind]},
-         {"name", .text = entry->name},
-         {"rows", .number = info.rows},
-         {"cols", .number = info.cols},
-         {"nnz", .number = info.nnz},
-         {"layout", .text = layouts[dense][info.layout == CSPARSE_CSC]},
-         {"value_type", .text = csparse_type_name(info.value_type)},
-         /* A dense array's list ends here. */
-         {dense ? NULL : "offset_type", .text = csparse_type_name(info.offset_type)},
-         {"index_type", .text = csparse_type_name(info.index_type)},
-         {"kind", .text = kinds[info.settings.kind]},
-         {"fill", .text = info.settings.fill == CSPARSE_UPPER ? "upper" : "lower"},
-         {"diagonal", .text = info.settings.diagonal == CSPARSE_UNIT ? "unit" : "non-unit"},
-         {"base", .number = info.settings.base},
-         {.name = NULL}}};
-}
-
-static void show_plain_entry(const csparse_entry *entry)
-{
-    const entry_facts facts = describe_entry(entry);
-    show_plain(facts.list);
-    for (const char *const *pair = entry->metadata; *pair; pair += 2) {
-        printf("%-12s ", "metadata");
-        put_text(stdout, pair[0]);
-        printf(" = ");
-        put_text(stdout, pair[1]);
-        printf("\n");
-    }
-    if (entry->offsets)
-        show_plain_arrays(entry);
-}
-
-static void show_json_entry(const csparse_entry *entry, int indent)
-{
-    const entry_facts facts = describe_entry(entry);
-    show_json(facts.list, indent);
-    printf("%*s\"metadata\": {", indent, "");
-    for (const char *const *pair = entry->metadata; *pair; pair += 2) {
-        printf("%s", pair == entry->metadata ? "" : ", ");
-        put_json_string(stdout, pair[0]);
-        printf(": ");
-        put_json_string(stdout, pair[1]);
-    }
-    printf("},\n%*s\"arrays\": ", indent, "");
-    if (entry->offsets)
-        show_json_arrays(entry, indent);
-    else
-        printf("null");
-}
-
-/* The first entry's keys are at the top too, since most files have no other. */
-static void show_json_file(const fact *facts, const csparse_entry *const *entries, int64_t count)
-{
-    printf("{\n");
-    show_json(facts, 2);
-    if (count > 0) {
-        show_json_entry(entries[0], 2);
-        printf(",\n");
-    }
-    printf("  \"entries\": [");
-    for (int64_t i = 0; i < count; i++) {
-        printf("%s{\n", i ? ", " : "");
-        show_json_entry(entries[i], 4);
-        printf("\n  }");
-    }
-    printf("]\n}\n");
-}
 
 /* A writer whose pipe is closed early would fail, and the whole pipeline with it. */
 static void drain_input_pipe(void)
@@ -195,46 +25,54 @@ static void drain_input_pipe(void)
         continue;
 }
 
-static outcome show(const csparse_contents *contents, const arguments *given)
+static outcome count_all(row_lengths *rows, const input *in, const csparse_contents *chosen)
 {
-    static const char *const formats[] = {[CSPARSE_FORMAT_CSP] = "csp",
-                                          [CSPARSE_FORMAT_MTX] = "mtx",
-                                          [CSPARSE_FORMAT_MTX_GZ] = "mtx.gz",
-                                          [CSPARSE_FORMAT_NPZ] = "npz",
-                                          [CSPARSE_FORMAT_PETSC] = "petsc"};
-    const char *operand = given->operands[0], *name = given->values[NAME];
-    const csparse_entry *chosen = NULL;
-    const outcome result = name ? find_entry(&chosen, contents, operand, name) : OUTCOME_FINE;
+    outcome result = in->contents ? OUTCOME_FINE : count_rows(rows, in, NULL);
+    for (int64_t i = 0; in->contents && i < chosen->entry_count && result == OUTCOME_FINE; i++) {
+        const csparse_entry *entry = chosen->entries[i];
+        if (entry->kind == CSPARSE_ENTRY_MATRIX && is_reachable(in, entry))
+            result = count_rows(&rows[i], in, entry);
+    }
     if (result != OUTCOME_FINE)
-        return result;
-    const csparse_entry *const *entries = name ? &chosen : contents->entries;
-    const int64_t count = name ? 1 : contents->entry_count;
-    const fact facts[] = {{"file", .text = operand},
-                          {"format", .text = formats[contents->format]},
-                          {"file_bytes", .number = contents->bytes},
-                          {.name = NULL}};
-    if (given->values[JSON]) {
-        show_json_file(facts, entries, count);
-        return OUTCOME_FINE;
+        complain("'csparse info --brief' shows what the headers say");
+    return result;
+}
+
+static outcome describe(const input *in, const arguments *given)
+{
+    csparse_contents chosen = *in->listed;
+    const csparse_entry *named;
+    if (given->values[NAME]) {
+        const outcome result = input_choose(&named, in, given->values[NAME]);
+        if (result != OUTCOME_FINE)
+            return result;
+        chosen.entries = &named;
+        chosen.entry_count = 1;
     }
-    show_plain(facts);
-    for (int64_t i = 0; i < count; i++) {
-        printf("%s", count > 1 ? "\n" : "");
-        show_plain_entry(entries[i]);
-    }
-    return OUTCOME_FINE;
+    row_lengths *rows = calloc((size_t)chosen.entry_count + 1, sizeof *rows);
+    if (!rows)
+        return out_of_memory();
+    const outcome result = given->values[BRIEF] ? OUTCOME_FINE : count_all(rows, in, &chosen);
+    progress_stop();
+    if (result == OUTCOME_FINE)
+        show_facts(given->operands[0], &chosen, rows, given->values[JSON] != NULL);
+    free(rows);
+    return result;
 }
 
 static outcome run(const arguments *given)
 {
-    const char *operand = given->operands[0], *path = input_path(operand);
-    csparse_contents *contents;
-    const csparse_status status = csparse_list(&contents, path, NULL);
-    if (status != CSPARSE_OK)
-        return report(status);
-    const outcome result = show(contents, given);
-    csparse_free(contents);
-    if (path != operand)
+    const char *operand = given->operands[0];
+    csparse_type scalar;
+    if (!option_scalar(&scalar, given, PETSC_SCALAR))
+        return OUTCOME_TROUBLE;
+    input in;
+    outcome result =
+        input_open(&in, operand, scalar, given->values[BRIEF] ? INPUT_LISTED_ONLY : INPUT_LISTED);
+    if (result == OUTCOME_FINE)
+        result = describe(&in, given);
+    input_close(&in);
+    if (result == OUTCOME_FINE && input_path(operand) != operand)
         drain_input_pipe();
     return result;
 }
@@ -243,12 +81,14 @@ const command info_command = {
     .name = "info",
     .operands = "FILE",
     .operand_count = 1,
-    .summary = "show the shape, types, descriptor and storage",
+    .summary = "show the shape, types, row lengths and storage",
     .details = "Shows each entry as FILE stores it, and for .csp each array's bytes and codecs.\n"
-               "It does not check the arrays; 'csparse verify' does. For Matrix Market, nnz\n"
-               "counts the entries listed.\n",
+               "nnz counts the entries stored or listed. Row lengths count those of the whole\n"
+               "matrix, in which a triangle is mirrored. 'csparse verify' checks the file.\n",
     .options = {[NAME] = {"name", "NAME", "show this entry of a .csp file alone"},
-                [JSON] = {"json", NULL, "write one JSON object"}},
+                [JSON] = {"json", NULL, "write one JSON object"},
+                [BRIEF] = {"brief", NULL, "read the headers alone: no row lengths"},
+                [PETSC_SCALAR] = PETSC_SCALAR_OPTION},
     .examples = "  csparse info stiffness.csp\n"
                 "  zstd -dc graph.mtx.zst | csparse info - --json\n",
     .run = run};

@@ -1,4 +1,5 @@
 #include "input.h"
+#include "progress.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,14 +46,24 @@ static bool copy_to_end(int to, int from)
     }
 }
 
+/* Whether opening the descriptor's path in /proc gives the bytes that reading it would. */
+static bool can_reopen(input *in)
+{
+    struct stat about;
+    (void)snprintf(in->fd_path, sizeof in->fd_path, "/proc/self/fd/%d", in->fd);
+    return fstat(in->fd, &about) == 0 && S_ISREG(about.st_mode) &&
+           lseek(in->fd, 0, SEEK_CUR) == 0 && access(in->fd_path, R_OK) == 0;
+}
+
 /* Sets *again to whether in->path can be read more than once. */
-static bool open_stream(input *in, bool standard, bool *again)
+static bool open_stream(input *in, bool standard, input_use use, bool *again)
 {
     in->fd = standard ? dup(STDIN_FILENO) : open(in->shown, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     if (in->fd < 0)
         return false;
-    *again = may_be_csp(in->fd);
-    if (*again) {
+    const bool reopens = can_reopen(in);
+    *again = reopens || use == INPUT_LISTED || may_be_csp(in->fd);
+    if (*again && !reopens) {
         const int stream = in->fd;
         in->fd = memfd_create("csparse", MFD_CLOEXEC);
         const bool copied = in->fd >= 0 && copy_to_end(in->fd, stream);
@@ -67,33 +78,46 @@ static bool open_stream(input *in, bool standard, bool *again)
     return true;
 }
 
-outcome input_open(input *out, const char *operand)
+outcome input_open(input *out, const char *operand, csparse_type petsc_scalar, input_use use)
 {
     const char *path = input_path(operand);
-    *out = (input){.shown = path, .path = path, .fd = -1};
+    *out = (input){.shown = path, .path = path, .petsc_scalar = petsc_scalar, .fd = -1};
     struct stat about;
     const bool standard = strcmp(path, "/dev/stdin") == 0;
     const bool stream =
         standard || strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
         (stat(path, &about) == 0 && (S_ISFIFO(about.st_mode) || S_ISCHR(about.st_mode)));
+    input_progress(path, 0);
     bool again = true;
-    if (stream && !open_stream(out, standard, &again)) {
+    if (stream && use != INPUT_LISTED_ONLY && !open_stream(out, standard, use, &again)) {
         complain("%s: cannot read it: %s", path, strerror(errno));
         return OUTCOME_TROUBLE;
     }
     if (!again)
         return OUTCOME_FINE;
-    const outcome result = input_report(out, csparse_list(&out->contents, out->path, NULL));
-    if (out->contents && out->contents->format != CSPARSE_FORMAT_CSP) {
-        csparse_free(out->contents);
-        out->contents = NULL;
-    }
+    csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
+    options.petsc_scalar = petsc_scalar;
+    const outcome result = input_report(out, csparse_list(&out->listed, out->path, &options));
+    if (out->listed && out->listed->format == CSPARSE_FORMAT_CSP)
+        out->contents = out->listed;
     return result;
+}
+
+void input_progress(const char *path, int64_t bytes)
+{
+    if (strcmp(path, "/dev/stdin") == 0 && isatty(STDIN_FILENO))
+        progress_stop(); /* it would overwrite what is being typed */
+    progress_reading(path, bytes);
+}
+
+csparse_info input_info(const input *in, const csparse_entry *entry)
+{
+    return (entry ? entry : in->listed->entries[0])->info;
 }
 
 void input_close(input *in)
 {
-    csparse_free(in->contents);
+    csparse_free(in->listed);
     if (in->fd >= 0)
         close(in->fd);
 }
@@ -107,8 +131,8 @@ outcome input_report(const input *in, csparse_status status)
     return outcome_of(status);
 }
 
-outcome find_entry(const csparse_entry **out, const csparse_contents *contents, const char *file,
-                   const char *name)
+static outcome find_entry(const csparse_entry **out, const csparse_contents *contents,
+                          const char *file, const char *name)
 {
     const int64_t count = contents->entry_count;
     for (int64_t i = 0; i < count; i++) {

@@ -5,26 +5,40 @@
 #include "command.h"
 
 typedef struct input {
-    const char *shown, *path;   /* for messages, and for the library */
-    csparse_contents *contents; /* NULL unless the format is .csp */
-    int fd;                     /* behind `path`, or -1 */
+    const char *shown, *path;         /* for messages, and for the library */
+    csparse_contents *listed;         /* NULL for a stream that is parsed as it arrives */
+    const csparse_contents *contents; /* the same, but NULL unless the format is .csp */
+    csparse_type petsc_scalar;
+    int fd; /* behind `path`, or -1 */
     char fd_path[32];
 } input;
 
-/* Entries are listed first and loaded afterwards, so a stream of .csp is copied into memory.
- * Call input_close whatever the outcome. */
-outcome input_open(input *out, const char *operand);
+/* To be listed first and loaded afterwards, a pipe is copied into memory. */
+typedef enum input_use {
+    INPUT_LOADED,     /* only .csp has to be listed */
+    INPUT_LISTED,     /* every format has to be */
+    INPUT_LISTED_ONLY /* nothing will be loaded, so nothing is copied */
+} input_use;
+
+/* Call input_close whatever the outcome. */
+outcome input_open(input *out, const char *operand, csparse_type petsc_scalar, input_use use);
 void input_close(input *in);
+
+/* progress_reading, for a path that may be standard input. */
+void input_progress(const char *path, int64_t bytes);
 
 /* Like report, for a call that was given in->path. */
 outcome input_report(const input *in, csparse_status status);
 
-/* The entry with that name, or with none given the only entry. Otherwise these list the names. */
-outcome find_entry(const csparse_entry **out, const csparse_contents *contents, const char *file,
-                   const char *name);
-
-/* The same, but *out is NULL for a format other than .csp, which has no names. */
+/* The entry with that name, or with none given the only entry; otherwise it lists the names. *out
+ * is NULL for a format other than .csp, which has no names. */
 outcome input_choose(const csparse_entry **out, const input *in, const char *name);
+
+/* Of such an entry, in an input that was listed. */
+csparse_info input_info(const input *in, const csparse_entry *entry);
+
+/* The library finds an entry by its name, or else as the first of its kind. */
+bool is_reachable(const input *in, const csparse_entry *entry);
 
 /* Rows [first, end), if `wanted`. */
 typedef struct row_range {

@@ -3,17 +3,23 @@
 
 #include <inttypes.h>
 
-/* The library finds an entry by its name, or else as the first of its kind. */
-static outcome check_reachable(const input *in, const csparse_entry *entry)
+bool is_reachable(const input *in, const csparse_entry *entry)
 {
     for (int64_t i = 0; !*entry->name && in->contents->entries[i] != entry; i++)
-        if (in->contents->entries[i]->kind == entry->kind) {
-            complain(
-                "%s: an entry cannot be read: it has no name, and is not the first of its kind",
-                in->shown);
-            return OUTCOME_BAD_DATA;
-        }
-    return OUTCOME_FINE;
+        if (in->contents->entries[i]->kind == entry->kind)
+            return false;
+    return true;
+}
+
+static outcome begin_entry(const input *in, const csparse_entry *entry, row_range rows)
+{
+    const int64_t bytes = entry->offsets->bytes + entry->indices->bytes + entry->values->bytes;
+    input_progress(in->shown, rows.wanted ? 0 : bytes);
+    if (is_reachable(in, entry))
+        return OUTCOME_FINE;
+    complain("%s: an entry cannot be read: it has no name, and is not the first of its kind",
+             in->shown);
+    return OUTCOME_BAD_DATA;
 }
 
 outcome input_load_dense(csparse_dense *whole, csparse_dense *part, const input *in,
@@ -23,7 +29,7 @@ outcome input_load_dense(csparse_dense *whole, csparse_dense *part, const input 
     options.name = entry->name;
     options.value_type = type == CSPARSE_PATTERN ? CSPARSE_SAME_TYPE : type;
     *whole = (csparse_dense){0};
-    outcome result = check_reachable(in, entry);
+    outcome result = begin_entry(in, entry, rows);
     if (result == OUTCOME_FINE)
         result = input_report(in, csparse_load_dense(whole, in->path, &options));
     *part = *whole;
@@ -115,7 +121,7 @@ outcome input_load(csparse_matrix **out, const input *in, const csparse_entry *e
 {
     *out = NULL;
     if (entry) {
-        const outcome result = check_reachable(in, entry);
+        const outcome result = begin_entry(in, entry, rows);
         if (result != OUTCOME_FINE)
             return result;
         if (entry->kind == CSPARSE_ENTRY_DENSE)
@@ -123,7 +129,10 @@ outcome input_load(csparse_matrix **out, const input *in, const csparse_entry *e
         if (entry->kind == CSPARSE_ENTRY_VALUES)
             return load_updated(out, in, entry, &options, rows);
         options.name = entry->name;
+    } else if (in->listed) {
+        input_progress(in->shown, in->listed->bytes);
     }
+    options.petsc_scalar = in->petsc_scalar;
     return input_report(in, rows.wanted
                                 ? csparse_load_rows(out, in->path, rows.first, rows.end, &options)
                                 : csparse_load(out, in->path, &options));

@@ -1,5 +1,7 @@
-/* The csparse command: picks the subcommand, and shows the help. */
-#include "command.h"
+/* The csparse command: picks the subcommand. */
+#include "help.h"
+#include "interrupt.h"
+#include "progress.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -7,35 +9,7 @@
 #include <string.h>
 
 static const command *const commands[] = {&convert_command, &info_command, &verify_command,
-                                          &diff_command, NULL};
-
-static void show_overview(void)
-{
-    printf("Convert, inspect and compare sparse matrix files: .csp, .mtx and .mtx.gz.\n\n"
-           "usage: csparse COMMAND [OPTIONS] FILE...\n"
-           "       csparse [COMMAND] --help\n"
-           "       csparse --version\n\ncommands:\n");
-    for (const command *const *each = commands; *each; each++)
-        printf("  %-8s %-7s  %s\n", (*each)->name, (*each)->operands, (*each)->summary);
-    printf("\nexamples:\n");
-    for (const command *const *each = commands; *each; each++)
-        printf("%.*s\n", (int)strcspn((*each)->examples, "\n"), (*each)->examples);
-    printf("\nThe file - is standard input or output.\n"
-           "Exit status: 0 fine, 1 the data is bad or differs, 2 wrong usage or an I/O error.\n");
-}
-
-static void show_help(const command *chosen)
-{
-    printf("usage: csparse %s %s [OPTIONS]\n\n%s\noptions:\n", chosen->name, chosen->operands,
-           chosen->details);
-    for (const option_spec *option = chosen->options; option->name; option++) {
-        char form[64];
-        (void)snprintf(form, sizeof form, "--%s %s", option->name,
-                       option->value ? option->value : "");
-        printf("  %-27s %s\n", form, option->help);
-    }
-    printf("  %-27s show this help\n\nexamples:\n%s", "-h, --help", chosen->examples);
-}
+                                          &diff_command,    &spy_command,  NULL};
 
 static outcome dispatch(int count, char **argv)
 {
@@ -44,7 +18,11 @@ static outcome dispatch(int count, char **argv)
         return OUTCOME_TROUBLE;
     }
     if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0) {
-        show_overview();
+        show_overview(commands);
+        return OUTCOME_FINE;
+    }
+    if (strcmp(argv[0], "--manual") == 0) {
+        show_manual(commands);
         return OUTCOME_FINE;
     }
     if (strcmp(argv[0], "--version") == 0) {
@@ -61,10 +39,14 @@ static outcome dispatch(int count, char **argv)
     arguments given;
     if (!parse_arguments(&given, *chosen, count, argv))
         return OUTCOME_TROUBLE;
-    if (!given.wants_help)
-        return (*chosen)->run(&given);
-    show_help(*chosen);
-    return OUTCOME_FINE;
+    if (given.wants_help) {
+        show_help(*chosen);
+        return OUTCOME_FINE;
+    }
+    progress_start();
+    const outcome result = (*chosen)->run(&given);
+    progress_stop();
+    return result;
 }
 
 int main(int argc, char **argv)
@@ -72,6 +54,7 @@ int main(int argc, char **argv)
     /* A reader that went away and a file size limit are write errors like any other. */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
+    handle_interrupts();
     /* Whole lines, since the commands of a pipeline share standard error. */
     (void)setvbuf(stderr, NULL, _IOLBF, 0);
 

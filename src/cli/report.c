@@ -1,4 +1,5 @@
 #include "command.h"
+#include "progress.h"
 #include "text.h"
 
 #include <stdarg.h>
@@ -10,9 +11,16 @@ void complain(const char *format, ...)
     va_start(values, format);
     (void)vsnprintf(line, sizeof line, format, values);
     va_end(values);
+    progress_stop();
     (void)fputs("csparse: ", stderr);
     put_text(stderr, line);
     (void)fputc('\n', stderr);
+}
+
+outcome out_of_memory(void)
+{
+    complain("out of memory");
+    return OUTCOME_TROUBLE;
 }
 
 outcome report(csparse_status status)

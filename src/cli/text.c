@@ -62,3 +62,14 @@ void put_json_string(FILE *stream, const char *text)
     }
     (void)fputc('"', stream);
 }
+
+short_text bytes_text(double bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB", NULL};
+    int unit = 0;
+    for (; bytes >= 1024 && units[unit + 1]; unit++)
+        bytes /= 1024;
+    short_text made;
+    (void)snprintf(made.text, sizeof made.text, "%.*f %s", unit > 0, bytes, units[unit]);
+    return made;
+}

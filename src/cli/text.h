@@ -11,4 +11,11 @@ void put_text(FILE *stream, const char *text);
 /* A JSON string with its quotes; a byte of broken UTF-8 becomes U+FFFD. */
 void put_json_string(FILE *stream, const char *text);
 
+typedef struct short_text {
+    char text[24];
+} short_text;
+
+/* Such as "512 B" or "1.5 MiB". */
+short_text bytes_text(double bytes);
+
 #endif

@@ -1,14 +1,27 @@
 /* csparse verify */
-#include "command.h"
+#include "input.h"
+#include "progress.h"
 #include "text.h"
 
+#include <sys/stat.h>
+
 enum {
-    QUIET
+    QUIET,
+    PETSC_SCALAR
 };
 
 static outcome run(const arguments *given)
 {
-    const outcome result = report(csparse_verify(input_path(given->operands[0]), NULL));
+    const char *path = input_path(given->operands[0]);
+    csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
+    if (!option_scalar(&options.petsc_scalar, given, PETSC_SCALAR))
+        return OUTCOME_TROUBLE;
+    if (given->values[QUIET])
+        progress_stop();
+    struct stat about;
+    input_progress(path, stat(path, &about) == 0 && S_ISREG(about.st_mode) ? about.st_size : 0);
+    const outcome result = report(csparse_verify(path, &options));
+    progress_stop();
     if (result == OUTCOME_FINE && !given->values[QUIET]) {
         put_text(stdout, given->operands[0]);
         printf(": ok\n");
@@ -23,7 +36,8 @@ const command verify_command = {
     .summary = "check every checksum and the structure",
     .details = "Reads all of FILE and makes every check that loading it would. The first fault\n"
                "is named, with its place.\n",
-    .options = {[QUIET] = {"quiet", NULL, "say nothing if the file is sound"}},
+    .options = {[QUIET] = {"quiet", NULL, "say nothing if the file is sound"},
+                [PETSC_SCALAR] = PETSC_SCALAR_OPTION},
     .examples = "  csparse verify stiffness.csp\n"
                 "  csparse verify - --quiet < graph.mtx.gz\n",
     .run = run};

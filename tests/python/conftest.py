@@ -58,6 +58,13 @@ def place(request):
     return request.getfixturevalue("gpu") if request.param == "gpu" else binding.HOST
 
 
+@pytest.fixture
+def empty_folder(tmp_path, monkeypatch):
+    """Makes a new folder the current one."""
+    monkeypatch.setenv("CSPARSE_BUILD", str(binding.build_folder()))
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def command():
     """Runs `csparse`, checks its exit status, and returns the process with its output as bytes."""

@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import re
+import shutil
 import subprocess
 
 import binding
@@ -14,36 +15,10 @@ import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
+from commands import EXAMPLE, SYMMETRIC, read, run_into, text_of, write
 from support import assert_same_bits, data_files
 
-EXAMPLE = "real general | 2 3 3 | 1 1 1 | 1 3 2 | 2 2 3"
-SYMMETRIC = "real symmetric | 3 3 3 | 1 1 4 | 3 1 7 | 3 3 9"
-
-
-@pytest.fixture(autouse=True)
-def _in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("CSPARSE_BUILD", str(binding.build_folder()))
-    monkeypatch.chdir(tmp_path)
-
-
-def text_of(lines):
-    return ("%%MatrixMarket matrix coordinate " + lines.replace(" | ", "\n") + "\n").encode()
-
-
-def write(name, data):
-    with open(name, "wb") as file:
-        file.write(text_of(data) if isinstance(data, str) else data)
-    return name
-
-
-def read(name):
-    with open(name, "rb") as file:
-        return file.read()
-
-
-def run_into(output, *arguments):
-    line = [binding.build_folder() / "csparse", *arguments]
-    return subprocess.run(line, stdout=output, stderr=subprocess.PIPE, timeout=60, check=False)
+pytestmark = pytest.mark.usefixtures("empty_folder")
 
 
 @pytest.mark.parametrize("path", data_files("real", "*.mtx*"))
@@ -71,14 +46,15 @@ def test_convert_options_show_in_info(command):
     facts = json.loads(command("info", "a.csp", "--json").stdout)
     assert facts.pop("entries")[0].items() <= facts.items()
     assert facts.pop("arrays")["values"]["bytes_per_entry"] <= 4
+    assert facts.pop("row_lengths")["total"] == 4
     assert [facts.pop(key) for key in ("name", "metadata")] == ["", {}]
     assert facts == {
         **{"file": "a.csp", "file_bytes": os.path.getsize("a.csp"), "rows": 3, "cols": 3, "nnz": 3},
         **{"layout": "csc", "offset_type": "i64", "index_type": "i64", "value_type": "f32"},
         **{"kind": "symmetric", "fill": "lower", "diagonal": "non-unit", "base": 1},
-        **{"format": "csp", "entry": "matrix"},
+        **{"format": "csp", "entry": "matrix", "memory_bytes": 4 * 8 + 3 * (8 + 4)},
     }
-    lines = command("info", "a.csp").stdout.decode().partition("\n\n")[0].splitlines()
+    lines = command("info", "a.csp", "--brief").stdout.decode().partition("\n\n")[0].splitlines()
     assert dict(line.split() for line in lines) == {key: str(facts[key]) for key in facts}
     command("convert", "a.mtx", "a.csp")
     assert binding.load("a.csp").to_scipy().data.tolist() == [4, 7, 7, 9]
@@ -137,10 +113,11 @@ def test_every_command_works_on_pipes(command):
     assert binding.deserialize(message).to_scipy().data.tolist() == [1, 3, 2]
     inputs = {"csp": message, "mtx": text_of(EXAMPLE), "mtx.gz": gzip.compress(text_of(EXAMPLE))}
     for name, data in inputs.items():
-        facts = json.loads(command("info", "-", "--json", input=data).stdout)
+        facts = json.loads(command("info", "-", "--json", "--brief", input=data).stdout)
         assert [facts[key] for key in ("rows", "cols", "nnz", "format")] == [2, 3, 3, name]
         assert facts["file_bytes"] == (len(data) if name == "csp" else None)
         assert (facts["arrays"] is None) == (name != "csp")
+        assert b"2 x 3, 3 entries" in command("spy", "-", input=data).stdout
         assert command("verify", "-", input=data).stdout == b"-: ok\n"
         command("diff", "-", write("a.mtx", EXAMPLE), input=data)
     for name, unpack in ("mtx", bytes), ("mtx.gz", gzip.decompress):
@@ -153,7 +130,7 @@ def test_info_lets_the_writer_of_its_pipe_finish(command):
     binding.from_scipy(scipy.sparse.eye_array(500_000, format="csr")).save("a.csp")
     line = [binding.build_folder() / "csparse", "convert", "a.csp", "-", "--format=mtx"]
     with subprocess.Popen(line, stdout=subprocess.PIPE) as writer:
-        assert b"500000" in command("info", "-", stdin=writer.stdout).stdout
+        assert b"500000" in command("info", "-", "--brief", stdin=writer.stdout).stdout
     assert writer.returncode == 0
 
 
@@ -209,6 +186,10 @@ def test_bad_data_gives_1_and_a_missing_file_2(command):
         ("diff a b --atol -1", "0 or more"),
         ("diff a b --show 1x", "whole number"),
         ("diff - -", "only one"),
+        ("spy a b c", "got 3 operands"),
+        ("spy a.mtx b.mtx", "ends in .png"),
+        ("spy a --size 0", "from 1 to"),
+        ("verify a --petsc-scalar f16", "expected f32|f64|c64|c128"),
     ],
 )
 def test_wrong_usage_gives_2_and_says_why(command, line, words):
@@ -219,12 +200,14 @@ def test_wrong_usage_gives_2_and_says_why(command, line, words):
 
 def test_help_and_version(command):
     assert re.fullmatch(rb"csparse \d+\.\d+\.\d+\n", command("--version").stdout)
-    for name in "convert", "info", "verify", "diff":
+    for name in "convert", "info", "verify", "diff", "spy":
         for text in command("--help").stdout, command(name, "--help").stdout:
             assert f"  csparse {name} ".encode() in text.partition(b"examples:")[2]
 
 
-@pytest.mark.parametrize("line", ["--help", "info a", "verify a", "convert a -", "diff a b"])
+@pytest.mark.parametrize(
+    "line", ["--help", "info a", "verify a", "convert a -", "diff a b", "spy a", "spy a -"]
+)
 def test_a_failed_write_is_an_error(line):
     write("a", EXAMPLE)
     write("b", SYMMETRIC)
@@ -320,3 +303,59 @@ def test_verify_notices_bytes_after_a_message_on_a_pipe(command):
     message = command("convert", "-", "-", input=text).stdout
     command("verify", "-", input=message)
     assert b"more follow" in command("verify", "-", input=message + b"junk", status=1).stderr
+
+
+def test_diff_adds_the_duplicates_of_a_pattern(command):
+    arrays = np.ones(3), [1, 0, 1], [0, 3]
+    binding.from_scipy(scipy.sparse.csr_array(arrays, shape=(1, 2))).save("a.csp")
+    command("convert", "a.csp", "a.csp", "--type=pattern")
+    command("diff", "a.csp", write("b", "real general | 1 2 2 | 1 1 1 | 1 2 2"))
+    command("diff", "a.csp", write("b", "pattern general | 1 2 2 | 1 1 | 1 2"), status=1)
+
+
+def test_a_file_on_standard_input_is_read_from_where_it_stands(command):
+    message = command("convert", write("a", EXAMPLE), "-").stdout
+    for skipped in b"", b"junk":
+        with open(write("b", skipped + message), "rb", buffering=0) as file:
+            file.seek(len(skipped))
+            assert command("convert", "-", "-", stdin=file).stdout == message
+
+
+@pytest.mark.parametrize("name", ["npz", "petsc"])
+def test_binary_formats_go_through_pipes_and_damage_gives_1(command, name):
+    data = command("convert", write("a", EXAMPLE), "-", "--format", name).stdout
+    command("diff", "a", "-", input=data)
+    for options in [], ["--brief"]:
+        assert json.loads(command("info", "-", "--json", *options, input=data).stdout)["nnz"] == 3
+    for length in 20, len(data) - 3:
+        for line in ["verify"], ["info"], ["spy"], ["diff", "a"]:
+            command(*line, write("b", data[:length]), status=1)
+            command(*line, "-", input=data[:length], status=1)
+
+
+def test_every_command_takes_the_scalar_of_a_petsc_file(command):
+    """What follows the matrix hides the size of its values."""
+    integers = np.array([1211216, 1, 2, 1, 1, 1], ">i4")
+    write("a", integers.tobytes() + np.array([1.5 + 2j], ">c8").tobytes() + b"other")
+    write("b", "complex general | 1 2 1 | 1 2 1.5 2")
+    for name, *more in ["verify"], ["info"], ["spy"], ["diff", "b"], ["convert", "-"]:
+        assert b"--petsc-scalar" in command(name, "a", *more, status=1).stderr
+        command(name, "a", *more, "--petsc-scalar=c64")
+        command(name, "-", *more, "--petsc-scalar=c64", input=read("a"))
+
+
+@pytest.mark.parametrize("bits", [32, 64])
+def test_index_width_sets_the_integers_of_petsc(command, bits):
+    data = command("convert", write("a", EXAMPLE), "-", "--format=petsc", "--index-width", bits)
+    assert np.frombuffer(data.stdout, f">i{bits // 8}", 4).tolist() == [1211216, 2, 3, 3]
+
+
+def test_the_man_page_is_clean_and_has_every_option(command):
+    if not shutil.which("groff"):
+        pytest.skip("needs groff")
+    line = ["groff", "-man", "-ww", "-Tascii", "-P-cbou"]
+    page = subprocess.run(line, input=command("--manual").stdout, capture_output=True, check=True)
+    assert page.stderr == b""
+    for name in "convert", "info", "verify", "diff", "spy":
+        for option in re.findall(rb"--[a-z-]+", command(name, "--help").stdout):
+            assert option in page.stdout

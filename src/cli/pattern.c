@@ -1,0 +1,100 @@
+#include "pattern.h"
+#include "progress.h"
+
+#include <math.h>
+
+enum {
+    PART_BYTES = 32 << 20,
+    SCANNED_PARTS = 8 /* each part of a mirrored matrix costs a pass over the file */
+};
+
+typedef struct walk {
+    const input *in;
+    line_visitor visit;
+    void *context;
+} walk;
+
+static int64_t lines_of(csparse_info info)
+{
+    return info.layout == CSPARSE_CSC ? info.cols : info.rows;
+}
+
+double array_bytes(csparse_info info)
+{
+    return ((double)lines_of(info) + 1) * (double)csparse_type_size(info.offset_type) +
+           (double)info.nnz *
+               (double)(csparse_type_size(info.index_type) + csparse_type_size(info.value_type));
+}
+
+/* Destroys the part, a general matrix whose lines begin with line `first` of the whole. */
+static outcome visit_part(const walk *w, csparse_matrix *part, int64_t first)
+{
+    const csparse_info info = csparse_get_info(part);
+    const csparse_arrays arrays = csparse_get_arrays(part);
+    bool fine = true;
+    for (int64_t line = 0; line < lines_of(info) && fine; line++)
+        fine = w->visit(w->context, info.layout, first + line, open_line(&arrays, line));
+    csparse_destroy(part);
+    return fine ? OUTCOME_FINE : out_of_memory();
+}
+
+/* Entries may crowd anywhere, so the number of lines in a part follows what the last one took. */
+static outcome visit_in_parts(const walk *w, const csparse_entry *entry,
+                              csparse_read_options options)
+{
+    csparse_info info = entry->info;
+    info.value_type = CSPARSE_PATTERN;
+    const bool general = info.settings.kind == CSPARSE_GENERAL;
+    const double whole = array_bytes(info) * (general ? 1 : 2);
+    const double wanted = general ? PART_BYTES : fmax(PART_BYTES, whole / SCANNED_PARTS);
+    const int64_t lines = lines_of(info);
+    int64_t step = whole <= wanted ? lines : (int64_t)((double)lines * (wanted / whole)) + 1;
+    progress_reading(w->in->shown, general ? entry->offsets->bytes + entry->indices->bytes : 0);
+    options.name = entry->name;
+    outcome result = OUTCOME_FINE;
+    for (int64_t first = 0; first < lines && result == OUTCOME_FINE;) {
+        step = step < lines - first ? step : lines - first;
+        options.max_bytes = step > 1 ? (int64_t)fmin(2 * wanted, 0x1p62) : 0;
+        csparse_matrix *part;
+        const csparse_status status =
+            (info.layout == CSPARSE_CSC ? csparse_load_cols : csparse_load_rows)(
+                &part, w->in->path, first, first + step, &options);
+        if (status == CSPARSE_OVER_LIMIT && step > 1) {
+            step /= 2;
+            continue;
+        }
+        if (status != CSPARSE_OK)
+            return input_report(w->in, status);
+        const bool small = array_bytes(csparse_get_info(part)) < wanted / 2;
+        result = visit_part(w, part, first);
+        first += step;
+        step *= small ? 2 : 1;
+    }
+    return result;
+}
+
+static outcome visit_whole(const walk *w, const csparse_entry *entry, csparse_read_options options)
+{
+    /* A tall and nearly empty matrix has too many rows for an offset each. */
+    const csparse_info info = input_info(w->in, entry);
+    if (info.rows > info.cols && info.rows > info.nnz)
+        options.layout = CSPARSE_CSC;
+    csparse_matrix *matrix;
+    outcome result = input_load(&matrix, w->in, entry, options, (row_range){0});
+    if (result == OUTCOME_FINE && csparse_get_info(matrix).settings.kind != CSPARSE_GENERAL) {
+        csparse_matrix *stored = matrix;
+        result = input_report(w->in, csparse_expand(&matrix, stored, NULL));
+        csparse_destroy(stored);
+    }
+    return result == OUTCOME_FINE ? visit_part(w, matrix, 0) : result;
+}
+
+outcome visit_pattern(const input *in, const csparse_entry *entry, line_visitor visit,
+                      void *context)
+{
+    const walk w = {in, visit, context};
+    csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
+    options.value_type = CSPARSE_PATTERN;
+    const bool has_parts = entry && entry->kind == CSPARSE_ENTRY_MATRIX && is_reachable(in, entry);
+    return has_parts ? visit_in_parts(&w, entry, options) : visit_whole(&w, entry, options);
+}
