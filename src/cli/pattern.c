@@ -5,7 +5,9 @@
 
 enum {
     PART_BYTES = 32 << 20,
-    SCANNED_PARTS = 8 /* each part of a mirrored matrix costs a pass over the file */
+    /* Each part of a mirrored matrix costs a pass over the file, so those are large and few. */
+    SCANNED_PART_BYTES = 256 << 20,
+    SCANNED_PARTS = 8
 };
 
 typedef struct walk {
@@ -46,7 +48,7 @@ static outcome visit_in_parts(const walk *w, const csparse_entry *entry,
     info.value_type = CSPARSE_PATTERN;
     const bool general = info.settings.kind == CSPARSE_GENERAL;
     const double whole = array_bytes(info) * (general ? 1 : 2);
-    const double wanted = general ? PART_BYTES : fmax(PART_BYTES, whole / SCANNED_PARTS);
+    const double wanted = general ? PART_BYTES : fmax(SCANNED_PART_BYTES, whole / SCANNED_PARTS);
     const int64_t lines = lines_of(info);
     int64_t step = whole <= wanted ? lines : (int64_t)((double)lines * (wanted / whole)) + 1;
     progress_reading(w->in->shown, general ? entry->offsets->bytes + entry->indices->bytes : 0);
