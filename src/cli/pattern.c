@@ -45,8 +45,9 @@ static outcome visit_in_parts(const walk *w, const csparse_entry *entry,
                               csparse_read_options options)
 {
     csparse_info info = entry->info;
-    info.value_type = CSPARSE_PATTERN;
     const bool general = info.settings.kind == CSPARSE_GENERAL;
+    if (general) /* a scan holds the values too, until it is done */
+        info.value_type = CSPARSE_PATTERN;
     const double whole = array_bytes(info) * (general ? 1 : 2);
     const double wanted = general ? PART_BYTES : fmax(SCANNED_PART_BYTES, whole / SCANNED_PARTS);
     const int64_t lines = lines_of(info);
@@ -67,10 +68,11 @@ static outcome visit_in_parts(const walk *w, const csparse_entry *entry,
         }
         if (status != CSPARSE_OK)
             return input_report(w->in, status);
-        const bool small = array_bytes(csparse_get_info(part)) < wanted / 2;
+        csparse_info held = csparse_get_info(part);
+        held.value_type = info.value_type;
         result = visit_part(w, part, first);
         first += step;
-        step *= small ? 2 : 1;
+        step *= array_bytes(held) < wanted / 2 ? 2 : 1;
     }
     return result;
 }

@@ -105,6 +105,8 @@ def test_a_matrix_that_is_read_in_parts(command, layout):
     binding.from_scipy(matrix).save("a.csp", no_fsync=1)
     rows = lengths if layout == "csr" else np.bincount(matrix.indices, minlength=1000)
     assert facts_of(command, "a.csp")["row_lengths"] == figures_of(rows)
+    marked = darkness_of(command("spy", "a.csp", "-").stdout) > 0
+    np.testing.assert_array_equal(marked.any(axis=1 if layout == "csr" else 0), lengths > 0)
 
 
 @pytest.mark.parametrize(
