@@ -1,7 +1,8 @@
 /* bench_formats load|save NAME THREADS RAW PATH
  *
  * One sample, called NAME, of loading PATH, which holds the matrix of RAW in another tool's format,
- * or of saving that matrix to PATH in the format of its extension. A saved file is removed again. */
+ * or of saving that matrix to PATH in the format of its extension. A saved file is removed again.
+ */
 #include "bench/common/measure.h"
 #include "bench/common/raw.h"
 

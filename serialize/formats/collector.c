@@ -25,6 +25,7 @@ typedef struct band {
 struct collector {
     csparse_info info; /* nnz counts what `indices` holds */
     size_t offset_size, index_size, value_size;
+    size_t line_size; /* in a band; short where it can be, or a pattern would take twice its size */
     int64_t max_bytes, backed, added;
     byte_list offsets, indices, values;
     int64_t started;               /* the lines that have their offset */
@@ -105,6 +106,7 @@ csparse_status collector_create(collector **out, const csparse_info *info, int64
     while (last >> c->shift >= wanted)
         c->shift++;
     c->band_count = (int)(last >> c->shift) + 1;
+    c->line_size = c->shift <= 16 ? sizeof(uint16_t) : c->index_size;
     const csparse_status status = check_size(c, backed);
     if (status == CSPARSE_OK)
         *out = c;
@@ -224,21 +226,30 @@ static csparse_status add_ascending(collector *c, const batch *b)
     return append_entries(c, indices_of(c, b), b->values, count);
 }
 
+SPECIALIZED void line_set(void *lines, size_t size, int64_t i, int64_t line)
+{
+    if (size == sizeof(uint16_t))
+        ((uint16_t *)lines)[i] = (uint16_t)line;
+    else
+        index_set(lines, size == sizeof(int32_t) ? CSPARSE_I32 : CSPARSE_I64, i, line);
+}
+
 /* Appends all of some triplets but their lines, and gives the place for those. */
 static csparse_status extend_band(collector *c, band *b, const void *indices, const void *values,
                                   int64_t first, int64_t count, void **lines)
 {
     const size_t index_bytes = (size_t)count * c->index_size;
+    const size_t line_bytes = (size_t)count * c->line_size;
     if (!b->lines.data) {
         /* Growing may copy. Blocks from a huge page up are resident from the first touch. */
         const size_t share = (size_t)(c->backed / c->band_count) * 9 / 8;
-        TRY(byte_list_reserve(&b->lines, min_size(share * c->index_size, MIB)));
+        TRY(byte_list_reserve(&b->lines, min_size(share * c->line_size, MIB)));
         TRY(byte_list_reserve(&b->indices, min_size(share * c->index_size, MIB)));
         TRY(byte_list_reserve(&b->values, min_size(share * c->value_size, MIB)));
     }
-    TRY(byte_list_reserve(&b->lines, b->lines.size + index_bytes));
+    TRY(byte_list_reserve(&b->lines, b->lines.size + line_bytes));
     *lines = b->lines.data + b->lines.size;
-    b->lines.size += index_bytes;
+    b->lines.size += line_bytes;
     TRY(byte_list_append(&b->indices, (const char *)indices + (size_t)first * c->index_size,
                          index_bytes));
     if (c->value_size == 0)
@@ -252,6 +263,7 @@ static csparse_status add_to_bands(collector *c, const batch *b)
     const csparse_type type = c->info.index_type;
     const void *lines = lines_of(c, b);
     const int shift = c->shift;
+    const size_t line_size = c->line_size;
     for (int64_t first = 0, end = 0; first < b->count; first = end) {
         const int64_t number = index_at(lines, type, first) >> shift;
         while (end < b->count && index_at(lines, type, end) >> shift == number)
@@ -260,7 +272,7 @@ static csparse_status add_to_bands(collector *c, const batch *b)
         TRY(extend_band(c, &c->bands[number], indices_of(c, b), b->values, first, end - first,
                         &to));
         for (int64_t i = first; i < end; i++)
-            index_set(to, type, i - first, index_at(lines, type, i) - (number << shift));
+            line_set(to, line_size, i - first, index_at(lines, type, i) - (number << shift));
     }
     return CSPARSE_OK;
 }
@@ -278,7 +290,7 @@ static csparse_status start_bands(collector *c)
         TRY(extend_band(c, &c->bands[number], c->indices.data, c->values.data, first, end - first,
                         &to));
         for (int64_t i = 0; i < end - first; i++)
-            index_set(to, c->info.index_type, i, line - (number << c->shift));
+            line_set(to, c->line_size, i, line - (number << c->shift));
         first = end;
         if ((line + 1) >> c->shift != number) {
             drop_pages(&c->indices, (size_t)end * c->index_size);
@@ -333,11 +345,25 @@ static csparse_status take_band(void *context, int slot, bool *filled)
     return CSPARSE_OK;
 }
 
-static csparse_status assemble_as(band *b, const csparse_info *info)
+static csparse_status assemble_as(const collector *c, band *b, const csparse_info *info)
 {
+    const void *lines = b->lines.data;
+    void *widened = NULL;
+    if (c->line_size != c->index_size) {
+        widened = memory_new((size_t)info->nnz, c->index_size);
+        if (!widened)
+            return CSPARSE_OUT_OF_MEMORY;
+        const csparse_type type = info->index_type;
+        for (int64_t i = 0, count = info->nnz; i < count; i++)
+            index_set(widened, type, i, ((const uint16_t *)lines)[i]);
+        lines = widened;
+    }
     const bool by_rows = info->layout == CSPARSE_CSR;
-    return assemble_host(&b->assembled, info, by_rows ? b->lines.data : b->indices.data,
-                         by_rows ? b->indices.data : b->lines.data, b->values.data, 1);
+    const csparse_status status =
+        assemble_host(&b->assembled, info, by_rows ? lines : b->indices.data,
+                      by_rows ? b->indices.data : lines, b->values.data, 1);
+    free(widened);
+    return status;
 }
 
 static csparse_status assemble_band(void *context, int slot, int worker)
@@ -351,8 +377,8 @@ static csparse_status assemble_band(void *context, int slot, int worker)
     *lines -= first;
     if (number + 1 < j->c->band_count)
         *lines = (int64_t)1 << j->c->shift;
-    info.nnz = (int64_t)(b->lines.size / j->c->index_size);
-    const csparse_status status = assemble_as(b, &info);
+    info.nnz = (int64_t)(b->lines.size / j->c->line_size);
+    const csparse_status status = assemble_as(j->c, b, &info);
     if (status != CSPARSE_OK && first > 0)
         return fail_within(status, "with %s counted from %" PRId64,
                            info.layout == CSPARSE_CSR ? "rows" : "columns", first);
@@ -362,7 +388,7 @@ static csparse_status assemble_band(void *context, int slot, int worker)
         b->assembled = NULL;
         info.value_type = CSPARSE_F64;
         TRY(append_ones(&b->values, info.nnz));
-        TRY(assemble_as(b, &info));
+        TRY(assemble_as(j->c, b, &info));
     }
     release_triplets(b);
     return CSPARSE_OK;

@@ -12,19 +12,33 @@ enum {
     MAX_DECIMALS = 27 /* 5^27 is the last power that fits 63 bits */
 };
 
-SPECIALIZED uint64_t power_of_five(int64_t exponent)
+__extension__ typedef unsigned __int128 wide_number;
+
+typedef struct power {
+    uint64_t value, reciprocal; /* just under 2^127 / (value << shift) */
+    int shift;                  /* the value's leading zeros */
+} power;
+
+SPECIALIZED const power *power_of_five(int64_t exponent)
 {
-#define FOUR_FROM(x) (x), (x)*5, (x)*25, (x)*125
+#define ZEROS(x) __builtin_clzll(x)
+#define POWER(x)                                                                                   \
+    {                                                                                              \
+        (x), (uint64_t)((~(wide_number)0 >> 1) / ((uint64_t)(x) << ZEROS(x))), ZEROS(x)            \
+    }
+#define FOUR_FROM(x) POWER(x), POWER((x)*5), POWER((x)*25), POWER((x)*125)
 #define FOURTH UINT64_C(625)
 #define TWELFTH (FOURTH * FOURTH * FOURTH)
 #define TWELVE_FROM(x) FOUR_FROM(x), FOUR_FROM((x)*FOURTH), FOUR_FROM((x)*FOURTH *FOURTH)
-    static const uint64_t powers[MAX_DECIMALS + 1] = {TWELVE_FROM(1), TWELVE_FROM(TWELFTH),
-                                                      FOUR_FROM(TWELFTH * TWELFTH)};
+    static const power powers[MAX_DECIMALS + 1] = {TWELVE_FROM(1), TWELVE_FROM(TWELFTH),
+                                                   FOUR_FROM(TWELFTH * TWELFTH)};
+#undef ZEROS
+#undef POWER
 #undef FOUR_FROM
 #undef FOURTH
 #undef TWELFTH
 #undef TWELVE_FROM
-    return powers[exponent];
+    return &powers[exponent];
 }
 
 /* Counts up to eight leading digits, all at once, and adds them up in pairs, fours and eights. */
@@ -37,9 +51,9 @@ SPECIALIZED int eight_digits(const char *text, uint64_t *out)
     const uint64_t others = ((word + ones * (0x80 - 10)) | word) & ones * 0x80;
     const int length = others ? __builtin_ctzll(others) / 8 : 8;
     word = length ? word << (64 - 8 * length) : 0;
-    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-    *out = (word * 10000 + (word >> 32)) & 0xffffffff;
+    word = word * (10 << 8 | 1) >> 8 & 0x00ff00ff00ff00ff;
+    word = word * (100 << 16 | 1) >> 16 & 0x0000ffff0000ffff;
+    *out = word * (UINT64_C(10000) << 32 | 1) >> 32;
     return length;
 }
 
@@ -50,20 +64,22 @@ SPECIALIZED char *append_digits(char *text, uint64_t *number)
     int length;
     for (; (length = eight_digits(text, &part)) == 8; text += 8)
         *number = *number * 100000000 + part;
-    *number = *number * (power_of_five(length) << length) + part;
+    *number = *number * (power_of_five(length)->value << length) + part;
     return text + length;
 }
 
 /* Digits alone. */
 SPECIALIZED char *plain_whole(char *field, uint64_t *out)
 {
-    *out = 0;
-    char *end = append_digits(field, out);
+    char *end = field + eight_digits(field, out);
+    if (end == field + 8)
+        end = append_digits(end, out);
     return end > field && end - field <= SAFE_DIGITS && ends_field(*end) ? end : NULL;
 }
 
-/* A number as significand x 2^exponent. If it is inexact, the significand has 62 bits or more and
- * its last one is set, so that converting it rounds as the exact number would. */
+/* A number as significand x 2^exponent. If it is inexact, the significand has 62 bits or more, of
+ * which the first 54 are right, and its last one is set. So converting it rounds as the exact
+ * number would. */
 typedef struct binary_number {
     int64_t significand;
     int exponent;
@@ -72,14 +88,17 @@ typedef struct binary_number {
 /* digits / 10^decimals, which is digits / 5^decimals x 2^-decimals. */
 SPECIALIZED binary_number divide_exactly(uint64_t digits, int decimals)
 {
-    __extension__ typedef unsigned __int128 wide;
-    const uint64_t power = power_of_five(decimals);
-    const int digits_shift = __builtin_clzll(digits | 1), power_shift = __builtin_clzll(power);
-    const wide dividend = (wide)(digits << digits_shift) << 62;
-    const uint64_t divisor = power << power_shift, quotient = (uint64_t)(dividend / divisor);
+    const uint64_t spare_bits = 0x1ff; /* of 63 or more, those that follow the first 54 */
+    const power *five = power_of_five(decimals);
+    const int shift = __builtin_clzll(digits | 1), exponent = five->shift - shift - 62 - decimals;
+    /* Twice the quotient exceeds this by less than 2, so a carry seldom leaves the spare bits. */
+    const uint64_t estimate = (uint64_t)((wide_number)(digits << shift) * five->reciprocal >> 64);
+    if (((estimate + 1) & spare_bits) > 1)
+        return (binary_number){(int64_t)(estimate >> 1 | 1), exponent};
+    const wide_number dividend = (wide_number)(digits << shift) << 62;
+    const uint64_t divisor = five->value << five->shift, quotient = (uint64_t)(dividend / divisor);
     const bool inexact = quotient * divisor != (uint64_t)dividend;
-    return (binary_number){(int64_t)(quotient | inexact),
-                           power_shift - digits_shift - 62 - decimals};
+    return (binary_number){(int64_t)(quotient | inexact), exponent};
 }
 
 /* No sign, at most SAFE_DIGITS digits that count, and a last digit worth 1 down to
@@ -123,9 +142,9 @@ SPECIALIZED char *plain_real(char *field, binary_number *out)
 SPECIALIZED double power_of_two(int exponent)
 {
     const uint64_t bits = (uint64_t)(1023 + exponent) << 52;
-    double power;
-    memcpy(&power, &bits, sizeof power);
-    return power;
+    double result;
+    memcpy(&result, &bits, sizeof result);
+    return result;
 }
 
 #endif
