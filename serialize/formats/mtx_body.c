@@ -27,8 +27,8 @@ static char *refuse(parser *p, csparse_status status, const char *name, char *fi
     if (length == 0)
         p->status = fail_at_line(status, line, "the %s is missing", name);
     else
-        p->status = fail_at_line(status, line, "the %s \"%s\" %s", name,
-                                 printable(field, length).text, reason);
+        p->status = fail_at_line(status, line, "the %s %s %s", name, text_quote(field, length).text,
+                                 reason);
     return NULL;
 }
 
@@ -223,8 +223,9 @@ SPECIALIZED csparse_status read_lines(parser *p, batch *out, csparse_info info, 
         }
         if (tally->entries++ == header.entries)
             return fail_at_line(CSPARSE_CORRUPT, tally->lines + 1,
-                                "more entries than the %" PRId64 " that the size line gives",
-                                header.entries);
+                                "more entries than the %" PRId64
+                                " that the size line gives: found %s",
+                                header.entries, text_quote(cursor, line_length(cursor)).text);
         cursor = read_entry(p, &header, cursor, &triplets, &info, type);
         if (!cursor)
             return p->status;

@@ -87,7 +87,7 @@ static csparse_status find_banner(scanner *s)
         return fail(CSPARSE_WRONG_FORMAT, "line 1: the file is empty");
     if (strncmp(s->line, byte_order_mark, strlen(byte_order_mark)) == 0)
         s->cursor = skip_blanks(s->line + strlen(byte_order_mark));
-    const printable_text first = printable(s->cursor, strcspn(s->cursor, "\r\n"));
+    const quoted_text first = text_quote(s->cursor, line_length(s->cursor));
     const char *kind = kind_of_file(s->block.start, (size_t)(s->block.end - s->block.start));
     while (at_filler(s)) {
         if (s->block.overlong)
@@ -101,7 +101,7 @@ static csparse_status find_banner(scanner *s)
     if (kind)
         return fail(CSPARSE_WRONG_FORMAT, "%s %s",
                     s->text->gzip ? "under its gzip compression it is" : "it is", kind);
-    return fail(CSPARSE_WRONG_FORMAT, "line 1: found \"%s\", expected a %%%%MatrixMarket banner",
+    return fail(CSPARSE_WRONG_FORMAT, "line 1: found %s, expected a %%%%MatrixMarket banner",
                 first.text);
 }
 
@@ -116,8 +116,8 @@ static csparse_status read_word(scanner *s, const vocabulary *known, int *out)
             return CSPARSE_OK;
         }
     }
-    return fail_at_line(blame_missing(s), s->number, "the banner's %s is \"%s\", expected %s",
-                        known->role, printable(s->cursor, field_length(s->cursor)).text,
+    return fail_at_line(blame_missing(s), s->number, "the banner's %s is %s, expected %s",
+                        known->role, text_quote(s->cursor, field_length(s->cursor)).text,
                         known->choices);
 }
 
@@ -125,8 +125,8 @@ static csparse_status expect_line_end(const scanner *s, const char *line_name)
 {
     if (is_line_end(*s->cursor))
         return CSPARSE_OK;
-    return fail_at_line(CSPARSE_CORRUPT, s->number, "extra field \"%s\" in the %s",
-                        printable(s->cursor, field_length(s->cursor)).text, line_name);
+    return fail_at_line(CSPARSE_CORRUPT, s->number, "extra field %s in the %s",
+                        text_quote(s->cursor, field_length(s->cursor)).text, line_name);
 }
 
 static const char *contradiction(const mtx_header *header)
@@ -166,13 +166,13 @@ static csparse_status read_count(scanner *s, const char *name, int64_t *out)
     if (is_line_end(*s->cursor))
         return fail_at_line(blame_missing(s), s->number, "the size line lacks the number of %s",
                             name);
-    const printable_text field = printable(s->cursor, field_length(s->cursor));
+    const quoted_text field = text_quote(s->cursor, field_length(s->cursor));
     bool negative = false;
     uint64_t count = 0;
     const number_fault fault = number_read_whole(&s->cursor, s->block.end, &negative, &count);
     if ((fault && fault != NUMBER_TOO_LARGE) || negative || !ends_field(*s->cursor))
         return fail_at_line(CSPARSE_CORRUPT, s->number,
-                            "the number of %s is \"%s\", expected a whole number from 0 up", name,
+                            "the number of %s is %s, expected a whole number from 0 up", name,
                             field.text);
     if (fault || count >= INT64_MAX)
         return fail_at_line(CSPARSE_OVER_LIMIT, s->number,

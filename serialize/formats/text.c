@@ -1,5 +1,6 @@
 #include "serialize/formats/text.h"
 
+#include <stdio.h>
 #include <string.h>
 
 csparse_status text_open(text_reader *reader, source *in)
@@ -78,4 +79,35 @@ csparse_status text_refuse_overlong(int64_t line)
 {
     return fail(CSPARSE_OVER_LIMIT, "line %" PRId64 ": the line is longer than the limit of %d KiB",
                 line, TEXT_BLOCK_BYTES / 1024);
+}
+
+static bool starts_with(const char *bytes, size_t size, const char *prefix)
+{
+    return size >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
+}
+
+static const char *remark_on(const char *bytes, size_t size)
+{
+    for (; size > 0; bytes++, size--) {
+        const unsigned char byte = (unsigned char)*bytes;
+        if (starts_with(bytes, size, "\xc2\xa0"))
+            return " (with a no-break space)";
+        if (starts_with(bytes, size, "\xe2\x88\x92"))
+            return " (with a Unicode minus sign)";
+        if (byte > 0x7f)
+            return " (with a character outside ASCII)";
+        if (byte == 0)
+            return " (with a zero byte)";
+        if ((byte < ' ' && byte != '\t') || byte == 0x7f)
+            return " (with a control character)";
+    }
+    return "";
+}
+
+quoted_text text_quote(const char *bytes, size_t size)
+{
+    quoted_text out;
+    (void)snprintf(out.text, sizeof out.text, "\"%s\"%s", printable(bytes, size).text,
+                   remark_on(bytes, size));
+    return out;
 }

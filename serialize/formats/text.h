@@ -36,6 +36,14 @@ void text_unread(text_reader *reader, const text_block *block, const char *from)
 
 csparse_status text_refuse_overlong(int64_t line);
 
+/* A field or a line for a message: printable, in quotes, and with the name of the first character
+ * that shows as '?'. Use as text_quote(bytes, size).text, within one expression. */
+typedef struct quoted_text {
+    char text[sizeof(printable_text) + 48];
+} quoted_text;
+
+quoted_text text_quote(const char *bytes, size_t size);
+
 static inline bool is_blank(char c)
 {
     return c == ' ' || c == '\t';
@@ -66,11 +74,19 @@ static inline size_t field_length(const char *field)
     return length;
 }
 
+/* From p up to the line's ending. */
+static inline size_t line_length(const char *p)
+{
+    size_t length = 0;
+    while (!is_line_end(p[length]))
+        length++;
+    return length;
+}
+
 /* The start of the line after the one that holds p. */
 static inline char *next_line(char *p)
 {
-    while (!is_line_end(*p))
-        p++;
+    p += line_length(p);
     return p + 1 + (p[0] == '\r' && p[1] == '\n');
 }
 

@@ -2,6 +2,7 @@
 
 #include "serialize/formats/mtx.h"
 #include "serialize/formats/text.h"
+#include "src/matrix/matrix.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -69,6 +70,29 @@ Test(mtx_read, mirrors_all_but_the_diagonal)
                  2, DENSE(1, 2 - 3 * I, 2 + 3 * I, 4));
     assert_reads(MM "array integer skew-symmetric\n3 3\n1\n2\n3\n", defaults, CSPARSE_I64, 6, 3, 3,
                  DENSE(0, -1, -2, 1, 0, -3, 2, 3, 0));
+}
+
+Test(mtx_read, takes_the_habits_of_public_collections)
+{
+    /* Network Repository: one percent sign, either triangle, and weights under a pattern banner. */
+    assert_reads("%MatrixMarket matrix coordinate pattern symmetric \n2 2 2\n1 2 0.5\n2 2 3\n",
+                 defaults, CSPARSE_PATTERN, 3, 2, 2, DENSE(0, 1, 1, 1));
+    /* 10x Genomics: JSON in a comment, and rows that fall within each column. */
+    assert_reads(MM "coordinate integer general\n%metadata_json: {\"format_version\": 2}\n"
+                    "2 2 3\n2 1 4\n1 1 1\n2 2 7\n",
+                 defaults, CSPARSE_I64, 3, 2, 2, DENSE(1, 0, 4, 7));
+    /* Counting tools leave room for the size line, and fill it in last. */
+    assert_reads(REAL_GENERAL "%\n%          \n1 2 1          \n1 2 3\n", defaults, CSPARSE_F64, 1,
+                 1, 2, DENSE(0, 3));
+    /* NIST: fixed columns. SuiteSparse: a ruled comment, and no zero before the point. */
+    assert_reads(REAL_GENERAL "%-----\n  1  2  2\n  1  1  1.2500000000000e+15\n  1  2 -.25\n",
+                 defaults, CSPARSE_F64, 2, 1, 2, DENSE(1.25e15, -0.25));
+}
+
+Test(mtx_read, both_triangles_under_a_symmetry_add_up)
+{
+    assert_reads(MM "coordinate real symmetric\n2 2 2\n2 1 3\n1 2 4\n", defaults, CSPARSE_F64, 2, 2,
+                 2, DENSE(0, 7, 7, 0));
 }
 
 Test(mtx_read, keeps_a_triangle_where_a_descriptor_can_say_so)
@@ -194,6 +218,21 @@ Test(mtx_read, indices_widen_only_for_a_shape_that_needs_it)
     reference_free(&wide);
 }
 
+Test(mtx_read, unordered_rows_keep_their_place_in_bands_of_any_height)
+{
+    /* The most rows for which a band's own count of them fits 16 bits, and one more. */
+    for (int rows = 1 << 24; rows <= (1 << 24) + 1; rows++) {
+        char text[200];
+        snprintf(text, sizeof text, "%s%d 2 2\n131072 1 5\n65536 2 7\n", REAL_GENERAL, rows);
+        csparse_matrix *matrix;
+        assert_ok(read_mtx_text(&matrix, text, defaults));
+        const int32_t *offsets = matrix->offsets;
+        assert_bytes(offsets + 65535, ((const int32_t[]){0, 1}), 2 * sizeof *offsets);
+        assert_bytes(offsets + 131071, ((const int32_t[]){1, 2}), 2 * sizeof *offsets);
+        csparse_destroy(matrix);
+    }
+}
+
 Test(mtx_read, refusals_name_the_line_and_the_cause)
 {
 #define INTEGER_GENERAL MM "coordinate integer general\n"
@@ -215,6 +254,13 @@ Test(mtx_read, refusals_name_the_line_and_the_cause)
         {REAL_GENERAL "2 2 9000000000000000000\n1 1 1\n", CSPARSE_TRUNCATED, "after 1 of 9000"},
         {MM "array real general\n9 900000000000\n1\n", CSPARSE_TRUNCATED, "line 4: the file ends"},
         {REAL_GENERAL "2 2 1\n1 1 1\r\n\r2 2 1\n", CSPARSE_CORRUPT, "line 5: more entries"},
+        {REAL_GENERAL "2 2 1\n1 1 1\n\x1a", CSPARSE_CORRUPT, "found \"?\" (with a control char"},
+        {REAL_GENERAL "2 2 1\n1 1 \u22121\n", CSPARSE_CORRUPT,
+         "(with a Unicode minus sign) is not"},
+        {REAL_GENERAL "2\u00a02 0\n", CSPARSE_CORRUPT, "rows is \"2??2\" (with a no-break space)"},
+        {MM "array r\u00e9el general\n", CSPARSE_CORRUPT, "(with a character outside ASCII)"},
+        {REAL_GENERAL "% 2 2 1\n1 2\n", CSPARSE_CORRUPT, "line 3: the size line lacks the number"},
+        {REAL_GENERAL "2 2 1\n1 1 0.5-100\n", CSPARSE_CORRUPT, "\"0.5-100\" is not a number"},
         {REAL_GENERAL "2 2 1\n0 1 1\n", CSPARSE_CORRUPT, "line 3: the row index is 0"},
         {REAL_GENERAL "2 2 1\n1 3 1\n", CSPARSE_CORRUPT, "column index is 3, expected 1 to 2"},
         {REAL_GENERAL "2 2 1\n1 1.5 1\n", CSPARSE_CORRUPT, "\"1.5\" is not a whole number"},

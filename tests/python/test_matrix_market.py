@@ -142,3 +142,15 @@ def test_scipy_reads_our_numbers_exactly(name, dtype, tmp_path):
     binding.from_scipy(matrix, base=1).save(tmp_path / name, no_fsync=1)
     expected = matrix.astype(np.promote_types(dtype, "f8"))
     assert_same_entries(scipy_reads(tmp_path / name), expected)
+
+
+def test_numbers_are_written_with_the_fewest_digits(tmp_path):
+    """Python's repr is the shortest text that reads back the same."""
+    matrix = sample(count=5000).tocsr()
+    matrix.data[:6] = [0.1, 1e23, 5e-324, 100000, 1.7976931348623157e308, 2.0**63]
+    binding.from_scipy(matrix).save(tmp_path / "a.mtx", no_fsync=1)
+    lines = (tmp_path / "a.mtx").read_text().splitlines()[2:]
+    for line, value in zip(lines, matrix.data.tolist(), strict=True):
+        number = line.split()[2]
+        assert float(number) == value
+        assert len(number) <= len(repr(value))
