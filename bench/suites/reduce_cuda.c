@@ -29,8 +29,8 @@ static void check_results(const timed_reduction *timed, const csparse_matrix *on
     const size_t bytes = (size_t)out.rows * sizeof(double);
     void *found = huge_pages(bytes), *expected = huge_pages(bytes);
     require_cuda(cudaMemcpy(found, out.data, bytes, cudaMemcpyDeviceToHost));
-    require(csparse_reduce(csparse_host_vector(out.type, expected, out.rows), timed->reduction,
-                           CSPARSE_EACH_ROW, on_host, NULL));
+    require(csparse_reduce(csparse_host_vector(out.type, expected, out.rows), on_host,
+                           timed->reduction, CSPARSE_EACH_ROW, NULL));
     for (int64_t i = 0; i < out.rows; i++) {
         const bool agrees = out.type == CSPARSE_I64
                                 ? ((int64_t *)found)[i] == ((int64_t *)expected)[i]
@@ -82,7 +82,7 @@ int main(int argc, char **argv)
         require_cuda(cudaMemset(results, 0xff, bytes));
         for (int64_t round = -1; round < rounds; round++) {
             const double start = now();
-            require(csparse_reduce(out, timed->reduction, CSPARSE_EACH_ROW, matrix, NULL));
+            require(csparse_reduce(out, matrix, timed->reduction, CSPARSE_EACH_ROW, NULL));
             if (round >= 0)
                 report(timed->name, now() - start);
         }

@@ -38,8 +38,8 @@ CSPARSE_API csparse_status csparse_solve(csparse_op op, const void *alpha, const
 CSPARSE_API csparse_status csparse_add(csparse_matrix **out, const void *alpha,
                                        const csparse_matrix *A, const void *beta,
                                        const csparse_matrix *B, void *stream);
-CSPARSE_API csparse_status csparse_multiply(csparse_matrix **out, const csparse_matrix *A,
-                                            const csparse_matrix *B, void *stream);
+CSPARSE_API csparse_status csparse_spgemm(csparse_matrix **out, const csparse_matrix *A,
+                                          const csparse_matrix *B, void *stream);
 
 /* ---- Plans: prepare once, run many times. ---- */
 

@@ -6,6 +6,8 @@
  *     csparse_destroy(A);
  *
  * Rules for every call:
+ *   - Order. What a call makes or fills comes first, then what it works on, then how; the stream or
+ *     the options come last. Writing calls start with the matrix, and products follow BLAS.
  *   - Errors. A call that can fail returns a csparse_status and leaves the details in
  *     csparse_last_error(). Its output pointers are then NULL and nothing leaks. Any such call may
  *     return CSPARSE_BAD_ARGUMENT or CSPARSE_OUT_OF_MEMORY, and one that involves a device also

@@ -61,8 +61,8 @@ typedef enum csparse_axis {
  * CSPARSE_BAD_ARGUMENT: `out` has another type, shape or place, or overlaps the matrix.
  * CSPARSE_UNSUPPORTED: values other than f32, f64, c64 and c128, except for STORED.
  * CSPARSE_OVER_LIMIT: a position in a whole matrix of 2^63 - 1 elements or more. */
-CSPARSE_API csparse_status csparse_reduce(csparse_dense out, csparse_reduction reduction,
-                                          csparse_axis axis, const csparse_matrix *matrix,
+CSPARSE_API csparse_status csparse_reduce(csparse_dense out, const csparse_matrix *matrix,
+                                          csparse_reduction reduction, csparse_axis axis,
                                           void *stream);
 
 #ifdef __cplusplus

@@ -59,8 +59,8 @@ CSPARSE_API csparse_status csparse_convert(csparse_matrix **out, const csparse_m
 /* op(matrix) in the same layout. CSPARSE_OP_N copies. Otherwise every stored entry moves across the
  * diagonal, in the order that csparse_convert gives; the fill changes sides with them, and the
  * other settings stay. */
-CSPARSE_API csparse_status csparse_transpose(csparse_matrix **out, csparse_op op,
-                                             const csparse_matrix *matrix, void *stream);
+CSPARSE_API csparse_status csparse_transpose(csparse_matrix **out, const csparse_matrix *matrix,
+                                             csparse_op op, void *stream);
 
 /* The same matrix with ascending indices and duplicates added up, in their stored order. Zeros
  * stay. Duplicates of a pattern become one entry, and those of bool their "or". An integer sum that

@@ -77,8 +77,8 @@ csparse_status csparse_add(csparse_matrix **out, const void *alpha, const cspars
                    stream);
 }
 
-csparse_status csparse_multiply(csparse_matrix **out, const csparse_matrix *A,
-                                const csparse_matrix *B, void *stream)
+csparse_status csparse_spgemm(csparse_matrix **out, const csparse_matrix *A,
+                              const csparse_matrix *B, void *stream)
 {
     REQUIRE(out);
     *out = NULL;

@@ -128,8 +128,8 @@ static csparse_status run_matrix_norm(reduce_job job, void *stream)
     return status;
 }
 
-csparse_status csparse_reduce(csparse_dense out, csparse_reduction reduction, csparse_axis axis,
-                              const csparse_matrix *matrix, void *stream)
+csparse_status csparse_reduce(csparse_dense out, const csparse_matrix *matrix,
+                              csparse_reduction reduction, csparse_axis axis, void *stream)
 {
     csparse_info info;
     TRY(matrix_describe(&info, matrix));

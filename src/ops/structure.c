@@ -45,7 +45,7 @@ static csparse_status conjugate_values(csparse_matrix *matrix, void *stream)
 }
 
 /* The arrays of a matrix in one layout are those of its transpose in the other. */
-csparse_status csparse_transpose(csparse_matrix **out, csparse_op op, const csparse_matrix *matrix,
+csparse_status csparse_transpose(csparse_matrix **out, const csparse_matrix *matrix, csparse_op op,
                                  void *stream)
 {
     csparse_info info;

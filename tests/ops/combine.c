@@ -13,8 +13,7 @@ static csparse_matrix *combined(const csparse_matrix *A, const csparse_matrix *B
     put_value(alpha, csparse_get_info(A).value_type, 0, 2 - I);
     put_value(beta, csparse_get_info(A).value_type, 0, -3);
     csparse_matrix *C;
-    assert_ok(adds ? csparse_add(&C, alpha, A, beta, B, stream)
-                   : csparse_multiply(&C, A, B, stream));
+    assert_ok(adds ? csparse_add(&C, alpha, A, beta, B, stream) : csparse_spgemm(&C, A, B, stream));
     return C;
 }
 
@@ -203,7 +202,7 @@ Test(gpu_combine, borrowed_arrays_may_be_misaligned)
         csparse_destroy(expected);
     }
     csparse_matrix *none;
-    assert_fails(csparse_multiply(&none, A, H, NULL), CSPARSE_BAD_ARGUMENT, "B is on the host");
+    assert_fails(csparse_spgemm(&none, A, H, NULL), CSPARSE_BAD_ARGUMENT, "B is on the host");
     csparse_destroy(A);
     csparse_destroy(H);
     for (int i = 0; i < 3; i++)
@@ -255,10 +254,10 @@ Test(combine, operands_that_do_not_fit_are_refused)
     const csparse_status bad = CSPARSE_BAD_ARGUMENT;
     assert_fails(csparse_add(&C, &one, m[0], &one, m[1], NULL), bad, "2 x 3 and B is 3 x 2");
     assert_fails(csparse_add(&C, NULL, m[0], &one, m[0], NULL), bad, "alpha is NULL");
-    assert_fails(csparse_multiply(&C, m[0], m[0], NULL), bad, "2 x 3 and B is 2 x 3");
-    assert_fails(csparse_multiply(&C, m[0], m[2], NULL), bad, "B has f32");
-    assert_fails(csparse_multiply(&C, m[0], NULL, NULL), bad, "B is NULL");
-    assert_fails(csparse_multiply(&C, m[3], m[3], NULL), CSPARSE_UNSUPPORTED, "i64");
+    assert_fails(csparse_spgemm(&C, m[0], m[0], NULL), bad, "2 x 3 and B is 2 x 3");
+    assert_fails(csparse_spgemm(&C, m[0], m[2], NULL), bad, "B has f32");
+    assert_fails(csparse_spgemm(&C, m[0], NULL, NULL), bad, "B is NULL");
+    assert_fails(csparse_spgemm(&C, m[3], m[3], NULL), CSPARSE_UNSUPPORTED, "i64");
     assert_true(!C);
     for (size_t i = 0; i < COUNT_OF(m); i++)
         csparse_destroy(m[i]);

@@ -52,7 +52,7 @@ static void check_transpose(const subject *s, csparse_op op)
 {
     const int64_t rows = s->info.cols, cols = s->info.rows;
     csparse_matrix *result;
-    assert_ok(csparse_transpose(&result, op, s->matrix, s->place.stream));
+    assert_ok(csparse_transpose(&result, s->matrix, op, s->place.stream));
     double complex *found = meaning(result, s, rows, cols, s->info.settings.kind);
     for (int64_t k = 0; k < rows * cols; k++) {
         const double complex x = element(s, k % cols, k / cols);
@@ -275,7 +275,7 @@ static void bad_requests_are_named(csparse_place place)
     assert_true(result == NULL);
     assert_fails(csparse_slice(&result, matrix, 0, 2, 2, 1, NULL), bad, "columns [2, 1)");
     assert_fails(csparse_slice(&result, matrix, -1, 2, 0, 1, NULL), bad, "rows [-1, 2)");
-    assert_fails(csparse_transpose(&result, (csparse_op)3, matrix, NULL), bad, "op is 3");
+    assert_fails(csparse_transpose(&result, matrix, (csparse_op)3, NULL), bad, "op is 3");
     assert_fails(csparse_triangle(&result, matrix, (csparse_fill)2, 0, NULL), bad, "fill is 2");
     const csparse_dense block = poisoned_block(CSPARSE_F64, 3, 2, CSPARSE_ROW_MAJOR, place);
     assert_fails(csparse_to_dense(block, matrix, NULL), bad, "out is 3 x 2, expected 2 x 3");

@@ -162,7 +162,7 @@ static void *reduced(csparse_reduction what, csparse_axis axis, const csparse_ma
     void *out = place_upload(place, bytes, size + 1);
     free(bytes);
     assert_ok(
-        csparse_reduce(csparse_vector(type, out, count, place), what, axis, matrix, place.stream));
+        csparse_reduce(csparse_vector(type, out, count, place), matrix, what, axis, place.stream));
     bytes = place_download(place, out, size + 1);
     place_free(place, out);
     assert_equal(bytes[size], POISON);
@@ -329,8 +329,8 @@ static double whole_result(csparse_reduction what, csparse_layout layout, double
                                     (double[]){a, b});
     csparse_matrix *matrix = matrix_from(&r, place);
     double result = -1;
-    assert_ok(csparse_reduce(csparse_host_vector(CSPARSE_F64, &result, 1), what,
-                             CSPARSE_WHOLE_MATRIX, matrix, place.stream));
+    assert_ok(csparse_reduce(csparse_host_vector(CSPARSE_F64, &result, 1), matrix, what,
+                             CSPARSE_WHOLE_MATRIX, place.stream));
     csparse_destroy(matrix);
     reference_free(&r);
     return result;

@@ -14,7 +14,7 @@ static csparse_matrix *make(recipe how, csparse_place place)
 
 static csparse_status sum_rows(const csparse_matrix *matrix, csparse_dense out)
 {
-    return csparse_reduce(out, CSPARSE_REDUCE_SUM, CSPARSE_EACH_ROW, matrix, NULL);
+    return csparse_reduce(out, matrix, CSPARSE_REDUCE_SUM, CSPARSE_EACH_ROW, NULL);
 }
 
 Test(reduce_arguments, refuses_an_output_that_does_not_fit)
@@ -34,9 +34,9 @@ Test(reduce_arguments, refuses_an_output_that_does_not_fit)
     assert_fails(sum_rows(matrix, csparse_host_vector(
                                       CSPARSE_F64, (void *)csparse_get_arrays(matrix).values, 2)),
                  CSPARSE_BAD_ARGUMENT, "overlaps the matrix's values");
-    assert_fails(csparse_reduce(out, (csparse_reduction)13, CSPARSE_EACH_ROW, matrix, NULL),
+    assert_fails(csparse_reduce(out, matrix, (csparse_reduction)13, CSPARSE_EACH_ROW, NULL),
                  CSPARSE_BAD_ARGUMENT, "reduction is 13");
-    assert_fails(csparse_reduce(out, CSPARSE_REDUCE_SUM, (csparse_axis)3, matrix, NULL),
+    assert_fails(csparse_reduce(out, matrix, CSPARSE_REDUCE_SUM, (csparse_axis)3, NULL),
                  CSPARSE_BAD_ARGUMENT, "axis is 3");
     assert_true(data[0] == 7 && data[1] == 7 && data[2] == 7);
     csparse_destroy(matrix);
@@ -50,7 +50,7 @@ Test(reduce_arguments, only_counts_the_entries_of_other_types)
         int64_t count = -1;
         const csparse_dense out = csparse_host_vector(CSPARSE_I64, &count, 1);
         assert_fails(sum_rows(matrix, out), CSPARSE_UNSUPPORTED, csparse_type_name(type));
-        assert_ok(csparse_reduce(out, CSPARSE_REDUCE_STORED, CSPARSE_EACH_ROW, matrix, NULL));
+        assert_ok(csparse_reduce(out, matrix, CSPARSE_REDUCE_STORED, CSPARSE_EACH_ROW, NULL));
         assert_equal(count, 5);
         csparse_destroy(matrix);
     }
@@ -61,12 +61,12 @@ Test(reduce_arguments, refuses_positions_that_do_not_exist_or_fit)
     int64_t position;
     const csparse_dense out = csparse_host_vector(CSPARSE_I64, &position, 1);
     csparse_matrix *empty = make((recipe){.rows = 1}, csparse_host(NULL));
-    assert_fails(csparse_reduce(out, CSPARSE_REDUCE_ARGMIN, CSPARSE_EACH_ROW, empty, NULL),
+    assert_fails(csparse_reduce(out, empty, CSPARSE_REDUCE_ARGMIN, CSPARSE_EACH_ROW, NULL),
                  CSPARSE_BAD_ARGUMENT, "at least one element");
     csparse_matrix *wide =
         make((recipe){.rows = 4, .cols = INT64_C(1) << 62, .nnz = 3, .index_type = CSPARSE_I64},
              csparse_host(NULL));
-    assert_fails(csparse_reduce(out, CSPARSE_REDUCE_ARGMAX, CSPARSE_WHOLE_MATRIX, wide, NULL),
+    assert_fails(csparse_reduce(out, wide, CSPARSE_REDUCE_ARGMAX, CSPARSE_WHOLE_MATRIX, NULL),
                  CSPARSE_OVER_LIMIT, "does not fit i64");
     csparse_destroy(empty);
     csparse_destroy(wide);

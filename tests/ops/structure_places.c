@@ -28,7 +28,7 @@ static csparse_status apply(csparse_matrix **out, int call, const reference *inp
         status = csparse_convert(out, matrix,
                                  info->layout == CSPARSE_CSR ? CSPARSE_CSC : CSPARSE_CSR, stream);
     } else if (call == TRANSPOSE) {
-        status = csparse_transpose(out, CSPARSE_OP_H, matrix, stream);
+        status = csparse_transpose(out, matrix, CSPARSE_OP_H, stream);
     } else if (call == EXPAND) {
         status = csparse_expand(out, matrix, stream);
     } else if (call == SLICE) {

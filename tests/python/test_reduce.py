@@ -18,7 +18,7 @@ def reduce(matrix, reduction, axis, like):
     out = np.full_like(like, 77)
     name = next(name for name, code in binding.DTYPES.items() if code and out.dtype == code)
     view = binding.Dense(out.ctypes.data, out.size, 1, out.size, binding.TYPE[name])
-    binding.call("reduce", view, reduction, AXES[axis], matrix, None)
+    binding.call("reduce", view, matrix, reduction, AXES[axis], None)
     return out
 
 

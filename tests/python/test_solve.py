@@ -57,7 +57,7 @@ def test_sum_and_product(path, place):
     total = binding.Matrix("add", two, ours, minus_three, binding.from_scipy(b, place, 1), None)
     assert_close(total.to_scipy(), 2 * a - 3 * b, 2 * abs(a) + 3 * abs(b))
     b = b[:: 1 + b.shape[0] // 300]  # some whole products are dense
-    product = binding.Matrix("multiply", ours, binding.from_scipy(b.T, place), None)
+    product = binding.Matrix("spgemm", ours, binding.from_scipy(b.T, place), None)
     assert_close(product.to_scipy(), a @ b.T, abs(a) @ abs(b.T))
     assert product.to_scipy().has_canonical_format
 

@@ -66,7 +66,7 @@ def test_real_matrices_rearrange_as_in_scipy(path, place):
         path, place=place, keep_triangle=1, value_type=binding._type_of(whole.data)
     )
     for op, expected in ((OP_T, whole.T), (OP_H, whole.T.conj())):
-        assert_same(Matrix("expand", Matrix("transpose", op, matrix, None), None), expected)
+        assert_same(Matrix("expand", Matrix("transpose", matrix, op, None), None), expected)
     for fill, k, take in (
         (binding.LOWER, -1, scipy.sparse.tril),
         (binding.UPPER, 0, scipy.sparse.triu),
