@@ -9,6 +9,13 @@ enum {
     SNIFF_BYTES = 16
 };
 
+static csparse_status read_within_limits(input_reader reader, void *context, source *in,
+                                         const csparse_read_options *options)
+{
+    in->limits = limits_of(options);
+    return reader(context, in, options);
+}
+
 static csparse_status read_any_format(input_reader reader, void *context, source *in,
                                       csparse_read_options *options)
 {
@@ -21,7 +28,7 @@ static csparse_status read_any_format(input_reader reader, void *context, source
                               : foreign_format_of(in->ahead, in->peeked);
     if (options->format != CSPARSE_FORMAT_CSP && is_named(options->name))
         return fail(CSPARSE_NOT_FOUND, "only .csp has named entries");
-    return reader(context, in, options);
+    return read_within_limits(reader, context, in, options);
 }
 
 csparse_status read_from_path(input_reader reader, void *context, const char *path,
@@ -55,7 +62,7 @@ csparse_status read_from_fd(input_reader reader, void *context, int fd,
     source in;
     TRY(resolve_for_csp(&options, given));
     TRY(source_from_fd(&in, fd, options.timeout_ms));
-    const csparse_status status = reader(context, &in, &options);
+    const csparse_status status = read_within_limits(reader, context, &in, &options);
     return status == CSPARSE_OK ? status : fail_within(status, "descriptor %d", fd);
 }
 
@@ -69,7 +76,7 @@ csparse_status read_from_memory(input_reader reader, void *context, const void *
     REQUIRE(bytes);
     source in;
     source_from_memory(&in, bytes, min_size(size, INT64_MAX));
-    return reader(context, &in, &options);
+    return read_within_limits(reader, context, &in, &options);
 }
 
 csparse_status read_from_callback(input_reader reader, void *context, csparse_read_fn read,
@@ -80,5 +87,5 @@ csparse_status read_from_callback(input_reader reader, void *context, csparse_re
     REQUIRE(read);
     source in;
     source_from_callback(&in, read, read_context);
-    return reader(context, &in, &options);
+    return read_within_limits(reader, context, &in, &options);
 }

@@ -146,6 +146,7 @@ csparse_status csparse_take_over(csparse_matrix **out, int socket,
         resolved.layout || resolved.name || resolved.format > CSPARSE_FORMAT_CSP)
         return fail(CSPARSE_BAD_ARGUMENT, "a hand-over takes no conversion, format or name");
     TRY(source_from_fd(&in, socket, resolved.timeout_ms));
+    in.limits = limits_of(&resolved);
     TRY(rights_check_socket(socket));
     rights passed = {.fd = -1};
     in.channel.passed = &passed;

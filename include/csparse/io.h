@@ -53,14 +53,19 @@ typedef struct csparse_read_options {
     int32_t keep_triangle; /* Matrix Market: keep the stored triangle and set the descriptor */
     int32_t threads;       /* default: CSPARSE_THREADS, else the CPUs that the process may use */
     int64_t timeout_ms; /* the longest wait for more bytes from a descriptor; default: no limit */
-    int64_t max_bytes;  /* the most that the three arrays may take; default: the host's memory
-                           for a host matrix, and the device's own limit for a device matrix */
     const char *name;   /* the entry to read; of the others, only the records are then checked.
                            Default: the first entry of the kind that the call reads */
-
     csparse_type petsc_scalar; /* what a PETSc file's values are: F32, F64, C64 or C128. By default
                                   it is worked out, or the call says that it cannot be */
-    int32_t reserved;
+
+    /* Limits, with their defaults. Input past one gives CSPARSE_OVER_LIMIT and names it. */
+    int32_t max_nesting;        /* the levels of a .csp record: 16; at most 30 */
+    int64_t max_bytes;          /* the three arrays, decoded: the host's memory; none on a device */
+    int64_t max_dimension;      /* rows, and columns: whatever fits i64 */
+    int64_t max_entries;        /* the matrices, dense arrays and updates of a message: 2^21 */
+    int64_t max_record_bytes;   /* a .csp record: 64 MiB */
+    int64_t max_line_bytes;     /* a line of text with its ending: 256 KiB; at most 1 GiB */
+    int64_t max_inflated_bytes; /* gzipped text, or a member of .npz, unpacked: 1 TiB */
 } csparse_read_options;
 
 #define CSPARSE_READ_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_read_options)

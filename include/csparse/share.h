@@ -46,7 +46,7 @@ CSPARSE_API csparse_status csparse_hand_over(const csparse_matrix *matrix, int s
  * CUDA memory, and the other gives CSPARSE_UNSUPPORTED, as does a message from csparse_send. A
  * device is known by its UUID, so the number in csparse_get_arrays(*out).place may differ from the
  * sender's and from options->place.device, whose stream is then not used; a device that this
- * process cannot see gives CSPARSE_NO_GPU. timeout_ms, max_bytes and threads apply, and asking for
+ * process cannot see gives CSPARSE_NO_GPU. timeout_ms, threads and the limits apply, and asking for
  * a conversion is CSPARSE_BAD_ARGUMENT. A descriptor that is missing, surplus, unsealed or of the
  * wrong size gives CSPARSE_CORRUPT, and none stays open. Other errors are those of csparse_recv. */
 CSPARSE_API csparse_status csparse_take_over(csparse_matrix **out, int socket,

@@ -1,6 +1,7 @@
 #include "serialize/container/fields.h"
 
 #include "serialize/container/layout.h"
+#include "serialize/transport/limits.h"
 
 #include <string.h>
 
@@ -33,9 +34,9 @@ static tag_shape shape_of(uint8_t tag, uint64_t *n)
 }
 
 /* msgpack-c allocates for the counts that its input claims, so they are bounded first. */
-static csparse_status check_bounds(const uint8_t *bytes, size_t size)
+static csparse_status check_bounds(const uint8_t *bytes, size_t size, int64_t max_nesting)
 {
-    uint64_t owed[MAX_RECORD_DEPTH + 1] = {1}, objects = 1;
+    uint64_t owed[MOST_NESTING + 1] = {1}, objects = 1;
     size_t at = 0;
     for (int depth = 0; depth >= 0;) {
         if (owed[depth]-- == 0) {
@@ -52,9 +53,7 @@ static csparse_status check_bounds(const uint8_t *bytes, size_t size)
         if (shape.children == 0)
             continue;
         objects += n * shape.children;
-        if (depth == MAX_RECORD_DEPTH)
-            return fail(CSPARSE_OVER_LIMIT, "the record nests deeper than the limit of %d levels",
-                        MAX_RECORD_DEPTH);
+        TRY(check_limit("it nests to level", depth + 1, max_nesting, "max_nesting"));
         if (objects > MAX_RECORD_OBJECTS)
             return fail(CSPARSE_OVER_LIMIT, "the record claims more than the limit of %d objects",
                         MAX_RECORD_OBJECTS);
@@ -66,9 +65,10 @@ static csparse_status check_bounds(const uint8_t *bytes, size_t size)
     return CSPARSE_OK;
 }
 
-csparse_status fields_parse(msgpack_object *out, const void *bytes, size_t size, msgpack_zone *zone)
+csparse_status fields_parse(msgpack_object *out, const void *bytes, size_t size,
+                            int64_t max_nesting, msgpack_zone *zone)
 {
-    TRY(check_bounds(bytes, size));
+    TRY(check_bounds(bytes, size, max_nesting));
     size_t used = 0;
     const msgpack_unpack_return result = msgpack_unpack(bytes, size, &used, zone, out);
     if (result == MSGPACK_UNPACK_NOMEM_ERROR)

@@ -19,7 +19,7 @@ typedef struct name_list {
 /* Parses bytes that hold exactly one map, within the format's limits. *out points into them and
  * into the zone. */
 csparse_status fields_parse(msgpack_object *out, const void *bytes, size_t size,
-                            msgpack_zone *zone);
+                            int64_t max_nesting, msgpack_zone *zone);
 
 /* *out is NULL if the key is absent. */
 csparse_status field_find(const msgpack_object **out, const msgpack_object *map, const char *key);

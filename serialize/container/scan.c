@@ -111,7 +111,7 @@ static csparse_status give_all(scan *s)
     return CSPARSE_OK;
 }
 
-static csparse_status check_limit(const scan *s, const csparse_read_options *options)
+static csparse_status check_size(const scan *s, const csparse_read_options *options)
 {
     csparse_info wanted = s->info;
     return info_as_requested(&wanted, options);
@@ -121,7 +121,7 @@ static csparse_status count_entries(scan *s, const csparse_read_options *options
 {
     s->info.nnz = 0;
     s->counting = true;
-    TRY(check_limit(s, options));
+    TRY(check_size(s, options));
     free(s->arrays[ARRAY_OFFSETS]);
     s->arrays[ARRAY_OFFSETS] =
         memory_zeroed((size_t)info_lines(&s->info) + 1, type_size(s->info.offset_type));
@@ -134,7 +134,7 @@ static csparse_status fill_arrays(scan *s, const csparse_read_options *options)
     info_widen(&s->info);
     if (s->info.offset_type != s->stored.offset_type) /* the counts may have wrapped */
         TRY(count_entries(s, options));
-    TRY(check_limit(s, options));
+    TRY(check_size(s, options));
     for (array_id array = ARRAY_INDICES; array < ARRAY_COUNT; array++)
         TRY(buffer_allocate(&s->arrays[array], array_length(&s->info, array),
                             element_size(array_type(&s->info, array)), csparse_host(NULL)));

@@ -75,16 +75,15 @@ static csparse_status read_record(walker *w)
     layout_prefix(expected, length, w->hash);
     if (memcmp(prefix, expected, sizeof prefix) != 0)
         return in_record(w, fail(CSPARSE_CORRUPT, "its length or framing is damaged"));
-    if (length > MAX_RECORD_BYTES)
-        return in_record(w, fail(CSPARSE_OVER_LIMIT, "its %u bytes pass the limit of %zu", length,
-                                 MAX_RECORD_BYTES));
+    TRY(in_record(w, CHECK_LIMIT("its bytes are", length, &w->in->limits, max_record_bytes)));
     TRY(byte_list_reserve(&w->bytes, length));
     TRY(read_exactly(w->in, w->bytes.data, length, "a record"));
     const uint64_t hash = hash_bytes(w->bytes.data, length);
     if (hash != w->hash)
         return in_record(w, fail_checksum(hash, w->hash));
     msgpack_zone_clear(w->zone);
-    TRY(in_record(w, fields_parse(&w->map, w->bytes.data, length, w->zone)));
+    TRY(in_record(
+        w, fields_parse(&w->map, w->bytes.data, length, w->in->limits.max_nesting, w->zone)));
     return in_record(w, parse_kind(&w->kind, &w->map));
 }
 
@@ -141,6 +140,9 @@ csparse_status walker_next_entry(walker *w, bool *found)
     if (w->kind == RECORD_DIRECTORY)
         return check_closing(w);
     TRY(in_record(w, parse_head(&w->entry, &w->label, (csparse_entry_kind)w->kind, &w->map)));
+    const read_limits *limits = &w->in->limits;
+    TRY(in_record(w, CHECK_LIMIT("it starts entry", ++w->entries, limits, max_entries)));
+    TRY(in_record(w, check_dimensions(w->entry.info.rows, w->entry.info.cols, limits)));
     if (w->entry.attached.bytes && !w->takes_hand_over)
         return fail(CSPARSE_UNSUPPORTED, "the message is a hand-over, which holds no arrays; only "
                                          "csparse_take_over reads one, from its Unix socket");

@@ -18,6 +18,7 @@ typedef struct walker {
     msgpack_zone *zone;
 
     /* The present entry. */
+    int64_t entries; /* read so far, with this one */
     head entry;
     byte_list label;
     int64_t seen[ARRAY_COUNT]; /* elements in its segments so far */

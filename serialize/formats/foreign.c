@@ -44,14 +44,14 @@ csparse_format format_of_path(const char *path)
     return CSPARSE_FORMAT_CSP;
 }
 
-static csparse_status read_to_end(byte_list *out, source *in, int64_t limit)
+/* Triplets, headers and the objects after a matrix make a file larger than its matrix. */
+static csparse_status read_to_end(byte_list *out, source *in, int64_t max_bytes)
 {
+    const int64_t limit =
+        min_i64(add_saturated(multiply_saturated(max_bytes, 4), (int64_t)MIB), memory_total() / 2);
     for (size_t got = MIB; got == MIB; out->size += got) {
-        if (in->position > limit)
-            return fail(CSPARSE_OVER_LIMIT,
-                        "a stream of this format is held in memory, and passes the limit of "
-                        "%" PRId64 " bytes",
-                        limit);
+        TRY(check_limit("this format is read from a stream into memory, and the bytes so far are",
+                        in->position, limit, "4 times max_bytes, or half the memory"));
         TRY(byte_list_reserve(out, out->size + MIB));
         TRY(source_read(in, out->data + out->size, MIB, &got));
     }
@@ -67,8 +67,9 @@ static csparse_status take(csparse_matrix **out, csparse_info *info, source *in,
     source whole;
     csparse_status status = CSPARSE_OK;
     if (format->seeks && !source_is_seekable(in)) {
-        status = read_to_end(&held, in, memory_total() / 2);
+        status = read_to_end(&held, in, options->max_bytes);
         source_from_memory(&whole, held.data, held.size);
+        whole.limits = in->limits;
         in = &whole;
     }
     if (status == CSPARSE_OK)

@@ -20,6 +20,7 @@ struct gzip_reader {
     z_stream stream;
     bool between_members;
     int64_t consumed; /* from the source */
+    int64_t produced;
     uint8_t input[64 * KIB];
 };
 
@@ -42,6 +43,7 @@ csparse_status gzip_open(gzip_reader **out, source *in)
     reader->stream = (z_stream){.next_in = member_header, .avail_in = GZIP_MAGIC_BYTES};
     reader->between_members = false;
     reader->consumed = GZIP_MAGIC_BYTES;
+    reader->produced = 0;
     if (inflateInit2(&reader->stream, MAX_WBITS + GZIP_WRAPPER) != Z_OK) {
         free(reader);
         return refuse_memory();
@@ -104,7 +106,9 @@ csparse_status gzip_read(gzip_reader *reader, void *to, size_t size, size_t *got
         }
     }
     *got = size - stream->avail_out;
-    return CSPARSE_OK;
+    reader->produced += (int64_t)*got;
+    return CHECK_LIMIT("the bytes inflated so far are", reader->produced, &reader->in->limits,
+                       max_inflated_bytes);
 }
 
 csparse_status gzip_pack(gzip_piece *piece, const void *bytes, size_t size)

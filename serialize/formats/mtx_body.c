@@ -238,7 +238,7 @@ csparse_status mtx_parse_block(batch *out, mtx_tally *tally, const text_block *b
                                const mtx_header *header, const csparse_info *info)
 {
     if (block->overlong)
-        return text_refuse_overlong(tally->lines + 1);
+        return text_refuse_overlong(block, tally->lines + 1);
     /* A field and what ends it take two bytes or more. */
     const int64_t most = (block->end - block->start) / (2 * mtx_entry_fields(header));
     TRY(batch_reset(out, info, header->symmetry == MTX_GENERAL ? most : 2 * most));

@@ -53,7 +53,7 @@ static csparse_status advance_to_data(scanner *s)
     do {
         TRY(advance(s));
         if (s->block.overlong)
-            return text_refuse_overlong(s->number);
+            return text_refuse_overlong(&s->block, s->number);
     } while (at_filler(s));
     return CSPARSE_OK;
 }
@@ -91,7 +91,7 @@ static csparse_status find_banner(scanner *s)
     const char *kind = kind_of_file(s->block.start, (size_t)(s->block.end - s->block.start));
     while (at_filler(s)) {
         if (s->block.overlong)
-            return text_refuse_overlong(s->number);
+            return text_refuse_overlong(&s->block, s->number);
         if (field_is(s->cursor, "%%matrixmarket") || field_is(s->cursor, "%matrixmarket")) {
             skip_field(s);
             return CSPARSE_OK;
@@ -194,6 +194,8 @@ static csparse_status read_sizes(scanner *s, mtx_header *header)
     if (!header->is_array)
         TRY(read_count(s, "entries", &header->entries));
     TRY(expect_line_end(s, "size line"));
+    if (check_dimensions(header->rows, header->cols, &s->text->in->limits) != CSPARSE_OK)
+        return fail_within(CSPARSE_OVER_LIMIT, "line %" PRId64, s->number);
     const int64_t rows = header->rows, positions = multiply_saturated(rows, header->cols);
     if (header->symmetry != MTX_GENERAL && rows != header->cols)
         return fail_at_line(CSPARSE_CORRUPT, s->number,

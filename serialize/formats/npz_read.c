@@ -140,7 +140,8 @@ static csparse_status open_archive(archive *a, const source *in)
     TRY(zip_reader_open(&zip, in));
     const csparse_status status = describe(a, zip);
     zip_reader_close(zip);
-    return status;
+    TRY(status);
+    return check_dimensions(a->info.rows, a->info.cols, &in->limits);
 }
 
 static csparse_status read_part(void *context, int64_t number, int worker)

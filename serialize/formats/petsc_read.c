@@ -95,6 +95,7 @@ static csparse_status read_header(petsc_file *f)
     if (f->is_dense)
         info->nnz = 0;
     TRY(validate_info(info, CSPARSE_CORRUPT));
+    TRY(check_dimensions(info->rows, info->cols, &f->in->limits));
     if (f->is_dense)
         info->nnz = multiply_saturated(info->rows, info->cols);
     else if (info->nnz == INT32_MAX && type == CSPARSE_I32) /* stands for any count past that */

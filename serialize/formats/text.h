@@ -5,7 +5,7 @@
 #include "serialize/formats/gzip.h"
 
 enum {
-    TEXT_BLOCK_BYTES = 256 * 1024, /* and so the longest line */
+    TEXT_BLOCK_BYTES = 256 * 1024, /* unless max_line_bytes is more */
     TEXT_SLACK = 16                /* readable bytes after a block, for loads of whole words */
 };
 
@@ -13,13 +13,15 @@ enum {
 typedef struct text_block {
     char *start, *end;
     bool unfinished; /* the input lacked the last line's ending */
-    bool overlong;   /* the block holds only the beginning of one line, and the input stops there */
+    size_t overlong; /* the limit, if the block holds only the beginning of a line that passes it;
+                        the input stops there */
 } text_block;
 
 typedef struct text_reader {
     source *in;
     gzip_reader *gzip; /* NULL for plain text */
-    char *held;        /* [TEXT_BLOCK_BYTES]: the next block's beginning */
+    size_t block_bytes;
+    char *held; /* [block_bytes]: the next block's beginning */
     size_t held_size;
     bool ended;
 } text_reader;
@@ -34,7 +36,7 @@ csparse_status text_next(text_reader *reader, text_block *block);
 /* Makes the next block begin at `from`, which lies in the latest one. */
 void text_unread(text_reader *reader, const text_block *block, const char *from);
 
-csparse_status text_refuse_overlong(int64_t line);
+csparse_status text_refuse_overlong(const text_block *block, int64_t line);
 
 /* A field or a line for a message: printable, in quotes, and with the name of the first character
  * that shows as '?'. Use as text_quote(bytes, size).text, within one expression. */

@@ -118,6 +118,7 @@ csparse_status zip_reader_begin(int64_t *size, zip_reader *reader, const char *n
         return zip_link_fail(&reader->link, zip_get_error(reader->archive));
     TRY(check_unique(reader->archive, &about));
     TRY(check_packing(&about, reader->in->size));
+    TRY(CHECK_LIMIT("its bytes are", (int64_t)about.size, &reader->in->limits, max_inflated_bytes));
     *size = reader->left = (int64_t)about.size;
     reader->member = zip_fopen_index(reader->archive, about.index, 0);
     return reader->member ? CSPARSE_OK

@@ -10,7 +10,7 @@
 
 static void source_init(source *in, int64_t size)
 {
-    *in = (source){.size = size, .channel.fd = -1};
+    *in = (source){.size = size, .channel.fd = -1, .limits = limits_of(&(csparse_read_options){0})};
 }
 
 csparse_status source_from_fd(source *in, int fd, int64_t timeout_ms)

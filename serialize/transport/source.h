@@ -3,8 +3,7 @@
 #define CSPARSE_TRANSPORT_SOURCE_H
 
 #include "serialize/transport/channel.h"
-
-#include <csparse/io.h>
+#include "serialize/transport/limits.h"
 
 BEGIN_C
 
@@ -20,7 +19,8 @@ typedef struct source {
     bool owns_fd;
     csparse_read_fn read;
     void *context;
-    size_t peeked; /* how much of `ahead` holds the source's first bytes */
+    read_limits limits; /* the defaults, until its opener sets others */
+    size_t peeked;      /* how much of `ahead` holds the source's first bytes */
     uint8_t ahead[SOURCE_PEEK_BYTES];
 } source;
 

@@ -75,16 +75,6 @@ bool option_choice(int *out, const arguments *given, int option)
     return refuse_value(given, option, choices);
 }
 
-bool option_scalar(csparse_type *out, const arguments *given, int option)
-{
-    static const csparse_type types[] = {CSPARSE_F32, CSPARSE_F64, CSPARSE_C64, CSPARSE_C128,
-                                         CSPARSE_SAME_TYPE};
-    int choice = 4;
-    const bool valid = option_choice(&choice, given, option);
-    *out = types[choice];
-    return valid;
-}
-
 bool option_count(int32_t *out, const arguments *given, int option, int32_t least, int32_t most)
 {
     const char *text = given->values[option];
@@ -131,6 +121,47 @@ bool option_range(int64_t *first, int64_t *end, const arguments *given, int opti
     if (!text || (take_count(first, &text, ':') && take_count(end, &text, '\0') && *first <= *end))
         return true;
     return refuse_value(given, option, "A:B, two whole numbers with 0 <= A <= B");
+}
+
+static bool option_limits(csparse_read_options *out, const arguments *given, int option)
+{
+    int64_t nesting = 0;
+    const struct {
+        const char *name;
+        int64_t *value;
+    } limits[] = {{"max_bytes=", &out->max_bytes},
+                  {"max_dimension=", &out->max_dimension},
+                  {"max_entries=", &out->max_entries},
+                  {"max_record_bytes=", &out->max_record_bytes},
+                  {"max_nesting=", &nesting},
+                  {"max_line_bytes=", &out->max_line_bytes},
+                  {"max_inflated_bytes=", &out->max_inflated_bytes},
+                  {"", NULL}};
+    for (const char *text = given->values[option]; text;) {
+        const bool last = !strchr(text, ',');
+        int i = 0;
+        while (strncmp(text, limits[i].name, strlen(limits[i].name)) != 0)
+            i++;
+        text += strlen(limits[i].name);
+        if (!limits[i].value || !take_count(limits[i].value, &text, last ? '\0' : ','))
+            return refuse_value(given, option,
+                                "whole numbers for max_bytes, max_dimension, max_entries, "
+                                "max_record_bytes, max_nesting, max_line_bytes or "
+                                "max_inflated_bytes, such as max_bytes=1000,max_entries=5");
+        text = last ? NULL : text;
+    }
+    out->max_nesting = nesting < INT32_MAX ? (int32_t)nesting : INT32_MAX;
+    return true;
+}
+
+bool option_reading(csparse_read_options *out, const arguments *given, int option)
+{
+    static const csparse_type types[] = {CSPARSE_F32, CSPARSE_F64, CSPARSE_C64, CSPARSE_C128,
+                                         CSPARSE_SAME_TYPE};
+    int choice = 4;
+    const bool valid = option_choice(&choice, given, option);
+    *out = (csparse_read_options){.size = sizeof *out, .petsc_scalar = types[choice]};
+    return valid && option_limits(out, given, option + 1);
 }
 
 const char *input_path(const char *operand)

@@ -23,10 +23,12 @@ typedef struct option_spec {
     const char *help;
 } option_spec;
 
-#define PETSC_SCALAR_OPTION                                                                        \
-    {                                                                                              \
-        "petsc-scalar", "f32|f64|c64|c128", "a PETSc input's values, if it is unclear"             \
-    }
+/* The last two options of every subcommand. */
+/* clang-format off */
+#define READING_OPTIONS \
+    {"petsc-scalar", "f32|f64|c64|c128", "a PETSc input's values, if it is unclear"}, \
+    {"limits", "NAME=N,...", "change the input's limits, such as max_bytes"}
+/* clang-format on */
 
 typedef struct arguments arguments;
 
@@ -56,8 +58,8 @@ bool option_count(int32_t *out, const arguments *given, int option, int32_t leas
 bool option_number(double *out, const arguments *given, int option);
 bool option_range(int64_t *first, int64_t *end, const arguments *given, int option);
 
-/* For PETSC_SCALAR_OPTION; *out is CSPARSE_SAME_TYPE if it was not given. */
-bool option_scalar(csparse_type *out, const arguments *given, int option);
+/* The default options, changed by READING_OPTIONS, of which `option` is the first. */
+bool option_reading(csparse_read_options *out, const arguments *given, int option);
 
 /* The path that the library takes for an operand, which may be "-". */
 const char *input_path(const char *operand);

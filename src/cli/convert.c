@@ -16,7 +16,7 @@ enum {
     KEEP_TRIANGLE,
     COMPRESS,
     NO_FSYNC,
-    PETSC_SCALAR
+    READING
 };
 
 static bool choose_value_type(csparse_type *out, const char *name)
@@ -47,8 +47,7 @@ static bool choose_options(csparse_read_options *reading, csparse_write_options 
     int format = 5, layout = 2, width = 2, base = 2, compression = 3;
     if (!option_choice(&format, given, FORMAT) || !option_choice(&layout, given, LAYOUT) ||
         !option_choice(&width, given, INDEX_WIDTH) || !option_choice(&base, given, BASE) ||
-        !option_choice(&compression, given, COMPRESS) ||
-        !option_scalar(&reading->petsc_scalar, given, PETSC_SCALAR) ||
+        !option_choice(&compression, given, COMPRESS) || !option_reading(reading, given, READING) ||
         !choose_value_type(&reading->value_type, given->values[TYPE]))
         return false;
     reading->layout = layouts[layout];
@@ -145,7 +144,6 @@ static outcome run(const arguments *given)
 {
     conversion c = {.target = output_path(given->operands[1]),
                     .name = given->values[NAME],
-                    .reading = CSPARSE_READ_OPTIONS_INIT,
                     .writing = CSPARSE_WRITE_OPTIONS_INIT};
     c.rows.wanted = given->values[ROWS] != NULL;
     if (!choose_options(&c.reading, &c.writing, given) ||
@@ -155,7 +153,7 @@ static outcome run(const arguments *given)
         complain("will not write binary data to a terminal; redirect it, or add --format mtx");
         return OUTCOME_TROUBLE;
     }
-    outcome result = input_open(&c.in, given->operands[0], c.reading.petsc_scalar, INPUT_LOADED);
+    outcome result = input_open(&c.in, given->operands[0], &c.reading, INPUT_LOADED);
     if (result == OUTCOME_FINE)
         result = convert(&c);
     input_close(&c.in);
@@ -184,7 +182,7 @@ const command convert_command = {
          [COMPRESS] = {"compress", "none|fast|small",
                        "how .csp and .npz are packed; default: fast"},
          [NO_FSYNC] = {"no-fsync", NULL, "do not wait for the disk"},
-         [PETSC_SCALAR] = PETSC_SCALAR_OPTION},
+         [READING] = READING_OPTIONS},
     .examples = "  csparse convert stiffness.mtx stiffness.csp\n"
                 "  csparse convert graph.mtx.gz graph.csp --layout csc --type f32\n"
                 "  csparse convert graph.npz graph.petsc --index-width 64\n"

@@ -12,7 +12,7 @@ enum {
     ATOL,
     RTOL,
     SHOW,
-    PETSC_SCALAR
+    READING
 };
 
 enum {
@@ -86,17 +86,16 @@ static bool has_names(const input *in)
 
 /* Sets *named if the file has names to choose from. */
 static outcome load(csparse_matrix **out, bool *named, const char *operand, const char *name,
-                    csparse_type scalar)
+                    const csparse_read_options *reading)
 {
     input in;
     const csparse_entry *entry = NULL;
-    outcome result = input_open(&in, operand, scalar, INPUT_LOADED);
+    outcome result = input_open(&in, operand, reading, INPUT_LOADED);
     *named |= has_names(&in);
     if (result == OUTCOME_FINE)
         result = input_choose(&entry, &in, has_names(&in) ? name : NULL);
     if (result == OUTCOME_FINE)
-        result = input_load(out, &in, entry, (csparse_read_options)CSPARSE_READ_OPTIONS_INIT,
-                            (row_range){0});
+        result = input_load(out, &in, entry, *reading, (row_range){0});
     input_close(&in);
     return result;
 }
@@ -104,11 +103,11 @@ static outcome load(csparse_matrix **out, bool *named, const char *operand, cons
 static outcome run(const arguments *given)
 {
     comparison state = {.to_show = SHOWN_BY_DEFAULT};
-    csparse_type scalar;
+    csparse_read_options reading;
     if (!option_number(&state.allowed.absolute, given, ATOL) ||
         !option_number(&state.allowed.relative, given, RTOL) ||
         !option_count(&state.to_show, given, SHOW, 0, INT32_MAX) ||
-        !option_scalar(&scalar, given, PETSC_SCALAR))
+        !option_reading(&reading, given, READING))
         return OUTCOME_TROUBLE;
     if (strcmp(given->operands[0], "-") == 0 && strcmp(given->operands[1], "-") == 0) {
         complain("only one of A and B can be standard input");
@@ -118,7 +117,7 @@ static outcome run(const arguments *given)
     outcome result = OUTCOME_FINE;
     bool named = false;
     for (int i = 0; i < 2 && result == OUTCOME_FINE; i++)
-        result = load(&pair[i], &named, given->operands[i], given->values[NAME], scalar);
+        result = load(&pair[i], &named, given->operands[i], given->values[NAME], &reading);
     progress_stop();
     if (result == OUTCOME_FINE && given->values[NAME] && !named) {
         complain("--name is given, but neither file has named entries");
@@ -144,7 +143,7 @@ const command diff_command = {
                 [ATOL] = {"atol", "X", "the absolute tolerance; 0 by default"},
                 [RTOL] = {"rtol", "X", "the relative tolerance; 0 by default"},
                 [SHOW] = {"show", "N", "list the first N differences; 10 by default"},
-                [PETSC_SCALAR] = PETSC_SCALAR_OPTION},
+                [READING] = READING_OPTIONS},
     .examples = "  csparse diff stiffness.mtx stiffness.csp\n"
                 "  csparse diff double.csp single.csp --rtol 1e-7\n",
     .run = run};

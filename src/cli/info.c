@@ -11,7 +11,7 @@ enum {
     NAME,
     JSON,
     BRIEF,
-    PETSC_SCALAR
+    READING
 };
 
 /* A writer whose pipe is closed early would fail, and the whole pipeline with it. */
@@ -63,12 +63,12 @@ static outcome describe(const input *in, const arguments *given)
 static outcome run(const arguments *given)
 {
     const char *operand = given->operands[0];
-    csparse_type scalar;
-    if (!option_scalar(&scalar, given, PETSC_SCALAR))
+    csparse_read_options reading;
+    if (!option_reading(&reading, given, READING))
         return OUTCOME_TROUBLE;
     input in;
     outcome result =
-        input_open(&in, operand, scalar, given->values[BRIEF] ? INPUT_LISTED_ONLY : INPUT_LISTED);
+        input_open(&in, operand, &reading, given->values[BRIEF] ? INPUT_LISTED_ONLY : INPUT_LISTED);
     if (result == OUTCOME_FINE)
         result = describe(&in, given);
     input_close(&in);
@@ -88,7 +88,7 @@ const command info_command = {
     .options = {[NAME] = {"name", "NAME", "show this entry of a .csp file alone"},
                 [JSON] = {"json", NULL, "write one JSON object"},
                 [BRIEF] = {"brief", NULL, "read the headers alone: no row lengths"},
-                [PETSC_SCALAR] = PETSC_SCALAR_OPTION},
+                [READING] = READING_OPTIONS},
     .examples = "  csparse info stiffness.csp\n"
                 "  zstd -dc graph.mtx.zst | csparse info - --json\n",
     .run = run};

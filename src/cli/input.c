@@ -78,10 +78,11 @@ static bool open_stream(input *in, bool standard, input_use use, bool *again)
     return true;
 }
 
-outcome input_open(input *out, const char *operand, csparse_type petsc_scalar, input_use use)
+outcome input_open(input *out, const char *operand, const csparse_read_options *reading,
+                   input_use use)
 {
     const char *path = input_path(operand);
-    *out = (input){.shown = path, .path = path, .petsc_scalar = petsc_scalar, .fd = -1};
+    *out = (input){.shown = path, .path = path, .reading = *reading, .fd = -1};
     struct stat about;
     const bool standard = strcmp(path, "/dev/stdin") == 0;
     const bool stream =
@@ -95,9 +96,7 @@ outcome input_open(input *out, const char *operand, csparse_type petsc_scalar, i
     }
     if (!again)
         return OUTCOME_FINE;
-    csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
-    options.petsc_scalar = petsc_scalar;
-    const outcome result = input_report(out, csparse_list(&out->listed, out->path, &options));
+    const outcome result = input_report(out, csparse_list(&out->listed, out->path, reading));
     if (out->listed && out->listed->format == CSPARSE_FORMAT_CSP)
         out->contents = out->listed;
     return result;

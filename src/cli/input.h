@@ -8,8 +8,8 @@ typedef struct input {
     const char *shown, *path;         /* for messages, and for the library */
     csparse_contents *listed;         /* NULL for a stream that is parsed as it arrives */
     const csparse_contents *contents; /* the same, but NULL unless the format is .csp */
-    csparse_type petsc_scalar;
-    int fd; /* behind `path`, or -1 */
+    csparse_read_options reading;     /* for every call to start from */
+    int fd;                           /* behind `path`, or -1 */
     char fd_path[32];
 } input;
 
@@ -21,7 +21,8 @@ typedef enum input_use {
 } input_use;
 
 /* Call input_close whatever the outcome. */
-outcome input_open(input *out, const char *operand, csparse_type petsc_scalar, input_use use);
+outcome input_open(input *out, const char *operand, const csparse_read_options *reading,
+                   input_use use);
 void input_close(input *in);
 
 /* progress_reading, for a path that may be standard input. */

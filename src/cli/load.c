@@ -25,7 +25,7 @@ static outcome begin_entry(const input *in, const csparse_entry *entry, row_rang
 outcome input_load_dense(csparse_dense *whole, csparse_dense *part, const input *in,
                          const csparse_entry *entry, csparse_type type, row_range rows)
 {
-    csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
+    csparse_read_options options = in->reading;
     options.name = entry->name;
     options.value_type = type == CSPARSE_PATTERN ? CSPARSE_SAME_TYPE : type;
     *whole = (csparse_dense){0};
@@ -132,7 +132,6 @@ outcome input_load(csparse_matrix **out, const input *in, const csparse_entry *e
     } else if (in->listed) {
         input_progress(in->shown, in->listed->bytes);
     }
-    options.petsc_scalar = in->petsc_scalar;
     return input_report(in, rows.wanted
                                 ? csparse_load_rows(out, in->path, rows.first, rows.end, &options)
                                 : csparse_load(out, in->path, &options));

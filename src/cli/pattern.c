@@ -97,7 +97,7 @@ outcome visit_pattern(const input *in, const csparse_entry *entry, line_visitor 
                       void *context)
 {
     const walk w = {in, visit, context};
-    csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
+    csparse_read_options options = in->reading;
     options.value_type = CSPARSE_PATTERN;
     const bool has_parts = entry && entry->kind == CSPARSE_ENTRY_MATRIX && is_reachable(in, entry);
     return has_parts ? visit_in_parts(&w, entry, options) : visit_whole(&w, entry, options);

@@ -12,7 +12,7 @@
 enum {
     NAME,
     SIZE,
-    PETSC_SCALAR
+    READING
 };
 
 enum {
@@ -101,13 +101,13 @@ static outcome run(const arguments *given)
 {
     const char *target = given->operands[1];
     int32_t size = 0;
-    csparse_type scalar;
+    csparse_read_options reading;
     if (!option_count(&size, given, SIZE, 1, LARGEST_SIZE) ||
-        !option_scalar(&scalar, given, PETSC_SCALAR) || (target && !check_target(target)))
+        !option_reading(&reading, given, READING) || (target && !check_target(target)))
         return OUTCOME_TROUBLE;
     input in;
     const csparse_entry *entry;
-    outcome result = input_open(&in, given->operands[0], scalar, INPUT_LISTED);
+    outcome result = input_open(&in, given->operands[0], &reading, INPUT_LISTED);
     if (result == OUTCOME_FINE)
         result = input_choose(&entry, &in, given->values[NAME]);
     if (result == OUTCOME_FINE)
@@ -127,7 +127,7 @@ const command spy_command = {
                "is UTF-8 and otherwise in ASCII. In a PNG, a darker pixel holds more entries.\n",
     .options = {[NAME] = {"name", "NAME", "draw this entry of a .csp file"},
                 [SIZE] = {"size", "N", "at most N dots or pixels a side; 1024 for a PNG"},
-                [PETSC_SCALAR] = PETSC_SCALAR_OPTION},
+                [READING] = READING_OPTIONS},
     .examples = "  csparse spy stiffness.csp\n"
                 "  csparse spy graph.mtx.gz graph.png --size 2000\n",
     .run = run};

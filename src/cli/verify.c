@@ -7,14 +7,14 @@
 
 enum {
     QUIET,
-    PETSC_SCALAR
+    READING
 };
 
 static outcome run(const arguments *given)
 {
     const char *path = input_path(given->operands[0]);
-    csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
-    if (!option_scalar(&options.petsc_scalar, given, PETSC_SCALAR))
+    csparse_read_options options;
+    if (!option_reading(&options, given, READING))
         return OUTCOME_TROUBLE;
     if (given->values[QUIET])
         progress_stop();
@@ -37,7 +37,7 @@ const command verify_command = {
     .details = "Reads all of FILE and makes every check that loading it would. The first fault\n"
                "is named, with its place.\n",
     .options = {[QUIET] = {"quiet", NULL, "say nothing if the file is sound"},
-                [PETSC_SCALAR] = PETSC_SCALAR_OPTION},
+                [READING] = READING_OPTIONS},
     .examples = "  csparse verify stiffness.csp\n"
                 "  csparse verify - --quiet < graph.mtx.gz\n",
     .run = run};

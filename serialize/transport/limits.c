@@ -1,0 +1,45 @@
+#include "serialize/transport/limits.h"
+
+#include "src/base/sized.h"
+
+csparse_status limits_check_options(const csparse_read_options *options)
+{
+    TRY(check_option("max_nesting", options->max_nesting, MOST_NESTING));
+    TRY(check_option("max_bytes", options->max_bytes, INT64_MAX));
+    TRY(check_option("max_dimension", options->max_dimension, INT64_MAX));
+    TRY(check_option("max_entries", options->max_entries, INT64_MAX));
+    TRY(check_option("max_record_bytes", options->max_record_bytes, INT64_MAX));
+    TRY(check_option("max_line_bytes", options->max_line_bytes, MOST_LINE_BYTES));
+    return check_option("max_inflated_bytes", options->max_inflated_bytes, INT64_MAX);
+}
+
+static int64_t or_default(int64_t given, int64_t otherwise)
+{
+    return given ? given : otherwise;
+}
+
+/* The defaults admit whatever the library can write. */
+read_limits limits_of(const csparse_read_options *options)
+{
+    return (read_limits){.max_nesting = or_default(options->max_nesting, 16),
+                         .max_dimension = or_default(options->max_dimension, INT64_MAX),
+                         .max_entries = or_default(options->max_entries, 1 << 21),
+                         .max_record_bytes = or_default(options->max_record_bytes, 64 << 20),
+                         .max_line_bytes = or_default(options->max_line_bytes, 256 << 10),
+                         .max_inflated_bytes =
+                             or_default(options->max_inflated_bytes, INT64_C(1) << 40)};
+}
+
+csparse_status check_limit(const char *what, int64_t found, int64_t limit, const char *option)
+{
+    if (found <= limit)
+        return CSPARSE_OK;
+    return fail(CSPARSE_OVER_LIMIT, "%s %" PRId64 ", past the limit of %" PRId64 " (%s)", what,
+                found, limit, option);
+}
+
+csparse_status check_dimensions(int64_t rows, int64_t cols, const read_limits *limits)
+{
+    TRY(CHECK_LIMIT("the rows are", rows, limits, max_dimension));
+    return CHECK_LIMIT("the columns are", cols, limits, max_dimension);
+}

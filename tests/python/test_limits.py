@@ -1,0 +1,152 @@
+"""Each limit admits what meets it and refuses what passes it, quickly and by name."""
+
+import gzip
+import io
+import os
+import resource
+import struct
+import zipfile
+
+import binding
+import msgpack
+import numpy as np
+import pytest
+import scipy.sparse
+import xxhash
+
+A = scipy.sparse.csr_array(np.array([[1.0, 0, 2], [0, 3, 0]]))
+BANNER = b"%%MatrixMarket matrix coordinate real general\n"
+MAGIC = b"\x92\xa7csparse\x01"
+ENDINGS = ["csp", "mtx", "mtx.gz", "npz", "petsc"]
+MIB = 1 << 20
+
+
+def check_edge(path, limit, least):
+    for read in binding.load, binding.verify:
+        read(path, **{limit: least})
+        with pytest.raises(binding.Error, match=rf"limit of {least - 1}\b.*\({limit}\)") as caught:
+            read(path, **{limit: least - 1})
+        assert caught.value.status == binding.OVER_LIMIT
+
+
+def saved(tmp_path, ending):
+    path = tmp_path / f"a.{ending}"
+    binding.from_scipy(A).save(path, no_fsync=1)
+    return path
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_dimensions_and_decoded_bytes(tmp_path, ending):
+    path = saved(tmp_path, ending)
+    check_edge(path, "max_dimension", 3)
+    size = A.indptr.nbytes + A.indices.nbytes + A.data.nbytes
+    binding.load(path, max_bytes=size)
+    with pytest.raises(binding.Error, match="max_bytes"):
+        binding.load(path, max_bytes=size - 1)
+
+
+def test_records(tmp_path):
+    path = saved(tmp_path, "csp")
+    objects = msgpack.Unpacker(io.BytesIO(path.read_bytes()))
+    lengths = [each[0] for each in objects if isinstance(each, list) and len(each) == 4]
+    check_edge(path, "max_record_bytes", max(lengths))
+    check_edge(path, "max_nesting", 3)  # a segment's map, its chunks, and one chunk
+
+
+def test_inflated_bytes(tmp_path):
+    path = saved(tmp_path, "mtx.gz")
+    check_edge(path, "max_inflated_bytes", len(gzip.decompress(path.read_bytes())))
+    path = saved(tmp_path, "npz")
+    sizes = [member.file_size for member in zipfile.ZipFile(path).infolist()]
+    check_edge(path, "max_inflated_bytes", max(sizes))
+
+
+@pytest.mark.parametrize("length", [100, 5000, MIB // 4, MIB])
+@pytest.mark.parametrize("before", [0, 50_000])
+def test_lines_wherever_they_fall(tmp_path, length, before):
+    path = tmp_path / "a.mtx"
+    line = b"1 1 6".ljust(length - 1) + b"\n"
+    path.write_bytes(BANNER + b"1 1 %d\n" % (before + 2) + b"1 1 0\n" * before + line + b"1 1 1\n")
+    check_edge(path, "max_line_bytes", length)
+    assert binding.load(path, max_line_bytes=length).to_scipy()[0, 0] == 7
+    with pytest.raises(binding.Error, match=f"line {before + 3}:"):
+        binding.load(path, max_line_bytes=length - 1)
+
+
+def record(fields):
+    packed = msgpack.packb(fields)
+    prefix = struct.pack(">BBIBI", 0x94, 0xCE, len(packed), 0xCE, len(packed) ^ 0xFFFFFFFF)
+    return prefix + b"\xc4\x08" + xxhash.xxh3_64_digest(packed) + packed
+
+
+def empty_entry():
+    head = record({"is": "dense", "layout": "row-major", "shape": [0, 0], "values": "f64"})
+    digest = xxhash.xxh3_64_digest(head[13:21][::-1])
+    return head + record({"is": "end", "nnz": 0, "digest": digest})
+
+
+def huge_csp():
+    """Small as it is stored, but not as CSR."""
+    return binding.from_scipy(scipy.sparse.csc_array((2**50, 1))).serialize()
+
+
+def nested(levels):
+    return [nested(levels - 1)] if levels else 0
+
+
+def bomb(start, filler):
+    """16 GiB of text in a few MB."""
+    return gzip.compress(start) + gzip.compress(filler * (16 * MIB // len(filler))) * 1024
+
+
+def huge_npz():
+    file = io.BytesIO()
+    scipy.sparse.save_npz(file, scipy.sparse.coo_array((2**50, 1)))
+    return file.getvalue()
+
+
+HOSTILE = {
+    "csp shape": (huge_csp, "max_bytes", None),
+    "mtx shape": (lambda: BANNER + b"%d 1 0\n" % 2**50, "max_bytes", None),
+    "npz shape": (huge_npz, "max_bytes", None),
+    "mtx entries": (lambda: bomb(BANNER + b"1 1 %d\n" % 2**50, b"1 1 1\n"), "max_bytes", 10**7),
+    "record": (
+        lambda: MAGIC + b"\x94\xce\xff\xff\xff\xff\xce\0\0\0\0\xc4\x08" + bytes(8),
+        "max_record_bytes",
+        None,
+    ),
+    "nesting": (lambda: MAGIC + record({"is": nested(500)}), "max_nesting", None),
+    "entries": (lambda: MAGIC + empty_entry() * 2000, "max_entries", 1999),
+    "line": (lambda: bomb(BANNER, b"%"), "max_line_bytes", None),
+    "comments": (lambda: bomb(BANNER, b"%\n"), "max_inflated_bytes", 10**7),
+}
+
+
+@pytest.mark.parametrize("case", HOSTILE)
+def test_a_refusal_needs_little_memory_and_time(command, tmp_path, case):
+    make, limit, value = HOSTILE[case]
+    path = tmp_path / "hostile"
+    path.write_bytes(make())
+    sanitized = b"__asan_init" in (binding.build_folder() / "libcsparse.so.0").read_bytes()
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+        if not sanitized:  # AddressSanitizer reserves terabytes
+            resource.setrlimit(resource.RLIMIT_DATA, (256 * MIB, 256 * MIB))
+
+    options = ["--layout", "csr", "--limits", f"max_dimension=0,{limit}={value or 0}"]
+    done = command(
+        "convert",
+        path,
+        "-",
+        *options,
+        status=1,
+        preexec_fn=cap,
+        env=os.environ | {"CSPARSE_THREADS": "2"},
+    )
+    assert f"({limit})".encode() in done.stderr
+
+
+@pytest.mark.parametrize("text", ["", "bytes=1", "max_bytes", "max_bytes=-1", "max_bytes=1,"])
+def test_malformed_limits_are_wrong_usage(command, text):
+    assert b"such as max_bytes=" in command("verify", "a", f"--limits={text}", status=2).stderr
