@@ -19,6 +19,18 @@ foreach(name malloc calloc realloc posix_memalign pthread_create)
   target_link_options(csparse_tests PRIVATE LINKER:--wrap=${name})
 endforeach()
 add_test(NAME criterion COMMAND csparse_tests)
+set_source_files_properties(fuzz/replay.c PROPERTIES
+                            COMPILE_DEFINITIONS SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
+
+# libFuzzer's program. Only the library's coverage steers it.
+if(CSPARSE_SANITIZE MATCHES fuzzer)
+  list(FILTER test_sources INCLUDE REGEX "/tests/(fuzz/|support/|codec/expanders)")
+  add_executable(csparse_fuzz ${test_sources})
+  target_compile_options(csparse_fuzz PRIVATE -fno-sanitize=fuzzer-no-link)
+  target_link_options(csparse_fuzz PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(csparse_fuzz PRIVATE csparse_objects PkgConfig::CRITERION)
+  set_target_properties(csparse_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
 
 # Programs that tests execute, on the public API alone. Tests look for them beside themselves.
 file(GLOB programs CONFIGURE_DEPENDS programs/*.c)

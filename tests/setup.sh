@@ -32,6 +32,7 @@ have() {
     libpng-dev) pkg-config --exists libpng ;;
     zlib1g-dev) pkg-config --exists zlib ;;
     libcriterion-dev) pkg-config --exists criterion ;;
+    libclang-rt-dev) compgen -G "$(clang -print-resource-dir)/lib/*/libclang_rt.fuzzer*" ;;
     libopenmpi-dev) command -v mpicc ;;
     openmpi-bin) command -v mpirun ;;
     locales) test -d /usr/share/i18n/locales ;;

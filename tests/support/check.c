@@ -25,7 +25,9 @@ void fail_test(const char *file, int line, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    cr_assert_fail("%s:%d: %s%s%s", file, line, text, case_name[0] ? "; case: " : "", case_name);
+    if (criterion_current_test)
+        cr_assert_fail("%s:%d: %s%s%s", file, line, text, case_name[0] ? "; case: " : "", case_name);
+    (void)fprintf(stderr, "%s:%d: %s\n", file, line, text); /* under the fuzzer */
     abort();
 }
 

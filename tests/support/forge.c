@@ -33,6 +33,37 @@ static void put_hash(blob *to, uint64_t hash)
     put_big_endian(to, 8, hash, 8);
 }
 
+uint64_t forge_record(blob *to, blob map)
+{
+    const uint64_t hash = XXH3_64bits(map.data, map.size);
+    blob_append(to, "\x94", 1);
+    put_big_endian(to, 0xce, map.size, 4);
+    put_big_endian(to, 0xce, ~map.size, 4);
+    put_hash(to, hash);
+    blob_append(to, map.data, map.size);
+    return hash;
+}
+
+void forge_payload(blob *to, blob payload, size_t align)
+{
+    const size_t padding = (align - (to->size + 10) % align) % align;
+    void *zeros = test_new(padding, 1);
+    put_big_endian(to, 0xc6, padding, 4);
+    blob_append(to, zeros, padding);
+    free(zeros);
+    put_big_endian(to, 0xc6, payload.size, 4);
+    blob_append(to, payload.data, payload.size);
+}
+
+void forge_trailer(blob *to, uint64_t directory_position, uint64_t directory_hash)
+{
+    const uint64_t length = to->size + 29;
+    blob_append(to, "\x93", 1);
+    put_big_endian(to, 0xcf, length, 8);
+    put_big_endian(to, 0xcf, directory_position, 8);
+    put_hash(to, directory_hash);
+}
+
 static void put_hex(blob *to, const char *digits, size_t count)
 {
     for (size_t i = 0; i < count; i += 2) {
@@ -105,12 +136,7 @@ static uint64_t put_record(forger *f, const char *text)
     }
     pack_all(&map, &text);
     assert_true(map.data);
-    const uint64_t hash = XXH3_64bits(map.data, map.size);
-    blob_append(&f->out, "\x94", 1);
-    put_big_endian(&f->out, 0xce, map.size, 4);
-    put_big_endian(&f->out, 0xce, ~map.size, 4);
-    put_hash(&f->out, hash);
-    blob_append(&f->out, map.data, map.size);
+    const uint64_t hash = forge_record(&f->out, map);
     free(map.data);
     free(edited.data);
     return hash;
@@ -181,14 +207,7 @@ static void put_segment(forger *f, int array, const array_rest *rest, int64_t co
     put_listed(f, (const char *)text.data, count, array);
     free(text.data);
 
-    const size_t align = f->how.align ? (size_t)f->how.align : 64;
-    const size_t padding = (align - (f->out.size + 10) % align) % align;
-    void *zeros = test_new(padding, 1);
-    put_big_endian(&f->out, 0xc6, padding, 4);
-    blob_append(&f->out, zeros, padding);
-    free(zeros);
-    put_big_endian(&f->out, 0xc6, payload.size, 4);
-    blob_append(&f->out, payload.data, payload.size);
+    forge_payload(&f->out, payload, f->how.align ? (size_t)f->how.align : 64);
     free(payload.data);
 }
 
@@ -232,12 +251,8 @@ static void put_directory_and_trailer(forger *f)
         spell(&text, "%02x", f->table.data[i] ^ ((int)i + 1 == f->how.spoiled_table_byte));
     spell(&text, "}");
     const uint64_t position = f->out.size, hash = put_record(f, (const char *)text.data);
-    const uint64_t length = f->out.size + 29;
     free(text.data);
-    blob_append(&f->out, "\x93", 1);
-    put_big_endian(&f->out, 0xcf, length, 8);
-    put_big_endian(&f->out, 0xcf, position, 8);
-    put_hash(&f->out, hash);
+    forge_trailer(&f->out, position, hash);
 }
 
 blob forge(const reference *r, forgery how)

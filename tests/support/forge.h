@@ -37,4 +37,9 @@ typedef struct forgery {
 /* The arrays need not be valid. The caller frees the message. */
 blob forge(const reference *r, forgery how);
 
+/* The parts of a message, each appended to what there is of it. The first returns the hash. */
+uint64_t forge_record(blob *to, blob map);
+void forge_payload(blob *to, blob payload, size_t align);
+void forge_trailer(blob *to, uint64_t directory_position, uint64_t directory_hash);
+
 #endif

@@ -1,0 +1,19 @@
+/* After the knobs comes the file as it is, since it has no checksum. */
+#include "tests/fuzz/targets.h"
+
+bool fuzz_petsc(fuzz_input knobs, fuzz_input rest)
+{
+    static const csparse_type scalars[] = {CSPARSE_SAME_TYPE, CSPARSE_F32, CSPARSE_F64, CSPARSE_C64,
+                                           CSPARSE_C128};
+    csparse_read_options options = fuzz_options(CSPARSE_FORMAT_PETSC);
+    options.petsc_scalar = scalars[take_number(&knobs, 1) % COUNT_OF(scalars)];
+    const char *path = hold_file((blob){(uint8_t *)rest.data, rest.size});
+    csparse_matrix *matrix = check_held_file(knobs, &options);
+    if (!matrix)
+        return false;
+    /* Naming the type that was worked out changes nothing. */
+    options.petsc_scalar = csparse_get_info(matrix).value_type;
+    expect_matrix(try_load(path, &options), matrix);
+    csparse_destroy(matrix);
+    return true;
+}

@@ -1,0 +1,13 @@
+/* Makes a .csp message of a fuzzer's pieces. Each is the map of a record, and a segment's is
+ * followed by its payload. Whatever a fuzzer could not guess is filled in: prefixes, chunk hashes,
+ * padding, digests, the directory and the trailer. */
+#ifndef CSPARSE_TESTS_FUZZ_SEAL_H
+#define CSPARSE_TESTS_FUZZ_SEAL_H
+
+#include "tests/fuzz/input.h"
+
+/* The knobs may damage the directory's table before it is hashed, and the message after. The caller
+ * frees it. */
+blob seal(fuzz_input *knobs, fuzz_input pieces);
+
+#endif

@@ -1,0 +1,18 @@
+/* The fuzz targets. Each takes any bytes, fails the test if a property does not hold, and returns
+ * whether the library accepted what was made of them. */
+#ifndef CSPARSE_TESTS_FUZZ_TARGETS_H
+#define CSPARSE_TESTS_FUZZ_TARGETS_H
+
+#include "tests/fuzz/properties.h"
+
+typedef bool fuzz_target(fuzz_input knobs, fuzz_input rest);
+
+fuzz_target fuzz_container, fuzz_codecs, fuzz_mtx, fuzz_npz, fuzz_petsc;
+
+/* Runs the target that has the name, which is also that of its corpus. */
+bool fuzz_one(const char *name, fuzz_input in);
+
+/* libFuzzer's way in. CSPARSE_FUZZ_TARGET names the target. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+#endif
