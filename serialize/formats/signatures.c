@@ -50,7 +50,7 @@ size_t petsc_integer_size(const void *bytes, size_t size)
     /* Class ids lie from 1211200 to 1211263, which is 0x127b40 to 0x127b7f. */
     static const uint8_t wide[] = {0, 0, 0, 0, 0, 0x12, 0x7b};
     for (size_t width = 4; width <= 8 && width <= size; width += 4)
-        if (memcmp(bytes, wide + 8 - width, width - 1) == 0 &&
+        if (memcmp(bytes, wide + (8 - width), width - 1) == 0 &&
             ((const uint8_t *)bytes)[width - 1] >> 6 == 1)
             return width;
     return 0;
