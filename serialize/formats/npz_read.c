@@ -209,12 +209,24 @@ static csparse_status adopt(csparse_matrix **out, archive *a, int threads)
     return matrix_publish(out, made, validate_matrix(made, NULL, threads, CSPARSE_CORRUPT));
 }
 
+/* Duplicates may add up to an integer that only the type asked for can hold. */
+static void prepare_assembly(archive *a, const csparse_read_options *options)
+{
+    const type_class class = class_of(a->info.value_type);
+    if (options->layout)
+        a->info.layout = options->layout;
+    if (options->value_type && options->value_type != a->info.value_type &&
+        (class == CLASS_SIGNED || class == CLASS_UNSIGNED))
+        a->info.value_type = a->parts[DATA].type =
+            class == CLASS_SIGNED ? CSPARSE_I64 : CSPARSE_U64;
+}
+
 csparse_status npz_read(csparse_matrix **out, source *in, const csparse_read_options *options)
 {
     archive a;
     TRY(open_archive(&a, in));
-    if (a.is_coo && options->layout)
-        a.info.layout = options->layout;
+    if (a.is_coo)
+        prepare_assembly(&a, options);
     TRY(check_max_bytes(info_bytes(&a.info), options));
     const int threads = cpu_threads(options->threads, info_bytes(&a.info) / (int64_t)(MIB / 4));
     csparse_status status = parallel_for(threads, PARTS, read_part, &a);

@@ -38,11 +38,15 @@ static csparse_status arrange(draft *d)
     TRY(matrix_is_canonical(&canonical, d->matrix, NULL));
     if (canonical)
         return CSPARSE_OK;
-    /* Duplicates of a pattern count, and those of small integers may add up to a large one. */
-    const type_class class = class_of(info.value_type);
-    if (class == CLASS_NONE || class == CLASS_SIGNED || class == CLASS_UNSIGNED)
-        TRY(advance(d, csparse_cast(&d->next, d->matrix, CSPARSE_SAME_TYPE, CSPARSE_SAME_TYPE,
-                                    class == CLASS_UNSIGNED ? CSPARSE_U64 : CSPARSE_I64, NULL)));
+    /* Duplicates of a pattern count, and a sum may need more range or digits than its terms. */
+    static const csparse_type widest[] = {
+        [CLASS_NONE] = CSPARSE_I64,   [CLASS_BOOL] = CSPARSE_BOOL,
+        [CLASS_SIGNED] = CSPARSE_I64, [CLASS_UNSIGNED] = CSPARSE_U64,
+        [CLASS_REAL] = CSPARSE_F64,   [CLASS_COMPLEX] = CSPARSE_C128};
+    const csparse_type wide = widest[class_of(info.value_type)];
+    if (wide != info.value_type)
+        TRY(advance(d, csparse_cast(&d->next, d->matrix, CSPARSE_SAME_TYPE, CSPARSE_SAME_TYPE, wide,
+                                    NULL)));
     return advance(d, csparse_canonicalize(&d->next, d->matrix, NULL));
 }
 

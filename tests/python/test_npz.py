@@ -75,6 +75,16 @@ def test_one_dimension_is_one_row(path, layout):
     np.testing.assert_array_equal(binding.load(path).to_scipy().toarray(), [[0, 5, 0, 7]])
 
 
+@pytest.mark.parametrize("dtype", ["i1", "u1"])
+def test_duplicates_need_only_fit_the_type_asked_for(path, dtype):
+    members = COO | {"data": np.full(4, 100, dtype), "coords": np.zeros((2, 4), "i4")}
+    with pytest.raises(binding.Error) as caught:
+        load_members(path, members)
+    assert caught.value.status == binding.OVER_LIMIT
+    for name in "i16", "f64":
+        assert binding.load(path, value_type=binding.TYPE[name]).to_scipy().data.tolist() == [400]
+
+
 def test_a_large_coo_and_a_wide_shape(path):
     matrix = scipy.sparse.random_array((3000, 3_000_000_000), density=1e-8, rng=1)
     scipy.sparse.save_npz(path, matrix)

@@ -185,3 +185,11 @@ def test_pipes_carry_it_both_ways(command, path):
     petsc_writes(path, A, 64)
     data = path.read_bytes()
     assert command("convert", "-", "-", "--format", "petsc", input=data).stdout == data
+
+
+@pytest.mark.parametrize(("dtype", "written"), [("f4", "f8"), ("c8", "c16")])
+def test_duplicates_add_up_in_the_precision_that_is_written(path, dtype, written):
+    values = np.array([2.0**24, 1, 2.0**127, 2.0**127], dtype)
+    matrix = scipy.sparse.csr_array((values, np.int32([0, 0, 1, 1]), np.int32([0, 4])))
+    binding.from_scipy(matrix).save(path, no_fsync=1)
+    assert petsc_reads(path, written).data.tolist() == [2.0**24 + 1, 2.0**128]
