@@ -45,9 +45,9 @@ static bool decode_input(void *out, element_run run, uint32_t form, fuzz_input i
                                    : decode(out, run, CODEC_ZSTD, frame,
                                             ZSTD_compress(frame, room, in.data, in.size, 1)));
     free(frame);
-    const csparse_status status = expand_both_ways((blob){(uint8_t *)in.data, in.size},
-                                                   (invention){run.type, .count = run.count},
-                                                   sound ? out : NULL);
+    const csparse_status status =
+        expand_both_ways((blob){(uint8_t *)in.data, in.size},
+                         (invention){run.type, .count = run.count}, sound ? out : NULL);
     assert_true(sound == accepted(status) || (!sound && form == AS_PACKED));
     return sound;
 }
@@ -100,7 +100,8 @@ bool fuzz_codecs(fuzz_input knobs, fuzz_input rest)
     const uint32_t form = take_number(&knobs, 1) % FORM_COUNT;
     element_run run = {.type = (csparse_type)(CSPARSE_BOOL + take_number(&knobs, 1) % 15)};
     const size_t size = element_size(run.type);
-    const size_t most = min_size(MAX_CHUNK_BYTES / size, MAX_WORDS * type_size(component_type(run.type)) / size);
+    const size_t most =
+        min_size(MAX_CHUNK_BYTES / size, MAX_WORDS * type_size(component_type(run.type)) / size);
     const size_t count = take_number(&knobs, 3) % most + 1;
     run.count = (int32_t)(form == AS_ELEMENTS ? min_size(rest.size / size, most) : count);
     if (run.count == 0)

@@ -33,7 +33,8 @@ static void check_update(const csparse_matrix *matrix, blob message,
         return;
     }
     assert_ok(csparse_copy(&streamed, matrix, csparse_host(NULL)));
-    assert_ok(csparse_read_values(streamed, read_from_blob, &(blob_reader){message, 0, 61}, options));
+    assert_ok(
+        csparse_read_values(streamed, read_from_blob, &(blob_reader){message, 0, 61}, options));
     expect_matrix(streamed, updated);
     csparse_destroy(updated);
 }

@@ -112,7 +112,10 @@ static void check_round_trip(const csparse_matrix *matrix, csparse_read_options 
     read.max_bytes = ROOMY_BYTES;
     if (read.format == CSPARSE_FORMAT_PETSC) {
         read.petsc_scalar = info.value_type >= CSPARSE_C64 ? CSPARSE_C128 : CSPARSE_F64;
-        assert_ok(csparse_canonicalize(&expected, matrix, NULL));
+        csparse_matrix *wide;
+        assert_ok(csparse_cast(&wide, matrix, 0, 0, read.petsc_scalar, NULL));
+        assert_ok(csparse_canonicalize(&expected, wide, NULL));
+        csparse_destroy(wide);
     } else {
         assert_ok(csparse_copy(&expected, matrix, csparse_host(NULL)));
     }
@@ -136,8 +139,9 @@ static void check_range(const csparse_matrix *whole, csparse_read_options option
     const int64_t end = most - take_number(knobs, 1) % (most - first + 1);
     csparse_matrix *part, *expected;
     options.max_bytes = whole ? ROOMY_BYTES : MOST_BYTES;
-    validated((rows ? csparse_load_rows : csparse_load_cols)(&part, held.path, first, end, &options),
-              &part);
+    validated(
+        (rows ? csparse_load_rows : csparse_load_cols)(&part, held.path, first, end, &options),
+        &part);
     if (!whole) { /* the damage may lie outside the part */
         csparse_destroy(part);
         return;

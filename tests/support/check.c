@@ -26,7 +26,8 @@ void fail_test(const char *file, int line, const char *format, ...)
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     if (criterion_current_test)
-        cr_assert_fail("%s:%d: %s%s%s", file, line, text, case_name[0] ? "; case: " : "", case_name);
+        cr_assert_fail("%s:%d: %s%s%s", file, line, text, case_name[0] ? "; case: " : "",
+                       case_name);
     (void)fprintf(stderr, "%s:%d: %s\n", file, line, text); /* under the fuzzer */
     abort();
 }
