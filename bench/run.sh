@@ -8,6 +8,6 @@ set -euo pipefail
 source "$(dirname "$0")/../tests/setup.sh"
 
 configure "${CSPARSE_PRESET:-default}" -DCSPARSE_BENCH=ON
-compile benchmarks
+compile benchmarks csparse_command
 need_python -r "$root/bench/requirements.txt"
 exec "$python" "$root/bench/driver.py" --build "$build" "$@"

@@ -2,6 +2,7 @@
 
 #include "serialize/container/fields.h"
 #include "serialize/container/layout.h"
+#include "serialize/transport/limits.h"
 #include "src/base/arithmetic.h"
 #include "src/base/hash.h"
 #include "tests/support/forge.h"
@@ -68,7 +69,7 @@ static void seal_record(sealer *s, fuzz_input *pieces, msgpack_zone *zone)
     const fuzz_input piece = take_piece(pieces);
     const blob bytes = exact_copy(piece.data, piece.size);
     msgpack_object map;
-    if (fields_parse(&map, bytes.data, bytes.size, zone) != CSPARSE_OK)
+    if (fields_parse(&map, bytes.data, bytes.size, MOST_NESTING, zone) != CSPARSE_OK)
         map.type = MSGPACK_OBJECT_NIL;
     directory_row row = {.position = s->out.size, .role = role_of(&map)};
     fuzz_input payload = {0};

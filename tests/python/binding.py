@@ -156,6 +156,17 @@ def _options(kind: Any, fields: dict[str, Any]) -> Any:
     return c.byref(kind(size=c.sizeof(kind), **fields))
 
 
+def read_options(**fields: Any) -> Any:
+    return _options(ReadOptions, fields)
+
+
+def labelled(name: str, metadata: dict[str, str], **fields: Any) -> Any:
+    """Write options with a name and metadata."""
+    texts = [text.encode() for pair in metadata.items() for text in pair]
+    table = (c.c_char_p * (len(texts) + 1))(*texts, None)
+    return _options(WriteOptions, {"name": name.encode(), "metadata": table, **fields})
+
+
 def _type_of(array: Any) -> int:
     return next(TYPE[name] for name, code in DTYPES.items() if code and array.dtype == code)
 
@@ -234,22 +245,22 @@ def from_scipy(matrix: Any, place: Place = HOST, base: int = 0) -> Matrix:
 
 def load(path: Path | str, **options: Any) -> Matrix:
     """The options are the fields of csparse_read_options, such as place=GPU."""
-    return Matrix("load", os.fsencode(path), _options(ReadOptions, options))
+    return Matrix("load", os.fsencode(path), read_options(**options))
 
 
 def recv(fd: int, **options: Any) -> Matrix:
-    return Matrix("recv", fd, _options(ReadOptions, options))
+    return Matrix("recv", fd, read_options(**options))
 
 
 def deserialize(data: bytes, **options: Any) -> Matrix:
-    return Matrix("deserialize", data, c.c_size_t(len(data)), _options(ReadOptions, options))
+    return Matrix("deserialize", data, c.c_size_t(len(data)), read_options(**options))
 
 
 def peek(path: Path | str, **options: Any) -> Info:
     info = Info()
-    call("peek", c.byref(info), os.fsencode(path), _options(ReadOptions, options))
+    call("peek", c.byref(info), os.fsencode(path), read_options(**options))
     return info
 
 
 def verify(path: Path | str, **options: Any) -> None:
-    call("verify", os.fsencode(path), _options(ReadOptions, options))
+    call("verify", os.fsencode(path), read_options(**options))

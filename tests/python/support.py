@@ -1,9 +1,11 @@
 """Test data and comparisons that the Python tests share."""
 
+import io
 import os
 from pathlib import Path
 
 import binding
+import msgpack
 import numpy as np
 import pytest
 import scipy.sparse
@@ -50,6 +52,17 @@ def meant_by(stored, kind, fill, unit):
     off = np.tril(stored, -1) if fill == binding.LOWER else np.triu(stored, 1)
     mirror = {binding.SYMMETRIC: off.T, binding.HERMITIAN: off.T.conj()}.get(kind, 0)
     return off + mirror + np.diag(np.ones(len(stored)) if unit else stored.diagonal())
+
+
+def chunks_of(message):
+    """The array, codec and stored bytes of each chunk, as Python's msgpack finds them."""
+    objects = msgpack.Unpacker(io.BytesIO(message))
+    for item in objects:
+        if isinstance(item, list) and len(item) == 4 and item[3]["is"] == "segment":
+            next(objects)
+            payload = io.BytesIO(next(objects))
+            for codec, _, size, _ in item[3]["chunks"]:
+                yield item[3]["array"], codec, payload.read(size)
 
 
 def example_to_scipy(matrix):

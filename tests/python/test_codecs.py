@@ -5,27 +5,15 @@ import sys
 
 import binding
 import csp_codecs
-import msgpack
 import numpy as np
 import pytest
 import read_csp
 import scipy.io
 import scipy.sparse
 from binding import FAST, NONE, SMALL
-from support import assert_same_bits, data_files, example_to_scipy, random_matrix
+from support import assert_same_bits, chunks_of, data_files, example_to_scipy, random_matrix
 
 MODES = pytest.mark.parametrize("mode", [FAST, SMALL], ids=["fast", "small"])
-
-
-def chunks_of(message):
-    """The array, codec and stored bytes of each chunk, as Python's msgpack finds them."""
-    objects = msgpack.Unpacker(io.BytesIO(message))
-    for item in objects:
-        if isinstance(item, list) and len(item) == 4 and item[3]["is"] == "segment":
-            next(objects)
-            payload = io.BytesIO(next(objects))
-            for codec, _, size, _ in item[3]["chunks"]:
-                yield item[3]["array"], codec, payload.read(size)
 
 
 def read_by_example(message):

@@ -13,7 +13,6 @@ OFFSETS, INDICES, VALUES = range(3)
 # A capsule keeps the address of its name, so these must live for good.
 NAMES = {False: b"dltensor_versioned", True: b"dltensor"}
 USED_NAMES = {False: b"used_dltensor_versioned", True: b"used_dltensor"}
-SUFFIX = {False: "", True: "_legacy"}
 DTYPES = [code for name, code in binding.DTYPES.items() if name not in ("pattern", "bf16")]
 
 
@@ -38,7 +37,8 @@ class Exported:
 
     def __dlpack__(self, **_):
         out = c.c_void_p()
-        binding.call(f"to_dlpack{SUFFIX[self.legacy]}", c.byref(out), self.matrix, self.array, None)
+        name = "to_dlpack_legacy" if self.legacy else "to_dlpack"
+        binding.call(name, c.byref(out), self.matrix, self.array, None)
         return new_capsule(out, NAMES[self.legacy], None)
 
 
@@ -47,7 +47,7 @@ def import_matrix(arrays, shape, layout="csr", *, base=0, legacy=False, stream=N
     capsules = [array.__dlpack__(stream=stream, **options) for array in arrays]
     tensors = [c.c_void_p(capsule_pointer(capsule, NAMES[legacy])) for capsule in capsules]
     matrix = binding.Matrix(
-        f"from_dlpack{SUFFIX[legacy]}",
+        "from_dlpack_legacy" if legacy else "from_dlpack",
         binding.CSR if layout == "csr" else binding.CSC,
         *map(c.c_int64, shape),
         base,

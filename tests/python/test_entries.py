@@ -13,6 +13,7 @@ import pytest
 import read_csp
 import scipy.io
 import scipy.sparse
+from binding import labelled
 from support import assert_same_bits, example_to_scipy, random_matrix
 
 MATRIX = scipy.sparse.random_array((6, 5), density=0.5, format="csr", rng=1)
@@ -20,13 +21,6 @@ DENSE = np.arange(12.0).reshape(6, 2)
 NASTY = 'é\x1b[2J\n\u202e"\\'
 LABELS = [("matrix", "A", {"units": "N/m", NASTY: NASTY}), ("dense", "b", {})]
 LABELS += [("dense", NASTY, {"": ""}), ("values", "step", {"t": "0.5"})]
-
-
-def labelled(name, metadata, **more):
-    texts = [text.encode() for pair in metadata.items() for text in pair]
-    table = (c.c_char_p * (len(texts) + 1))(*texts, None)
-    size = c.sizeof(binding.WriteOptions)
-    return c.byref(binding.WriteOptions(size, name=name.encode(), metadata=table, **more))
 
 
 @pytest.fixture

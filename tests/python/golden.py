@@ -1,0 +1,176 @@
+"""What the golden files hold, from formulas that never change.
+
+`python golden.py FOLDER` writes them with the present library. Do that once for each new format
+version, into a new folder of tests/golden; the files of a released version are never touched.
+"""
+
+import ctypes as c
+import gzip
+import hashlib
+import itertools
+import os
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import binding
+import numpy as np
+import scipy.sparse
+from ranks import Ranks
+
+MODES = {"none": binding.NONE, "fast": binding.FAST, "small": binding.SMALL}
+
+
+@dataclass
+class Entry:
+    name: str
+    kind: str  # matrix, dense or values
+    type: str
+    values: np.ndarray | None  # of two dimensions for a dense array
+    layout: str = "csr"
+    shape: tuple = (0, 0)
+    offsets: np.ndarray | None = None
+    indices: np.ndarray | None = None
+    settings: tuple = (0, 0, 0, 0)
+    metadata: dict = field(default_factory=dict)
+
+
+def noise(label, dtype, count):
+    bits = hashlib.shake_128(label.encode()).digest(count * np.dtype(dtype).itemsize)
+    return np.frombuffer(bits, "u1") > 127 if dtype == "?" else np.frombuffer(bits, dtype)
+
+
+def below(label, limit, count):
+    return noise(label, "u4", count).astype("i8") % limit
+
+
+def every_type():
+    """Each value type, each way to store a structure, and each descriptor."""
+    widths = [("i4", "i4"), ("i8", "i4"), ("i8", "i8")]
+    structures = itertools.cycle(itertools.product(["csr", "csc"], widths, [0, 1]))
+    descriptors = itertools.product(range(4), range(2), range(2))
+    for (name, dtype), descriptor in zip(binding.DTYPES.items(), descriptors, strict=True):
+        layout, (offset_type, index_type), base = next(structures)
+        offsets = np.concatenate([[0], np.sort(below(name, 201, 39)), [200]]) + base
+        indices = below(f"{name} indices", 40, 200) + base
+        values = dtype and noise(name, dtype, 8)[below(f"{name} values", 8, 200)]
+        structure = (offsets.astype(offset_type), indices.astype(index_type))
+        yield Entry(name, "matrix", name, values, layout, (40, 40), *structure, (*descriptor, base))
+
+
+def every_stage(count=2000):
+    """Arrays that each call for other stages of the codec, in each size of word."""
+    for name in "u8", "u16", "i32", "f64", "c128":
+        dtype = binding.DTYPES[name]
+        bits, rare = noise(name, dtype, count), below("rare", 100, count)
+        lists = {
+            "few": bits[below("few", 5, count)],
+            "many": bits[below("many", 100, count)],
+            "periodic": np.where(rare == 0, bits, np.resize(bits[:37], count)),
+            "rising": np.cumsum(below("steps", 3, count)).astype(dtype),
+            "outliers": np.where(rare < 20, 100, below("low", 4, count)).astype(dtype),
+            "signed": (below("signed", 120, count) - 60).astype(dtype),
+            "skewed": (1 << below("powers", 7, count)).astype(dtype),
+        }
+        for label, values in lists.items():
+            yield Entry(f"{name} {label}", "dense", name, values.reshape(-1, 1))
+
+
+def every_kind():
+    structure = (np.array([0, 3, 4], "i4"), np.array([2, 0, 2, 1], "i4"))
+    odd = np.array([1 << 63, 0x7FF8000000000123, 1, 0xFFF0000000000000], "u8").view("f8")
+    label = {"units": "N/m", "clé": "値", "": ""}
+    yield Entry("", "matrix", "f64", odd, "csr", (2, 3), *structure, metadata=label)
+    yield Entry("step 1", "values", "f64", np.arange(4.0), "csr", (2, 3), *structure)
+    yield Entry("by rows", "dense", "f32", np.arange(6, dtype="f4").reshape(2, 3))
+    yield Entry("by columns", "dense", "c64", np.arange(6, dtype="c8").reshape(3, 2).T, "csc")
+    nothing = np.zeros(0, "i4")
+    yield Entry("empty", "matrix", "f64", np.zeros(0), "csr", (0, 0), np.zeros(1, "i4"), nothing)
+    last = (np.array([0, 1]), np.array([2_999_999_999]))
+    yield Entry("wide", "matrix", "i64", np.array([2**53 + 1]), "csr", (1, 3_000_000_000), *last)
+
+
+def diagonal(rows, name="f64"):
+    values = (np.arange(rows) % 7).astype(binding.DTYPES[name])
+    structure = (np.arange(rows + 1, dtype="i4"), np.arange(rows, dtype="i4"))
+    yield Entry("", "matrix", name, values, "csr", (rows, rows), *structure)
+
+
+def long_vector():
+    yield Entry("", "dense", "f64", (np.arange(600_000.0) // 9999).reshape(-1, 1))
+
+
+CONTENTS = {
+    **{f"types-{mode}.csp": every_type for mode in MODES},
+    **{f"stages-{mode}.csp": every_stage for mode in ("fast", "small")},
+    "kinds-none.csp": every_kind,
+    "aligned-none.csp.gz": long_vector,  # segments on 64 KiB; gzipped only to keep the tree small
+    "blocks-fast.csp": lambda: diagonal(1_100_000),
+    "ranks-fast.csp": lambda: diagonal(1000, "f32"),
+}
+
+
+def make_matrix(entry):
+    arrays = (entry.offsets, entry.indices, entry.values)
+    addresses = [None if array is None else array.ctypes.data for array in arrays]
+    types = [binding.TYPE[f"i{8 * array.itemsize}"] for array in arrays[:2]]
+    *descriptor, base = entry.settings
+    view = binding.Arrays(
+        *entry.shape, len(entry.indices), *addresses, *types, binding.TYPE[entry.type], base
+    )
+    matrix = binding.Matrix(f"{entry.layout}_create", c.byref(view), binding.HOST)
+    matrix.set_settings(*descriptor)
+    return matrix
+
+
+def blocks_of(entry):
+    whole = scipy.sparse.csr_array((entry.values, entry.indices, entry.offsets))
+    cuts = [0, 10, 10, entry.shape[0]]
+    return [binding.from_scipy(whole[first:end]) for first, end in itertools.pairwise(cuts)]
+
+
+def add(file, entry, mode, in_blocks):
+    update = entry.kind == "values"
+    options = binding.labelled(entry.name, entry.metadata, compression=mode, values_only=update)
+    if entry.kind == "dense":
+        by_rows, (rows, cols) = entry.layout == "csr", entry.values.shape
+        shape = (rows, cols, cols if by_rows else rows)
+        view = binding.Dense(entry.values.ctypes.data, *shape, binding.TYPE[entry.type], by_rows)
+        binding.call("writer_add_dense", file, view, options)
+    elif in_blocks:
+        binding.call("writer_begin", file, c.byref(make_matrix(entry).info), options)
+        for block in blocks_of(entry):
+            binding.call("writer_append", file, block, None)
+    else:
+        binding.call("writer_add", file, make_matrix(entry), options)
+
+
+def write(path, entries):
+    how, mode = path.name.split(".")[0].split("-")
+    if how == "ranks":
+        with tempfile.TemporaryDirectory() as folder:
+            ranks = Ranks(3, Path(folder))
+            ranks.succeed(3, "save", input=blocks_of(next(entries)), path=path)
+            ranks.close()
+        return
+    file = c.c_void_p()
+    binding.call("writer_open", c.byref(file), os.fsencode(path), None)
+    for entry in entries:
+        add(file, entry, MODES[mode], how == "blocks")
+    binding.call("writer_commit", file)
+    binding.library().csparse_writer_destroy(file)
+    if path.suffix == ".gz":
+        path.write_bytes(gzip.compress(path.read_bytes(), mtime=0))
+
+
+def write_all(folder):
+    folder.mkdir(parents=True)
+    with (folder / "SHA256SUMS").open("w") as sums:
+        for name, entries in CONTENTS.items():
+            write(folder / name, entries())
+            print(f"{hashlib.sha256((folder / name).read_bytes()).hexdigest()}  {name}", file=sums)
+
+
+if __name__ == "__main__":
+    write_all(Path(sys.argv[1]).resolve())
