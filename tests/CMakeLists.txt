@@ -5,6 +5,7 @@ pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 # absence.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.c *.cu)
 list(FILTER test_sources EXCLUDE REGEX "/tests/programs/")
+list(FILTER test_sources EXCLUDE REGEX "/tests/threads/main")
 if(CSPARSE_HAS_CUDA)
   list(FILTER test_sources EXCLUDE REGEX "_nocuda\\.c$")
 else()
@@ -31,6 +32,13 @@ if(CSPARSE_SANITIZE MATCHES fuzzer)
   target_link_libraries(csparse_fuzz PRIVATE csparse_objects PkgConfig::CRITERION)
   set_target_properties(csparse_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()
+
+# For ThreadSanitizer; see threads/run.sh.
+set(thread_sources ${test_sources} threads/main.c)
+list(FILTER thread_sources INCLUDE REGEX "support/|codec/samples|threads/(crowd|uses|main)")
+add_executable(csparse_threads EXCLUDE_FROM_ALL ${thread_sources})
+target_link_libraries(csparse_threads PRIVATE csparse_objects PkgConfig::CRITERION)
+set_target_properties(csparse_threads PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Programs that tests execute, on the public API alone. Tests look for them beside themselves.
 file(GLOB programs CONFIGURE_DEPENDS programs/*.c)

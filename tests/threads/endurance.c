@@ -51,7 +51,7 @@ static void run_round_trips(const subject *s, int count, int period)
 
 static void check_endurance(csparse_place place)
 {
-    subject s = subject_new(4, place);
+    subject s = subject_new(4, CSPARSE_SYMMETRIC, place);
     run_round_trips(&s, WARM_UP, 1);
     const int fds = count_names("/proc/self/fd"), mappings = count_shared_mappings();
     const int64_t heap = heap_in_use();

@@ -7,10 +7,10 @@
 
 #define WRONG CSPARSE_SINGULAR /* which none of these calls gives */
 
-subject subject_new(int64_t side, csparse_place place)
+subject subject_new(int64_t side, csparse_kind kind, csparse_place place)
 {
     subject s = {reference_stencil((recipe){0}, side), .place = place, .folder = temp_path(".")};
-    s.stored.info.settings.kind = CSPARSE_SYMMETRIC;
+    s.stored.info.settings.kind = kind;
     s.matrix = matrix_from(&s.stored, place);
     s.row_sums = test_new((size_t)s.stored.info.rows, sizeof *s.row_sums);
     const int32_t *offsets = s.stored.offsets, *indices = s.stored.indices;

@@ -7,7 +7,7 @@
 #include "tests/support/gpu.h"
 
 typedef struct subject {
-    reference stored; /* the lower triangle of a symmetric matrix counts */
+    reference stored; /* both triangles of a symmetric matrix */
     csparse_matrix *matrix;
     csparse_place place;
     double *row_sums; /* of the whole matrix */
@@ -18,7 +18,7 @@ enum {
     USE_COUNT = 13
 };
 
-subject subject_new(int64_t side, csparse_place place);
+subject subject_new(int64_t side, csparse_kind kind, csparse_place place);
 void subject_free(subject *s);
 
 /* Runs use `number % USE_COUNT`, with a file named after `owner`. Returns NULL or what went wrong.
