@@ -133,7 +133,12 @@ const char *use(const subject *s, int number, int owner)
 {
     number %= USE_COUNT;
     csparse_matrix *made = NULL;
-    csparse_status status = number < USE_COUNT - 2 ? remake(&made, s, number, owner) : CSPARSE_OK;
+    int canonical = 1; /* which the matrix remembers once it is known */
+    csparse_status status = number < USE_COUNT - 2
+                                ? remake(&made, s, number, owner)
+                                : csparse_validate(&canonical, s->matrix, s->place.stream);
+    if (!canonical)
+        status = WRONG;
     if (status == CSPARSE_OK)
         status = check_sums(s, made ? made : s->matrix, number != USE_COUNT - 1);
     csparse_destroy(made);
