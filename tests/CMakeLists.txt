@@ -4,7 +4,7 @@ pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 # internal functions too. Files named *_cuda.c or *.cu need the CUDA Toolkit, and *_nocuda.c its
 # absence.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.c *.cu)
-list(FILTER test_sources EXCLUDE REGEX "/tests/programs/")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(install|programs)/")
 list(FILTER test_sources EXCLUDE REGEX "/tests/threads/main")
 if(CSPARSE_HAS_CUDA)
   list(FILTER test_sources EXCLUDE REGEX "_nocuda\\.c$")

@@ -35,6 +35,7 @@ have() {
     libclang-rt-dev) compgen -G "$(clang -print-resource-dir)/lib/*/libclang_rt.fuzzer*" ;;
     libopenmpi-dev) command -v mpicc ;;
     openmpi-bin) command -v mpirun ;;
+    dpkg-dev) command -v dpkg-shlibdeps ;;
     locales) test -d /usr/share/i18n/locales ;;
     python3-venv) python3 -c 'import ensurepip, venv' ;;
     *) command -v "$1" ;;
@@ -87,6 +88,21 @@ need_petsc_reader() {
     quietly "$python" -m pip download --no-deps --no-binary petsc --dest "$folder" 'petsc~=3.26.2'
     tar -C "$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')" -x \
         -f "$folder"/petsc-*.tar.gz --wildcards --strip-components=4 '*/bin/PetscBinaryIO.py'
+}
+
+# Provides msgpack-c 6 in build/msgpack6, for a preset to name in CMAKE_PREFIX_PATH. Where that
+# folder is not made, such a preset builds with the system's version.
+need_msgpack6() {
+    local prefix=$root/build/msgpack6
+    [[ ! -f $prefix/lib/pkgconfig/msgpack-c.pc ]] || return 0
+    ! pkg-config --exists 'msgpack-c >= 6' 2>/dev/null || return 0
+    if ! have micromamba; then
+        say "msgpack-c 6 is left out: the system's is older, and there is no micromamba to fetch it"
+        return 0
+    fi
+    say "fetching msgpack-c 6 into build/msgpack6"
+    # Its dependencies are compiler runtimes, which would hide the system's.
+    quietly micromamba create --yes --no-deps --prefix "$prefix" --channel conda-forge 'libmsgpack-c=6'
 }
 
 # Kernels are compiled for this machine's GPUs alone, which is several times quicker than for all.

@@ -17,7 +17,8 @@ if(CSPARSE_CUDA)
 endif()
 
 if(CSPARSE_HAS_CUDA)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  # The cache is shared with a parent project, whose architectures are its own to choose.
+  if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     set(default_architectures ON)
   endif()
   enable_language(CUDA)
@@ -26,8 +27,16 @@ if(CSPARSE_HAS_CUDA)
     # nvcc knows its own GPUs, which an older CMake does not.
     set(CMAKE_CUDA_ARCHITECTURES OFF CACHE STRING "CUDA architectures; OFF for all" FORCE)
   endif()
-  if(NOT CMAKE_CUDA_ARCHITECTURES)
-    add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-arch=all-major;--threads=0>")
+  if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CUDA_ARCHITECTURES)
+    # all-major is machine code for each generation, and PTX for later ones. A Jetson cannot run its
+    # generation's machine code, so the oldest PTX is added, which any driver can compile.
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-arch OUTPUT_VARIABLE known
+                    COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX MATCHALL "compute_[0-9]+" known "${known}")
+    list(SORT known COMPARE NATURAL)
+    list(GET known 0 oldest)
+    set(every_gpu -arch=all-major -gencode=arch=${oldest},code=${oldest} --threads=0)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${every_gpu}>")
   endif()
   set(CMAKE_CUDA_STANDARD 17)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
@@ -42,7 +51,9 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 
 set(host_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -fno-strict-aliasing)
 # nvcc gives device functions host stubs that call exit(); in their own sections the linker drops them.

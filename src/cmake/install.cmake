@@ -5,27 +5,33 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/csparse)
 set(pkgconfig_folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH pkgconfig_to_include ${pkgconfig_folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 
 # The link path holds the CUDA Toolkit, which is often unknown to the dynamic loader.
-set_target_properties(csparse csparse_command PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-set_property(TARGET csparse_command APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+set_target_properties(csparse PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
-install(TARGETS csparse EXPORT csparse-shared)
-install(TARGETS csparse_static EXPORT csparse-static)
-install(TARGETS csparse_command)
+install(TARGETS csparse csparse_static EXPORT csparse-targets)
 install(DIRECTORY include/csparse TYPE INCLUDE)
 
-foreach(kind shared static)
-  install(EXPORT csparse-${kind} NAMESPACE csparse:: DESTINATION ${package_folder})
-endforeach()
-configure_file(${CMAKE_CURRENT_LIST_DIR}/csparse-config.cmake.in csparse-config.cmake @ONLY)
-write_basic_package_version_file(csparse-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${PROJECT_BINARY_DIR}/csparse-config.cmake
-              ${PROJECT_BINARY_DIR}/csparse-config-version.cmake DESTINATION ${package_folder})
+if(CSPARSE_COMMAND)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(csparse_command PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_property(TARGET csparse_command APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+  install(TARGETS csparse_command)
+  if(man_page)
+    install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  endif()
+endif()
 
-list(JOIN CSPARSE_MSGPACK_LDFLAGS " " msgpack_flags)
+# Named csparse-config.cmake, it would also answer find_package(CSparse), which means SuiteSparse's.
+install(EXPORT csparse-targets NAMESPACE csparse:: DESTINATION ${package_folder})
+configure_file(${CMAKE_CURRENT_LIST_DIR}/csparseConfig.cmake.in csparseConfig.cmake @ONLY)
+write_basic_package_version_file(csparseConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/csparseConfig.cmake
+              ${PROJECT_BINARY_DIR}/csparseConfigVersion.cmake DESTINATION ${package_folder})
+
+string(JOIN " " private_flags ${CSPARSE_MSGPACK_LDFLAGS} ${CSPARSE_ZSTD_LDFLAGS}
+       ${CSPARSE_ZIP_LDFLAGS} ${CSPARSE_ZLIB_LDFLAGS})
 if(CSPARSE_HAS_CUDA)
   list(JOIN CUDAToolkit_INCLUDE_DIRS " -isystem " cuda_includes)
   # As -I, the Toolkit's headers give deprecation warnings. /usr/include must not be named at all.

@@ -4,11 +4,11 @@
 #   *_avx2.c         in both, compiled for AVX2 on x86-64 and chosen at run time
 
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_search_module(CSPARSE_MSGPACK REQUIRED msgpack-c msgpack)
 pkg_check_modules(CSPARSE_ZSTD REQUIRED libzstd>=1.4)
 pkg_check_modules(CSPARSE_ZIP REQUIRED libzip>=1.7)
+pkg_check_modules(CSPARSE_ZLIB REQUIRED zlib)
 pkg_check_modules(CSPARSE_XXHASH REQUIRED libxxhash>=0.8) # its header alone is used
 
 set(patterns)
@@ -18,8 +18,10 @@ foreach(folder src/base src/device src/matrix src/ops serialize serialize/codec
 endforeach()
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 
+# These are files rather than targets, so that the installed package has nothing to look for.
 set(dependencies ${CSPARSE_MSGPACK_LINK_LIBRARIES} ${CSPARSE_ZSTD_LINK_LIBRARIES}
-                 ${CSPARSE_ZIP_LINK_LIBRARIES} ZLIB::ZLIB Threads::Threads m)
+                 ${CSPARSE_ZIP_LINK_LIBRARIES} ${CSPARSE_ZLIB_LINK_LIBRARIES}
+                 ${CMAKE_THREAD_LIBS_INIT} m)
 if(CSPARSE_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "_nocuda\\.c$")
   set(cuda_dependencies CUDA::cusparse CUDA::cudart)
@@ -39,7 +41,7 @@ add_library(csparse_objects OBJECT ${sources})
 target_include_directories(csparse_objects PUBLIC ${PROJECT_SOURCE_DIR} include)
 target_include_directories(csparse_objects SYSTEM PUBLIC ${CSPARSE_MSGPACK_INCLUDE_DIRS}
                            ${CSPARSE_XXHASH_INCLUDE_DIRS} ${CSPARSE_ZSTD_INCLUDE_DIRS}
-                           ${CSPARSE_ZIP_INCLUDE_DIRS})
+                           ${CSPARSE_ZIP_INCLUDE_DIRS} ${CSPARSE_ZLIB_INCLUDE_DIRS})
 target_link_libraries(csparse_objects PUBLIC ${dependencies} ${cuda_dependencies})
 set_target_properties(csparse_objects PROPERTIES C_VISIBILITY_PRESET hidden
                       CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
@@ -53,6 +55,9 @@ set_target_properties(csparse PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
 
 # The archive holds one object in which only csparse_ names are global, so that internal names
 # cannot clash with a program's own. C++'s unique symbols can be made local only once they are weak.
+# objcopy needs machine code, whatever link-time optimization a parent or a packager turns on.
+set_target_properties(csparse_objects PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+target_compile_options(csparse_objects PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:-fno-lto>)
 set(prelinked ${PROJECT_BINARY_DIR}/csparse.o)
 add_custom_command(OUTPUT ${prelinked}
   COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${prelinked}

@@ -16,7 +16,8 @@ message(STATUS "csparse: building libcsparse_mpi with MPI ${MPI_C_VERSION}")
 add_library(csparse_mpi SHARED serialize/mpi/mpi.c)
 add_library(csparse::mpi ALIAS csparse_mpi)
 target_include_directories(csparse_mpi PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(csparse_mpi PUBLIC csparse MPI::MPI_C)
+# The installed package adds MPI in the languages of its user.
+target_link_libraries(csparse_mpi PUBLIC csparse $<BUILD_INTERFACE:MPI::MPI_C>)
 target_link_options(csparse_mpi PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
 set_target_properties(csparse_mpi PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME mpi
