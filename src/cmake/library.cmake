@@ -55,15 +55,20 @@ set_target_properties(csparse PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
 
 # The archive holds one object in which only csparse_ names are global, so that internal names
 # cannot clash with a program's own. C++'s unique symbols can be made local only once they are weak.
-# objcopy needs machine code, whatever link-time optimization a parent or a packager turns on.
+# That takes GNU's tools, where CMake would pick LLVM's for clang. It also takes machine code,
+# whatever link-time optimization a parent or a packager turns on.
+foreach(tool ld.bfd objcopy)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-prog-name=${tool} OUTPUT_VARIABLE gnu_${tool}
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endforeach()
 set_target_properties(csparse_objects PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 target_compile_options(csparse_objects PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:-fno-lto>)
 set(prelinked ${PROJECT_BINARY_DIR}/csparse.o)
 add_custom_command(OUTPUT ${prelinked}
-  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${prelinked}
+  COMMAND ${gnu_ld.bfd} -r --force-group-allocation -o ${prelinked}
           $<TARGET_OBJECTS:csparse_objects>
-  COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=_Z* ${prelinked}
-  COMMAND ${CMAKE_OBJCOPY} --localize-hidden --wildcard --keep-global-symbol=csparse_* ${prelinked}
+  COMMAND ${gnu_objcopy} --wildcard --weaken-symbol=_Z* ${prelinked}
+  COMMAND ${gnu_objcopy} --localize-hidden --wildcard --keep-global-symbol=csparse_* ${prelinked}
   DEPENDS csparse_objects $<TARGET_OBJECTS:csparse_objects> COMMAND_EXPAND_LISTS VERBATIM)
 add_library(csparse_static STATIC ${prelinked})
 target_link_libraries(csparse_static INTERFACE ${dependencies} ${cuda_dependencies} stdc++)
