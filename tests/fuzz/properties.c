@@ -100,7 +100,8 @@ static void cast_in_place(csparse_matrix **matrix, csparse_info to)
 static void check_round_trip(const csparse_matrix *matrix, csparse_read_options read, uint32_t knob)
 {
     csparse_write_options write = CSPARSE_WRITE_OPTIONS_INIT;
-    write.format = read.format;
+    write.format =
+        read.format == CSPARSE_FORMAT_MTX && knob % 8 == 1 ? CSPARSE_FORMAT_MTX_GZ : read.format;
     write.threads = 1;
     write.compression = (csparse_compression)(CSPARSE_COMPRESS_NONE + knob % 2);
     empty(&saved);
@@ -194,6 +195,27 @@ static void check_descriptions(const csparse_matrix *whole, const csparse_read_o
         assert_ok(csparse_verify(held.path, options));
 }
 
+/* A tighter limit refuses the file as over it, or changes nothing. */
+static void check_limit(const csparse_matrix *whole, csparse_read_options options,
+                        fuzz_input *knobs)
+{
+    int64_t *const limits[] = {&options.max_bytes,      &options.max_dimension,
+                               &options.max_entries,    &options.max_record_bytes,
+                               &options.max_line_bytes, &options.max_inflated_bytes};
+    const uint32_t which = take_number(knobs, 1) % 16, limit = 1 + take_number(knobs, 1);
+    if (which > COUNT_OF(limits))
+        return;
+    if (which < COUNT_OF(limits))
+        *limits[which] = limit;
+    else
+        options.max_nesting = (int32_t)(1 + limit % 8);
+    csparse_matrix *found;
+    const csparse_status status = csparse_load(&found, held.path, &options);
+    validated(status, &found);
+    if (status != CSPARSE_OVER_LIMIT)
+        expect_matrix(found, whole);
+}
+
 csparse_matrix *check_held_file(fuzz_input knobs, const csparse_read_options *options)
 {
     const bool is_csp = options->format == CSPARSE_FORMAT_CSP;
@@ -209,5 +231,6 @@ csparse_matrix *check_held_file(fuzz_input knobs, const csparse_read_options *op
         check_range(whole, *options, &knobs);
     if (whole)
         check_round_trip(whole, *options, take_number(&knobs, 1));
+    check_limit(whole, *options, &knobs);
     return whole;
 }

@@ -22,7 +22,7 @@ csparse_matrix *try_load(const char *path, const csparse_read_options *options);
 /* Asserts that the two are equal or both NULL, and destroys the first. */
 void expect_matrix(csparse_matrix *found, const csparse_matrix *expected);
 
-/* Reads the held file by every call that takes a path, as 6 bytes of knobs choose. Returns what
+/* Reads the held file by every call that takes a path, as 8 bytes of knobs choose. Returns what
  * csparse_load gives, or NULL. All must agree with it, and it must survive a save and a load. */
 csparse_matrix *check_held_file(fuzz_input knobs, const csparse_read_options *options);
 

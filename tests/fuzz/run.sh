@@ -31,6 +31,6 @@ for target in "${targets[@]}"; do
     say "fuzzing $target for $seconds seconds"
     mkdir -p "$build/corpus/$target" "$build/findings"
     CSPARSE_FUZZ_TARGET=$target "$build/csparse_fuzz" -max_total_time="$seconds" -max_len=8192 \
-        -timeout=120 -malloc_limit_mb=256 -entropic_scale_per_exec_time=1 -print_final_stats=1 \
+        -len_control=100 -timeout=120 -malloc_limit_mb=256 -entropic_scale_per_exec_time=1 -print_final_stats=1 \
         -artifact_prefix="$build/findings/$target-" "$build/corpus/$target" "$corpus/$target"
 done

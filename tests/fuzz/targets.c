@@ -16,10 +16,3 @@ bool fuzz_one(const char *name, fuzz_input in)
             return targets[i].run(knobs, in);
     fail_test(__FILE__, __LINE__, "no fuzz target is named \"%s\"", name);
 }
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
-{
-    const char *name = getenv("CSPARSE_FUZZ_TARGET");
-    fuzz_one(name ? name : "", (fuzz_input){data, size});
-    return 0;
-}

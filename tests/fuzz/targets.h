@@ -12,7 +12,4 @@ fuzz_target fuzz_container, fuzz_codecs, fuzz_mtx, fuzz_npz, fuzz_petsc;
 /* Runs the target that has the name, which is also that of its corpus. */
 bool fuzz_one(const char *name, fuzz_input in);
 
-/* libFuzzer's way in. CSPARSE_FUZZ_TARGET names the target. */
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
 #endif
