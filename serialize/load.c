@@ -4,35 +4,33 @@
 #include "serialize/input.h"
 #include "serialize/list.h"
 #include "src/matrix/retype.h"
+#include "src/ops/chain.h"
 #include "src/ops/rearrange.h"
 
 #include <csparse/structure.h>
 
-/* One step of a chain of conversions: the result takes the place of its input. */
-static csparse_status replace(csparse_matrix **matrix, csparse_matrix *const *result,
-                              csparse_status status)
+static csparse_status convert(matrix_chain *at, const csparse_read_options *options)
 {
-    csparse_destroy(*matrix);
-    *matrix = *result;
-    return status;
+    const csparse_info info = csparse_get_info(at->now);
+    csparse_info wanted = info;
+    TRY(info_as_requested(&wanted, options));
+    if (memcmp(&wanted, &info, sizeof info) != 0)
+        TRY(chain_advance(at, retype_host(&at->next, at->now, &wanted, options->threads)));
+    if (options->layout && options->layout != info.layout)
+        TRY(chain_advance(
+            at, on_device(at->now->place)
+                    ? csparse_convert(&at->next, at->now, options->layout, options->place.stream)
+                    : switch_layout_host(&at->next, at->now, options->threads)));
+    if (at->now->place.memory != options->place.memory)
+        TRY(chain_advance(at, csparse_copy(&at->next, at->now, options->place)));
+    return CSPARSE_OK;
 }
 
 csparse_status conform(csparse_matrix **matrix, const csparse_read_options *options)
 {
-    const csparse_info info = csparse_get_info(*matrix);
-    csparse_info wanted = info;
-    csparse_matrix *next = NULL;
-    TRY(matrix_publish(matrix, *matrix, info_as_requested(&wanted, options)));
-    if (memcmp(&wanted, &info, sizeof info) != 0)
-        TRY(replace(matrix, &next, retype_host(&next, *matrix, &wanted, options->threads)));
-    if (options->layout && options->layout != info.layout)
-        TRY(replace(matrix, &next,
-                    on_device((*matrix)->place)
-                        ? csparse_convert(&next, *matrix, options->layout, options->place.stream)
-                        : switch_layout_host(&next, *matrix, options->threads)));
-    if ((*matrix)->place.memory != options->place.memory)
-        TRY(replace(matrix, &next, csparse_copy(&next, *matrix, options->place)));
-    return CSPARSE_OK;
+    matrix_chain chain = {.now = *matrix, .owned = *matrix};
+    const csparse_status status = convert(&chain, options);
+    return matrix_publish(matrix, chain.owned, status);
 }
 
 csparse_status read_matrix(void *out, source *in, const csparse_read_options *options)

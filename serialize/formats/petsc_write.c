@@ -5,6 +5,7 @@
 #include "src/base/arithmetic.h"
 #include "src/base/scalar.h"
 #include "src/matrix/retype.h"
+#include "src/ops/chain.h"
 
 #include <csparse/structure.h>
 
@@ -12,30 +13,11 @@ enum {
     RUN_ELEMENTS = 1 << 14
 };
 
-/* The matrix so far, which is `own` once it has been changed. */
-typedef struct draft {
-    const csparse_matrix *matrix;
-    csparse_matrix *own, *next;
-} draft;
-
-/* Takes the result of a call that made d->next. */
-static csparse_status advance(draft *d, csparse_status status)
+static csparse_status arrange(matrix_chain *chain)
 {
-    TRY(status);
-    csparse_destroy(d->own);
-    d->matrix = d->own = d->next;
-    return CSPARSE_OK;
-}
-
-static csparse_status arrange(draft *d)
-{
-    const csparse_info info = csparse_get_info(d->matrix);
-    if (info.settings.kind != CSPARSE_GENERAL)
-        TRY(advance(d, csparse_expand(&d->next, d->matrix, NULL)));
-    if (info.layout != CSPARSE_CSR)
-        TRY(advance(d, csparse_convert(&d->next, d->matrix, CSPARSE_CSR, NULL)));
+    TRY(chain_tidy(chain, CSPARSE_CSR, false, NULL));
     bool canonical;
-    TRY(matrix_is_canonical(&canonical, d->matrix, NULL));
+    TRY(matrix_is_canonical(&canonical, chain->now, NULL));
     if (canonical)
         return CSPARSE_OK;
     /* Duplicates of a pattern count, and a sum may need more range or digits than its terms. */
@@ -43,11 +25,11 @@ static csparse_status arrange(draft *d)
         [CLASS_NONE] = CSPARSE_I64,   [CLASS_BOOL] = CSPARSE_BOOL,
         [CLASS_SIGNED] = CSPARSE_I64, [CLASS_UNSIGNED] = CSPARSE_U64,
         [CLASS_REAL] = CSPARSE_F64,   [CLASS_COMPLEX] = CSPARSE_C128};
-    const csparse_type wide = widest[class_of(info.value_type)];
-    if (wide != info.value_type)
-        TRY(advance(d, csparse_cast(&d->next, d->matrix, CSPARSE_SAME_TYPE, CSPARSE_SAME_TYPE, wide,
-                                    NULL)));
-    return advance(d, csparse_canonicalize(&d->next, d->matrix, NULL));
+    const csparse_type wide = widest[class_of(chain->now->value_type)];
+    if (wide != chain->now->value_type)
+        TRY(chain_advance(chain, csparse_cast(&chain->next, chain->now, CSPARSE_SAME_TYPE,
+                                              CSPARSE_SAME_TYPE, wide, NULL)));
+    return chain_advance(chain, csparse_canonicalize(&chain->next, chain->now, NULL));
 }
 
 static csparse_status check_exact(const csparse_matrix *matrix)
@@ -106,14 +88,14 @@ csparse_status petsc_write(const csparse_matrix *matrix, sink *out,
                            const csparse_write_options *options)
 {
     (void)options;
-    draft d = {.matrix = matrix};
+    matrix_chain chain = {.now = matrix};
     void *run = memory_new(RUN_ELEMENTS, type_size(CSPARSE_C128));
-    csparse_status status = run ? arrange(&d) : CSPARSE_OUT_OF_MEMORY;
+    csparse_status status = run ? arrange(&chain) : CSPARSE_OUT_OF_MEMORY;
     if (status == CSPARSE_OK)
-        status = check_exact(d.matrix);
+        status = check_exact(chain.now);
     if (status == CSPARSE_OK)
-        status = write_arrays(d.matrix, out, run);
-    csparse_destroy(d.own);
+        status = write_arrays(chain.now, out, run);
+    csparse_destroy(chain.owned);
     free(run);
     return status;
 }

@@ -2,8 +2,8 @@
 #include "src/ops/combine.h"
 
 #include "src/device/device.h"
+#include "src/ops/chain.h"
 #include "src/ops/plan.h"
-#include "src/ops/tidy.h"
 
 static csparse_status describe(csparse_info *a, csparse_info *b, const csparse_matrix *A,
                                const csparse_matrix *B)
@@ -48,16 +48,19 @@ static csparse_status combine(csparse_matrix **out, combination c, void *stream)
     c.result.nnz = 0;
     c.result.settings = (csparse_settings){.base = c.result.settings.base};
     TRY(place_wait(c.place));
-    csparse_matrix *left = NULL, *right = NULL, *made = NULL;
-    csparse_status status = matrix_tidy(&c.left, &left, c.result.layout, true, stream);
+    matrix_chain left = {.now = c.left}, right = {.now = c.right};
+    csparse_status status = chain_tidy(&left, c.result.layout, true, stream);
     if (status == CSPARSE_OK)
-        status = matrix_tidy(&c.right, &right, c.result.layout, true, stream);
+        status = chain_tidy(&right, c.result.layout, true, stream);
+    c.left = left.now;
+    c.right = right.now;
+    csparse_matrix *made = NULL;
     if (status == CSPARSE_OK)
         status = run(&made, &c);
     if (status == CSPARSE_OK)
         matrix_mark_canonical(made);
-    csparse_destroy(left);
-    csparse_destroy(right);
+    csparse_destroy(left.owned);
+    csparse_destroy(right.owned);
     return matrix_publish(out, made, status);
 }
 

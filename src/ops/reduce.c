@@ -1,9 +1,9 @@
 /* The public reduction: its checks, and bringing a matrix to the form that the loops take. */
 #include "src/ops/reduce.h"
 
+#include "src/ops/chain.h"
 #include "src/ops/entries.h"
 #include "src/ops/reduce_fold.h"
-#include "src/ops/tidy.h"
 
 static csparse_type result_type(csparse_reduction reduction, csparse_type value_type)
 {
@@ -145,15 +145,15 @@ csparse_status csparse_reduce(csparse_dense out, const csparse_matrix *matrix,
         TRY(place_wait(matrix_place(matrix, stream)));
 
     const fold how = fold_of(reduction);
-    csparse_matrix *copy = NULL;
-    csparse_status status = matrix_tidy(&matrix, &copy, layout_for(&job, axis, info.layout),
-                                        how != FOLD_SUM && how != FOLD_NOTHING, stream);
+    matrix_chain plain = {.now = matrix};
+    csparse_status status = chain_tidy(&plain, layout_for(&job, axis, info.layout),
+                                       how != FOLD_SUM && how != FOLD_NOTHING, stream);
     if (status == CSPARSE_OK) {
-        job.matrix = arrays_of(matrix);
+        job.matrix = arrays_of(plain.now);
         status = job.whole && (how == FOLD_MAGNITUDES || how == FOLD_LARGEST)
                      ? run_matrix_norm(job, stream)
                      : run(&job, stream);
     }
-    csparse_destroy(copy);
+    csparse_destroy(plain.owned);
     return status;
 }

@@ -2,6 +2,7 @@
  * each element has at most one entry and nothing can fail once writing has begun. */
 #include <csparse/structure.h>
 
+#include "src/ops/chain.h"
 #include "src/ops/dense_lines.h"
 #include "src/ops/entries.h"
 #include "src/ops/rearrange_device.h"
@@ -21,38 +22,18 @@ static void scatter_host(csparse_dense out, bool diagonal, const csparse_matrix 
         }
 }
 
-/* The caller's matrix, or the latest one made from it. */
-typedef struct stage {
-    const csparse_matrix *now;
-    csparse_matrix *owned, *next;
-} stage;
-
-/* Moves on to at->next, which a call with this status has made. */
-static csparse_status advance(stage *at, csparse_status status)
-{
-    TRY(status);
-    csparse_destroy(at->owned);
-    at->now = at->owned = at->next;
-    return CSPARSE_OK;
-}
-
-static csparse_status write_dense(csparse_dense out, bool diagonal, stage *at, void *stream)
+static csparse_status write_dense(csparse_dense out, bool diagonal, matrix_chain *at, void *stream)
 {
     const csparse_info info = csparse_get_info(at->now);
     if (diagonal) {
         const window part = {0, info.rows, 0, info.cols, 0, 0};
-        TRY(advance(at, window_take(&at->next, at->now, part, stream)));
+        TRY(chain_advance(at, window_take(&at->next, at->now, part, stream)));
         descriptor_set(at->owned->descr, info.settings);
     }
     if (info.value_type == CSPARSE_PATTERN)
-        TRY(advance(at, csparse_cast(&at->next, at->now, CSPARSE_SAME_TYPE, CSPARSE_SAME_TYPE,
-                                     out.type, stream)));
-    if (info.settings.kind != CSPARSE_GENERAL)
-        TRY(advance(at, csparse_expand(&at->next, at->now, stream)));
-    bool canonical;
-    TRY(matrix_is_canonical(&canonical, at->now, stream));
-    if (!canonical)
-        TRY(advance(at, csparse_canonicalize(&at->next, at->now, stream)));
+        TRY(chain_advance(at, csparse_cast(&at->next, at->now, CSPARSE_SAME_TYPE, CSPARSE_SAME_TYPE,
+                                           out.type, stream)));
+    TRY(chain_tidy(at, info.layout, true, stream));
     if (on_device(out.place))
         return scatter_device(out, diagonal, at->now, stream);
     scatter_host(out, diagonal, at->now);
@@ -73,7 +54,7 @@ static csparse_status to_dense(csparse_dense out, bool diagonal, const csparse_m
     TRY(place_wait(matrix_place(matrix, stream)));
     if (dense_span(out) == 0)
         return CSPARSE_OK;
-    stage at = {.now = matrix};
+    matrix_chain at = {.now = matrix};
     const csparse_status status = write_dense(out, diagonal, &at, stream);
     csparse_destroy(at.owned);
     return status;

@@ -1,0 +1,21 @@
+/* Bringing a matrix, step by step, to the form that a loop or a file needs. */
+#ifndef CSPARSE_OPS_CHAIN_H
+#define CSPARSE_OPS_CHAIN_H
+
+#include "src/matrix/matrix.h"
+
+/* A chain of calls, each on the result of the one before. Start with `now` alone, and destroy
+ * `owned` at the end, whatever the outcome. */
+typedef struct matrix_chain {
+    const csparse_matrix *now;
+    csparse_matrix *owned; /* NULL while `now` is still the caller's */
+    csparse_matrix *next;
+} matrix_chain;
+
+/* Moves on to chain->next, which a call with this status has made. */
+csparse_status chain_advance(matrix_chain *chain, csparse_status status);
+
+/* Moves on to a general matrix of the same meaning in `layout`, canonical if `merged`. */
+csparse_status chain_tidy(matrix_chain *chain, csparse_layout layout, bool merged, void *stream);
+
+#endif
