@@ -20,10 +20,4 @@ csparse_status read_from_memory(input_reader reader, void *context, const void *
 csparse_status read_from_callback(input_reader reader, void *context, csparse_read_fn read,
                                   void *read_context, const csparse_read_options *given);
 
-/* The input_reader of a whole matrix in any format; `out` is a csparse_matrix **. */
-csparse_status read_matrix(void *out, source *in, const csparse_read_options *options);
-
-/* Gives a matrix whatever the options ask for that its reader has not, or destroys it. */
-csparse_status conform(csparse_matrix **matrix, const csparse_read_options *options);
-
 #endif

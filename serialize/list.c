@@ -1,23 +1,23 @@
-#include "serialize/list.h"
-
+/* The public call that lists a file. */
 #include "serialize/container/contents.h"
 #include "serialize/formats/foreign.h"
+#include "serialize/input.h"
 
-typedef struct listed_entry {
+typedef struct stored_entry {
     csparse_entry entry;
     csparse_storage arrays[ARRAY_COUNT];
-} listed_entry;
+} stored_entry;
 
 /* One allocation: this, and after its entries the table of pointers to them, and their labels. */
 typedef struct listing {
     csparse_contents contents;
-    listed_entry entries[];
+    stored_entry entries[];
 } listing;
 
 static csparse_status publish(csparse_contents **out, csparse_format format, int64_t bytes,
                               const entry_summary *summaries, size_t count)
 {
-    const size_t entry_bytes = sizeof(listed_entry) + sizeof(csparse_entry *);
+    const size_t entry_bytes = sizeof(stored_entry) + sizeof(csparse_entry *);
     size_t size = sizeof(listing) + count * entry_bytes;
     for (size_t i = 0; i < count; i++)
         size += label_bytes(summaries[i].label);
@@ -27,7 +27,7 @@ static csparse_status publish(csparse_contents **out, csparse_format format, int
     const csparse_entry **table = (const csparse_entry **)(made->entries + count);
     char *room = (char *)(table + count);
     for (size_t i = 0; i < count; i++) {
-        listed_entry *listed = &made->entries[i];
+        stored_entry *listed = &made->entries[i];
         table[i] = &listed->entry;
         const label copy = label_copy(room, summaries[i].label);
         room += label_bytes(copy);
@@ -47,7 +47,7 @@ static csparse_status publish(csparse_contents **out, csparse_format format, int
     return CSPARSE_OK;
 }
 
-csparse_status list_csp(csparse_contents **out, source *in)
+static csparse_status list_csp(csparse_contents **out, source *in)
 {
     byte_list summaries = {0};
     csparse_status status = container_summarize(&summaries, in);
@@ -59,9 +59,24 @@ csparse_status list_csp(csparse_contents **out, source *in)
     return status;
 }
 
-csparse_status list_foreign(csparse_contents **out, source *in, const csparse_read_options *options)
+static csparse_status list_foreign(csparse_contents **out, source *in,
+                                   const csparse_read_options *options)
 {
     entry_summary summary = {0};
     TRY(foreign_peek(&summary.info, in, options));
     return publish(out, foreign_format_of(in->ahead, in->peeked), in->size, &summary, 1);
+}
+
+static csparse_status list(void *out, source *in, const csparse_read_options *options)
+{
+    return options->format == CSPARSE_FORMAT_CSP ? list_csp(out, in)
+                                                 : list_foreign(out, in, options);
+}
+
+csparse_status csparse_list(csparse_contents **out, const char *path,
+                            const csparse_read_options *options)
+{
+    REQUIRE(out);
+    *out = NULL;
+    return read_from_path(list, out, path, options);
 }

@@ -1,8 +1,8 @@
-/* The public calls that read a whole matrix, or describe or check a file. */
+/* The public calls that read a whole matrix. */
+#include "serialize/load.h"
+
 #include "serialize/container/reader.h"
 #include "serialize/formats/foreign.h"
-#include "serialize/input.h"
-#include "serialize/list.h"
 #include "src/matrix/retype.h"
 #include "src/ops/chain.h"
 #include "src/ops/rearrange.h"
@@ -69,60 +69,4 @@ csparse_status csparse_read(csparse_matrix **out, csparse_read_fn read, void *co
     REQUIRE(out);
     *out = NULL;
     return read_from_callback(read_matrix, out, read, context, options);
-}
-
-static csparse_status peek(void *out, source *in, const csparse_read_options *options)
-{
-    return options->format == CSPARSE_FORMAT_CSP ? container_peek(out, in, options->name)
-                                                 : foreign_peek(out, in, options);
-}
-
-csparse_status csparse_peek(csparse_info *out, const char *path,
-                            const csparse_read_options *options)
-{
-    REQUIRE(out);
-    const csparse_status status = read_from_path(peek, out, path, options);
-    if (status != CSPARSE_OK)
-        *out = (csparse_info){0};
-    return status;
-}
-
-static csparse_status list(void *out, source *in, const csparse_read_options *options)
-{
-    return options->format == CSPARSE_FORMAT_CSP ? list_csp(out, in)
-                                                 : list_foreign(out, in, options);
-}
-
-csparse_status csparse_list(csparse_contents **out, const char *path,
-                            const csparse_read_options *options)
-{
-    REQUIRE(out);
-    *out = NULL;
-    return read_from_path(list, out, path, options);
-}
-
-static csparse_status verify(void *context, source *in, const csparse_read_options *options)
-{
-    (void)context;
-    if (options->format != CSPARSE_FORMAT_CSP) {
-        csparse_read_options as_stored = *options;
-        as_stored.offset_type = as_stored.index_type = as_stored.value_type = CSPARSE_SAME_TYPE;
-        as_stored.layout = CSPARSE_SAME_LAYOUT;
-        csparse_matrix *made;
-        TRY(foreign_read(&made, in, &as_stored));
-        csparse_destroy(made);
-        return CSPARSE_OK;
-    }
-    TRY(container_read(NULL, in, options));
-    char byte;
-    size_t more;
-    TRY(source_read(in, &byte, 1, &more));
-    return more ? fail(CSPARSE_CORRUPT, "the message ends at byte %" PRId64 ", but more follow",
-                       in->position - 1)
-                : CSPARSE_OK;
-}
-
-csparse_status csparse_verify(const char *path, const csparse_read_options *options)
-{
-    return read_from_path(verify, NULL, path, options);
 }

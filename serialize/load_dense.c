@@ -1,7 +1,7 @@
 /* The public calls that read a dense array. */
 #include "serialize/container/payloads.h"
 #include "serialize/container/reader.h"
-#include "serialize/input.h"
+#include "serialize/load.h"
 #include "src/base/arithmetic.h"
 
 #include <csparse/entries.h>

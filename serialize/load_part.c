@@ -3,7 +3,7 @@
 
 #include "serialize/container/reader.h"
 #include "serialize/container/scan.h"
-#include "serialize/input.h"
+#include "serialize/load.h"
 #include "src/matrix/validate.h"
 #include "src/ops/window.h"
 

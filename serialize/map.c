@@ -2,7 +2,7 @@
  * cannot be mapped. It reads with pread, so a file that shrinks meanwhile gives an error. */
 #include "serialize/container/listed_entry.h"
 #include "serialize/container/reader.h"
-#include "serialize/input.h"
+#include "serialize/load.h"
 #include "src/base/arithmetic.h"
 #include "src/matrix/retype.h"
 

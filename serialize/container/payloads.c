@@ -42,8 +42,8 @@ typedef struct loading {
     workbench benches[MOST_WORKERS]; /* by worker, or by slot when reading a stream */
 } loading;
 
-static batch next_batch(const loading *load, array_id array, int64_t first, const chunk *chunks,
-                        int chunk_count)
+static chunk_batch next_batch(const loading *load, array_id array, int64_t first,
+                              const chunk *chunks, int chunk_count)
 {
     return target_batch(load->to, array, first, chunks, chunk_count, !load->seekable);
 }
@@ -87,12 +87,12 @@ static csparse_status fill_job(void *context, int slot, bool *filled)
         in->position += (int64_t)bytes;
         return CSPARSE_OK;
     }
-    const batch b = next_batch(load, j->array, j->first, j->chunks, j->chunk_count);
+    const chunk_batch b = next_batch(load, j->array, j->first, j->chunks, j->chunk_count);
     TRY(target_landing(&j->landing, load->to, &load->benches[slot], &b));
     return read_exactly(in, j->landing, bytes, "a segment's payload");
 }
 
-static csparse_status check_hashes(const batch *b, const uint8_t *bytes, int64_t position)
+static csparse_status check_hashes(const chunk_batch *b, const uint8_t *bytes, int64_t position)
 {
     int64_t first = b->first;
     for (const chunk *c = b->chunks; c < b->chunks + b->chunk_count; c++) {
@@ -116,7 +116,7 @@ static csparse_status run_job(void *context, int slot, int worker)
     workbench *bench = &load->benches[load->seekable ? worker : slot];
     int64_t first = j->first, position = j->position;
     for (int i = 0; i < j->chunk_count;) {
-        const batch b = next_batch(load, j->array, first, j->chunks + i, j->chunk_count - i);
+        const chunk_batch b = next_batch(load, j->array, first, j->chunks + i, j->chunk_count - i);
         if (load->seekable) {
             size_t got;
             TRY(target_landing(&j->landing, load->to, bench, &b));

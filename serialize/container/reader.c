@@ -12,15 +12,6 @@ bool container_recognizes(const void *bytes, size_t size)
     return memcmp(bytes, MAGIC, min_size(size, MAGIC_BYTES - 1)) == 0;
 }
 
-csparse_status check_max_bytes(int64_t bytes, const csparse_read_options *options)
-{
-    if (bytes > options->max_bytes)
-        return fail(CSPARSE_OVER_LIMIT,
-                    "the matrix takes %" PRId64 " bytes, past the limit of %" PRId64 " (max_bytes)",
-                    bytes, options->max_bytes);
-    return CSPARSE_OK;
-}
-
 csparse_status info_as_requested(csparse_info *info, const csparse_read_options *options)
 {
     const int base = options->base ? options->base == CSPARSE_BASE_ONE : info->settings.base;

@@ -23,11 +23,8 @@ csparse_status entry_matches(bool *out, const head *entry, csparse_entry_kind ki
                              const char *name);
 csparse_status fail_no_entry(csparse_entry_kind kind, const char *name);
 
-/* Holds the bytes of what is about to be loaded against the options' limit. */
-csparse_status check_max_bytes(int64_t bytes, const csparse_read_options *options);
-
-/* Makes the matrix that the options name, in the place, types and base of the
- * options. With a NULL `out` it only checks. */
+/* Makes the matrix that the options name, in the place, types and base of the options. With a NULL
+ * `out` it only checks. */
 csparse_status container_read(csparse_matrix **out, source *in,
                               const csparse_read_options *options);
 

@@ -52,10 +52,10 @@ static route route_of(const target *to, array_id array, int64_t first, const chu
                : ROUTE_BENCH;
 }
 
-batch target_batch(const target *to, array_id array, int64_t first, const chunk *chunks,
-                   int chunk_count, bool eager)
+chunk_batch target_batch(const target *to, array_id array, int64_t first, const chunk *chunks,
+                         int chunk_count, bool eager)
 {
-    batch b = {array, first, 0, chunks, 0, 0, route_of(to, array, first, chunks)};
+    chunk_batch b = {array, first, 0, chunks, 0, 0, route_of(to, array, first, chunks)};
     const size_t room = b.route == ROUTE_SHIPPED ? SHIPMENT_BYTES : MAX_CHUNK_BYTES;
     const bool joins = eager || (target_on_device(to) && b.route != ROUTE_BENCH);
     const chunk *end = chunks + (joins ? min_i64(chunk_count, SHIPMENT_CHUNKS) : 1);
@@ -101,7 +101,8 @@ static csparse_status direct_landing(void **out, const target *to, workbench *be
     return CSPARSE_OK;
 }
 
-csparse_status target_landing(uint8_t **out, const target *to, workbench *bench, const batch *b)
+csparse_status target_landing(uint8_t **out, const target *to, workbench *bench,
+                              const chunk_batch *b)
 {
     if (b->route == ROUTE_DIRECT)
         return direct_landing((void **)out, to, bench, b->array, b->first);
@@ -198,7 +199,7 @@ static csparse_status accept_encoded(const target *to, workbench *bench, array_i
     return accept_run(to, bench, array, run, first, c->count, span);
 }
 
-csparse_status target_accept(const target *to, workbench *bench, const batch *b,
+csparse_status target_accept(const target *to, workbench *bench, const chunk_batch *b,
                              const uint8_t *landing, offset_span *span)
 {
     if (b->chunks->codec == CODEC_RAW)

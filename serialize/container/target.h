@@ -41,14 +41,14 @@ typedef enum route {
 } route;
 
 /* Consecutive chunks of one array that take one route, and are read together. */
-typedef struct batch {
+typedef struct chunk_batch {
     array_id array;
     int64_t first, count; /* elements */
     const chunk *chunks;
     int chunk_count;
     size_t bytes; /* stored; at most MAX_CHUNK_BYTES */
     route route;
-} batch;
+} chunk_batch;
 
 /* The first and last of a run of offsets, if the host has validated them. The caller checks that
  * each run goes on from the one before. */
@@ -67,14 +67,15 @@ csparse_status target_open(target *to);
 
 /* A batch of the first of the chunks, and as many more as can go with it. `eager` joins them even
  * for the host, which otherwise takes one at a time to have it in cache. */
-batch target_batch(const target *to, array_id array, int64_t first, const chunk *chunks,
-                   int chunk_count, bool eager);
+chunk_batch target_batch(const target *to, array_id array, int64_t first, const chunk *chunks,
+                         int chunk_count, bool eager);
 
 /* Where the batch's stored bytes should be read to. */
-csparse_status target_landing(uint8_t **out, const target *to, workbench *bench, const batch *b);
+csparse_status target_landing(uint8_t **out, const target *to, workbench *bench,
+                              const chunk_batch *b);
 
 /* Takes a batch from its landing, once its checksums have passed, and extends *span by it. */
-csparse_status target_accept(const target *to, workbench *bench, const batch *b,
+csparse_status target_accept(const target *to, workbench *bench, const chunk_batch *b,
                              const uint8_t *landing, offset_span *span);
 
 /* Releases the benches and, with CSPARSE_OK, does whatever could not be done chunk by chunk.

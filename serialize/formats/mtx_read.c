@@ -146,8 +146,8 @@ static csparse_status read_entries(reader *r, int threads)
     return status;
 }
 
-static csparse_status read_matrix(csparse_matrix **out, reader *r, source *in,
-                                  const csparse_read_options *options)
+static csparse_status read_all(csparse_matrix **out, reader *r, source *in,
+                               const csparse_read_options *options)
 {
     TRY(text_open(&r->text, in));
     TRY(mtx_header_read(&r->header, &r->text));
@@ -169,7 +169,7 @@ csparse_status mtx_read(csparse_matrix **out, source *in, const csparse_read_opt
 {
     *out = NULL;
     reader r = {0};
-    const csparse_status status = read_matrix(out, &r, in, options);
+    const csparse_status status = read_all(out, &r, in, options);
     collector_destroy(r.collector);
     text_close(&r.text);
     return status;

@@ -1,5 +1,4 @@
 /* The arrays of an archive are read side by side, each by a thread with a reader of its own. */
-#include "serialize/container/reader.h"
 #include "serialize/formats/npz.h"
 #include "serialize/formats/npz_member.h"
 #include "src/base/arithmetic.h"

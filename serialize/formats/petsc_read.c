@@ -1,4 +1,3 @@
-#include "serialize/container/reader.h"
 #include "serialize/formats/byte_order.h"
 #include "serialize/formats/petsc.h"
 #include "serialize/formats/petsc_scalar.h"

@@ -3,7 +3,7 @@
 #include "serialize/group/blocks.h"
 #include "serialize/group/calls.h"
 #include "serialize/group/pipe.h"
-#include "serialize/input.h"
+#include "serialize/load.h"
 #include "serialize/options.h"
 #include "src/matrix/validate.h"
 

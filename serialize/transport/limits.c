@@ -43,3 +43,12 @@ csparse_status check_dimensions(int64_t rows, int64_t cols, const read_limits *l
     TRY(CHECK_LIMIT("the rows are", rows, limits, max_dimension));
     return CHECK_LIMIT("the columns are", cols, limits, max_dimension);
 }
+
+csparse_status check_max_bytes(int64_t bytes, const csparse_read_options *options)
+{
+    if (bytes > options->max_bytes)
+        return fail(CSPARSE_OVER_LIMIT,
+                    "the matrix takes %" PRId64 " bytes, past the limit of %" PRId64 " (max_bytes)",
+                    bytes, options->max_bytes);
+    return CSPARSE_OK;
+}

@@ -28,6 +28,10 @@ csparse_status check_limit(const char *what, int64_t found, int64_t limit, const
 
 csparse_status check_dimensions(int64_t rows, int64_t cols, const read_limits *limits);
 
+/* For what is about to be loaded. The default of this limit depends on the place, so it is read
+ * from options that have passed read_options_resolve. */
+csparse_status check_max_bytes(int64_t bytes, const csparse_read_options *options);
+
 END_C
 
 #endif
