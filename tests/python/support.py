@@ -1,6 +1,7 @@
 """Test data and comparisons that the Python tests share."""
 
 import io
+import itertools
 import os
 from pathlib import Path
 
@@ -52,6 +53,16 @@ def meant_by(stored, kind, fill, unit):
     off = np.tril(stored, -1) if fill == binding.LOWER else np.triu(stored, 1)
     mirror = {binding.SYMMETRIC: off.T, binding.HERMITIAN: off.T.conj()}.get(kind, 0)
     return off + mirror + np.diag(np.ones(len(stored)) if unit else stored.diagonal())
+
+
+def check_exported_descriptors(path, place, read):
+    """Whatever the descriptor and the base, another tool finds the matrix that is meant."""
+    stored = np.arange(1, 17).reshape(4, 4) * (1 + 2j)
+    for kind, fill, unit, base in itertools.product(range(4), *[range(2)] * 3):
+        matrix = binding.from_scipy(scipy.sparse.csc_array(stored), place, base)
+        matrix.set_settings(kind, fill, unit)
+        matrix.save(path, no_fsync=1)
+        np.testing.assert_array_equal(read(path).toarray(), meant_by(stored, kind, fill, unit))
 
 
 def chunks_of(message):

@@ -1,14 +1,13 @@
 """SciPy's .npz files, judged against SciPy."""
 
 import io
-import itertools
 import zipfile
 
 import binding
 import numpy as np
 import pytest
 import scipy.sparse
-from support import assert_same_bits, data_files, meant_by, random_matrix
+from support import assert_same_bits, check_exported_descriptors, data_files, random_matrix
 
 A = scipy.sparse.csr_array(np.array([[1.0, 0, 2], [0, 3, 0]]))
 CSR = {"format": b"csr", "shape": (2, 3), "data": A.data, "indices": A.indices, "indptr": A.indptr}
@@ -193,13 +192,7 @@ def test_no_cut_or_changed_byte_gives_another_matrix(path, compressed):
 
 
 def test_an_export_applies_the_descriptor_and_the_base(path, place):
-    stored = np.arange(1, 17).reshape(4, 4) * (1 + 2j)
-    for kind, fill, unit, base in itertools.product(range(4), *[range(2)] * 3):
-        matrix = binding.from_scipy(scipy.sparse.csc_array(stored), place, base)
-        matrix.set_settings(kind, fill, unit)
-        matrix.save(path, no_fsync=1)
-        found = scipy.sparse.load_npz(path).toarray()
-        np.testing.assert_array_equal(found, meant_by(stored, kind, fill, unit))
+    check_exported_descriptors(path, place, scipy.sparse.load_npz)
 
 
 @pytest.mark.parametrize(("name", "dtype"), [("pattern", "f8"), ("f16", "f4"), ("bf16", "f4")])

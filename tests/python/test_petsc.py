@@ -6,7 +6,7 @@ import binding
 import numpy as np
 import pytest
 import scipy.sparse
-from support import assert_same_bits, data_files, meant_by
+from support import assert_same_bits, check_exported_descriptors, data_files
 
 petsc = pytest.importorskip("PetscBinaryIO", reason="tests/run.sh fetches PETSc's reader")
 
@@ -158,13 +158,7 @@ def test_a_file_cut_anywhere_is_refused(path):
 
 
 def test_an_export_applies_the_descriptor_and_the_base(path, place):
-    stored = np.arange(1, 17).reshape(4, 4) * (1 + 2j)
-    for kind, fill, unit, base in itertools.product(range(4), *[range(2)] * 3):
-        matrix = binding.from_scipy(scipy.sparse.csc_array(stored), place, base)
-        matrix.set_settings(kind, fill, unit)
-        matrix.save(path, no_fsync=1)
-        found = petsc_reads(path, "c16").toarray()
-        np.testing.assert_array_equal(found, meant_by(stored, kind, fill, unit))
+    check_exported_descriptors(path, place, lambda path: petsc_reads(path, "c16"))
 
 
 def test_an_export_sorts_and_adds_up_without_changing_a_number(path):
