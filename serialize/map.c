@@ -65,7 +65,7 @@ static bool map_segment(held_array *held, const source *in, const csparse_info *
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE), lead = (size_t)in->position % page;
     const size_t size = type_size(array_type(info, s->array));
-    if (!is_raw(s) || lead % size != 0)
+    if (!is_raw(s) || size == 0 || lead % size != 0)
         return false;
     if (s->first == 0) {
         const size_t bytes = lead + (size_t)array_bytes(info, s->array);
