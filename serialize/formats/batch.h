@@ -13,6 +13,16 @@ typedef struct batch {
     byte_list storage;
 } batch;
 
+static inline void *batch_lines(const batch *b, csparse_layout layout)
+{
+    return layout == CSPARSE_CSR ? b->rows : b->cols;
+}
+
+static inline void *batch_indices(const batch *b, csparse_layout layout)
+{
+    return layout == CSPARSE_CSR ? b->cols : b->rows;
+}
+
 /* Empties the batch and makes room for `capacity` triplets. */
 static inline csparse_status batch_reset(batch *b, const csparse_info *info, int64_t capacity)
 {

@@ -1,49 +1,26 @@
 #include "serialize/formats/collector.h"
 
+#include "serialize/formats/bands.h"
 #include "src/base/arithmetic.h"
 #include "src/base/parallel.h"
-#include "src/ops/assemble.h"
-
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum {
-    MAX_BANDS = 256,
-    BAND_ENTRIES = 32 * 1024, /* aimed at, while there are bands to spare */
     /* Offsets are filled ahead of the triplets only this far, so that a few bytes of input cannot
      * take much memory before the input is known to be whole. */
     FREE_LINES = 1 << 20,
     LINES_PER_ENTRY = 16
 };
 
-typedef struct band {
-    byte_list lines, indices, values; /* lines count from the band's first */
-    csparse_matrix *assembled;
-} band;
-
 struct collector {
     csparse_info info; /* nnz counts what `indices` holds */
     size_t offset_size, index_size, value_size;
-    size_t line_size; /* in a band; short where it can be, or a pattern would take twice its size */
     int64_t max_bytes, backed, added;
     byte_list offsets, indices, values;
     int64_t started;               /* the lines that have their offset */
     int64_t last_line, last_index; /* of the latest ascending triplet */
     bool banded;
-    int shift, band_count; /* line >> shift is a line's band */
-    band bands[MAX_BANDS];
+    bands bands;
 };
-
-static void *lines_of(const collector *c, const batch *b)
-{
-    return c->info.layout == CSPARSE_CSR ? b->rows : b->cols;
-}
-
-static void *indices_of(const collector *c, const batch *b)
-{
-    return c->info.layout == CSPARSE_CSR ? b->cols : b->rows;
-}
 
 static csparse_status check_size(const collector *c, int64_t nnz)
 {
@@ -56,28 +33,6 @@ static csparse_status check_size(const collector *c, int64_t nnz)
                 "a %" PRId64 " x %" PRId64 " matrix with %" PRId64 " entries takes %" PRId64
                 " bytes or more, over the limit of %" PRId64 " (max_bytes)",
                 info.rows, info.cols, nnz, bytes, c->max_bytes);
-}
-
-/* free() alone may keep the pages for the process, where they would add to the peak. */
-static void drop_pages(const byte_list *list, size_t size)
-{
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE), skip = -(uintptr_t)list->data % page;
-    if (size >= skip + 4 * page)
-        (void)madvise(list->data + skip, (size - skip) / page * page, MADV_DONTNEED);
-}
-
-static void release(byte_list *list)
-{
-    drop_pages(list, list->size);
-    free(list->data);
-    *list = (byte_list){0};
-}
-
-static void release_triplets(band *b)
-{
-    release(&b->lines);
-    release(&b->indices);
-    release(&b->values);
 }
 
 static csparse_status reserve_entries(collector *c, int64_t count)
@@ -101,12 +56,7 @@ csparse_status collector_create(collector **out, const csparse_info *info, int64
     c->max_bytes = max_bytes;
     c->backed = backed;
     c->last_line = -1;
-    const int64_t last = max_i64(info_lines(info) - 1, 0);
-    const int64_t wanted = min_i64(max_i64(info->nnz, last) / BAND_ENTRIES + 1, MAX_BANDS);
-    while (last >> c->shift >= wanted)
-        c->shift++;
-    c->band_count = (int)(last >> c->shift) + 1;
-    c->line_size = c->shift <= 16 ? sizeof(uint16_t) : c->index_size;
+    bands_start(&c->bands, info, backed);
     const csparse_status status = check_size(c, backed);
     if (status == CSPARSE_OK)
         *out = c;
@@ -119,10 +69,7 @@ void collector_destroy(collector *c)
 {
     if (!c)
         return;
-    for (int i = 0; i < c->band_count; i++) {
-        release_triplets(&c->bands[i]);
-        csparse_destroy(c->bands[i].assembled);
-    }
+    bands_free(&c->bands);
     free(c->offsets.data);
     free(c->indices.data);
     free(c->values.data);
@@ -145,42 +92,13 @@ SPECIALIZED bool ascends(const void *lines, const void *indices, csparse_type ty
     return true;
 }
 
-/* A stable counting sort by band. */
-SPECIALIZED void group(const collector *c, batch to, batch from, csparse_type type, size_t size)
-{
-    const void *lines = lines_of(c, &from);
-    const int shift = c->shift;
-    int64_t next[MAX_BANDS + 1] = {0};
-    for (int64_t i = 0; i < from.count; i++)
-        next[(index_at(lines, type, i) >> shift) + 1]++;
-    for (int i = 1; i < c->band_count; i++)
-        next[i] += next[i - 1];
-    for (int64_t i = 0; i < from.count; i++) {
-        const int64_t k = next[index_at(lines, type, i) >> shift]++;
-        index_set(to.rows, type, k, index_at(from.rows, type, i));
-        index_set(to.cols, type, k, index_at(from.cols, type, i));
-        memcpy((char *)to.values + (size_t)k * size, (char *)from.values + (size_t)i * size, size);
-    }
-}
-
 csparse_status collector_prepare(const collector *c, batch *triplets, batch *spare)
 {
-    const csparse_type type = c->info.index_type;
-    const batch from = *triplets;
-    triplets->ascends = ascends(lines_of(c, &from), indices_of(c, &from), type, from.count);
-    if (triplets->ascends || c->band_count == 1)
-        return CSPARSE_OK;
-    TRY(batch_reset(spare, &c->info, from.count));
-    if (type == CSPARSE_I32 && c->value_size == sizeof(double))
-        group(c, *spare, from, CSPARSE_I32, sizeof(double));
-    else if (type == CSPARSE_I32 && c->value_size == 0)
-        group(c, *spare, from, CSPARSE_I32, 0);
-    else
-        group(c, *spare, from, type, c->value_size);
-    *triplets = *spare;
-    triplets->count = from.count;
-    *spare = from;
-    return CSPARSE_OK;
+    const csparse_info *info = &c->info;
+    triplets->ascends =
+        ascends(batch_lines(triplets, info->layout), batch_indices(triplets, info->layout),
+                info->index_type, triplets->count);
+    return triplets->ascends ? CSPARSE_OK : bands_group(&c->bands, triplets, spare);
 }
 
 /* ---- Adding a batch ---- */
@@ -203,18 +121,20 @@ static bool continues_ascent(const collector *c, const batch *b)
 {
     const csparse_type type = c->info.index_type;
     return b->ascends &&
-           follows(index_at(lines_of(c, b), type, 0), index_at(indices_of(c, b), type, 0),
-                   c->last_line, c->last_index) &&
-           index_at(lines_of(c, b), type, b->count - 1) < FREE_LINES + LINES_PER_ENTRY * c->added;
+           follows(index_at(batch_lines(b, c->info.layout), type, 0),
+                   index_at(batch_indices(b, c->info.layout), type, 0), c->last_line,
+                   c->last_index) &&
+           index_at(batch_lines(b, c->info.layout), type, b->count - 1) <
+               FREE_LINES + LINES_PER_ENTRY * c->added;
 }
 
 static csparse_status add_ascending(collector *c, const batch *b)
 {
     const csparse_type type = c->info.index_type, offset_type = c->info.offset_type;
-    const void *lines = lines_of(c, b);
+    const void *lines = batch_lines(b, c->info.layout);
     const int64_t count = b->count, nnz = c->info.nnz;
     c->last_line = index_at(lines, type, count - 1);
-    c->last_index = index_at(indices_of(c, b), type, count - 1);
+    c->last_index = index_at(batch_indices(b, c->info.layout), type, count - 1);
     TRY(reserve_entries(c, c->backed));
     TRY(reserve_offsets(c, max_i64(c->last_line, min_i64(info_lines(&c->info), c->backed)) + 1));
     void *offsets = c->offsets.data;
@@ -223,58 +143,7 @@ static csparse_status add_ascending(collector *c, const batch *b)
         while (started <= index_at(lines, type, i))
             index_set(offsets, offset_type, started++, nnz + i);
     c->started = started;
-    return append_entries(c, indices_of(c, b), b->values, count);
-}
-
-SPECIALIZED void line_set(void *lines, size_t size, int64_t i, int64_t line)
-{
-    if (size == sizeof(uint16_t))
-        ((uint16_t *)lines)[i] = (uint16_t)line;
-    else
-        index_set(lines, size == sizeof(int32_t) ? CSPARSE_I32 : CSPARSE_I64, i, line);
-}
-
-/* Appends all of some triplets but their lines, and gives the place for those. */
-static csparse_status extend_band(collector *c, band *b, const void *indices, const void *values,
-                                  int64_t first, int64_t count, void **lines)
-{
-    const size_t index_bytes = (size_t)count * c->index_size;
-    const size_t line_bytes = (size_t)count * c->line_size;
-    if (!b->lines.data) {
-        /* Growing may copy. Blocks from a huge page up are resident from the first touch. */
-        const size_t share = (size_t)(c->backed / c->band_count) * 9 / 8;
-        TRY(byte_list_reserve(&b->lines, min_size(share * c->line_size, MIB)));
-        TRY(byte_list_reserve(&b->indices, min_size(share * c->index_size, MIB)));
-        TRY(byte_list_reserve(&b->values, min_size(share * c->value_size, MIB)));
-    }
-    TRY(byte_list_reserve(&b->lines, b->lines.size + line_bytes));
-    *lines = b->lines.data + b->lines.size;
-    b->lines.size += line_bytes;
-    TRY(byte_list_append(&b->indices, (const char *)indices + (size_t)first * c->index_size,
-                         index_bytes));
-    if (c->value_size == 0)
-        return CSPARSE_OK;
-    return byte_list_append(&b->values, (const char *)values + (size_t)first * c->value_size,
-                            (size_t)count * c->value_size);
-}
-
-static csparse_status add_to_bands(collector *c, const batch *b)
-{
-    const csparse_type type = c->info.index_type;
-    const void *lines = lines_of(c, b);
-    const int shift = c->shift;
-    const size_t line_size = c->line_size;
-    for (int64_t first = 0, end = 0; first < b->count; first = end) {
-        const int64_t number = index_at(lines, type, first) >> shift;
-        while (end < b->count && index_at(lines, type, end) >> shift == number)
-            end++;
-        void *to = NULL;
-        TRY(extend_band(c, &c->bands[number], indices_of(c, b), b->values, first, end - first,
-                        &to));
-        for (int64_t i = first; i < end; i++)
-            line_set(to, line_size, i - first, index_at(lines, type, i) - (number << shift));
-    }
-    return CSPARSE_OK;
+    return append_entries(c, batch_indices(b, c->info.layout), b->values, count);
 }
 
 /* Moves what was gathered in order into the bands. */
@@ -283,23 +152,18 @@ static csparse_status start_bands(collector *c)
     const csparse_type type = c->info.offset_type;
     int64_t first = 0;
     for (int64_t line = 0; line < c->started; line++) {
-        const int64_t number = line >> c->shift;
         const int64_t end =
             line + 1 < c->started ? index_at(c->offsets.data, type, line + 1) : c->info.nnz;
-        void *to = NULL;
-        TRY(extend_band(c, &c->bands[number], c->indices.data, c->values.data, first, end - first,
-                        &to));
-        for (int64_t i = 0; i < end - first; i++)
-            line_set(to, c->line_size, i, line - (number << c->shift));
+        TRY(bands_add_line(&c->bands, line, c->indices.data, c->values.data, first, end));
         first = end;
-        if ((line + 1) >> c->shift != number) {
-            drop_pages(&c->indices, (size_t)end * c->index_size);
-            drop_pages(&c->values, (size_t)end * c->value_size);
+        if ((line + 1) >> c->bands.shift != line >> c->bands.shift) {
+            byte_list_drop_pages(&c->indices, (size_t)end * c->index_size);
+            byte_list_drop_pages(&c->values, (size_t)end * c->value_size);
         }
     }
-    release(&c->offsets);
-    release(&c->indices);
-    release(&c->values);
+    byte_list_release(&c->offsets);
+    byte_list_release(&c->indices);
+    byte_list_release(&c->values);
     c->started = c->info.nnz = 0;
     c->banded = true;
     return CSPARSE_OK;
@@ -315,90 +179,37 @@ csparse_status collector_add(collector *c, const batch *triplets)
         return add_ascending(c, triplets);
     if (!c->banded)
         TRY(start_bands(c));
-    return add_to_bands(c, triplets);
+    return bands_add(&c->bands, triplets);
 }
 
 /* ---- Joining the bands ---- */
 
 typedef struct joining {
     collector *c;
-    csparse_info band_info; /* workers read this while the collector's own changes */
     bool count_repeats;
     int next_band, band_in_slot[MAX_BANDS];
 } joining;
-
-static csparse_status append_ones(byte_list *values, int64_t count)
-{
-    TRY(byte_list_reserve(values, values->size + (size_t)count * sizeof(double)));
-    double *ones = (double *)(values->data + values->size);
-    for (int64_t i = 0; i < count; i++)
-        ones[i] = 1;
-    values->size += (size_t)count * sizeof(double);
-    return CSPARSE_OK;
-}
 
 static csparse_status take_band(void *context, int slot, bool *filled)
 {
     joining *j = context;
     j->band_in_slot[slot] = j->next_band;
-    *filled = j->next_band++ < j->c->band_count;
+    *filled = j->next_band++ < j->c->bands.count;
     return CSPARSE_OK;
-}
-
-static csparse_status assemble_as(const collector *c, band *b, const csparse_info *info)
-{
-    const void *lines = b->lines.data;
-    void *widened = NULL;
-    if (c->line_size != c->index_size) {
-        widened = memory_new((size_t)info->nnz, c->index_size);
-        if (!widened)
-            return CSPARSE_OUT_OF_MEMORY;
-        const csparse_type type = info->index_type;
-        for (int64_t i = 0, count = info->nnz; i < count; i++)
-            index_set(widened, type, i, ((const uint16_t *)lines)[i]);
-        lines = widened;
-    }
-    const bool by_rows = info->layout == CSPARSE_CSR;
-    const csparse_status status =
-        assemble_host(&b->assembled, info, by_rows ? lines : b->indices.data,
-                      by_rows ? b->indices.data : lines, b->values.data, 1);
-    free(widened);
-    return status;
 }
 
 static csparse_status assemble_band(void *context, int slot, int worker)
 {
     (void)worker;
     const joining *j = context;
-    const int64_t number = j->band_in_slot[slot], first = number << j->c->shift;
-    band *b = &j->c->bands[number];
-    csparse_info info = j->band_info;
-    int64_t *lines = info.layout == CSPARSE_CSR ? &info.rows : &info.cols;
-    *lines -= first;
-    if (number + 1 < j->c->band_count)
-        *lines = (int64_t)1 << j->c->shift;
-    info.nnz = (int64_t)(b->lines.size / j->c->line_size);
-    const csparse_status status = assemble_as(j->c, b, &info);
-    if (status != CSPARSE_OK && first > 0)
-        return fail_within(status, "with %s counted from %" PRId64,
-                           info.layout == CSPARSE_CSR ? "rows" : "columns", first);
-    TRY(status);
-    if (j->count_repeats && b->assembled->nnz < info.nnz) {
-        csparse_destroy(b->assembled);
-        b->assembled = NULL;
-        info.value_type = CSPARSE_F64;
-        TRY(append_ones(&b->values, info.nnz));
-        TRY(assemble_as(j->c, b, &info));
-    }
-    release_triplets(b);
-    return CSPARSE_OK;
+    return bands_assemble(&j->c->bands, j->band_in_slot[slot], j->count_repeats);
 }
 
 static csparse_status append_band(void *context, int slot)
 {
     const joining *j = context;
     collector *c = j->c;
-    band *b = &c->bands[j->band_in_slot[slot]];
+    band *b = &c->bands.each[j->band_in_slot[slot]];
     const csparse_matrix *part = b->assembled;
     const int64_t lines = part->layout == CSPARSE_CSR ? part->rows : part->cols;
     for (int64_t i = 0; i < lines; i++)
@@ -421,11 +232,8 @@ static csparse_status append_band(void *context, int slot)
 
 static csparse_status join_bands(collector *c, bool count_repeats, int threads)
 {
-    joining j = {.c = c,
-                 .band_info = c->info,
-                 .count_repeats = count_repeats && c->info.value_type == CSPARSE_PATTERN};
-    j.band_info.settings = (csparse_settings){0};
-    threads = cpu_threads(threads, c->band_count);
+    joining j = {.c = c, .count_repeats = count_repeats};
+    threads = cpu_threads(threads, c->bands.count);
     const int slots = (int)min_i64(2 * threads, MAX_BANDS);
     return pipeline_run(&(pipeline){take_band, assemble_band, append_band, &j, slots, threads});
 }
@@ -434,7 +242,7 @@ csparse_status collector_finish(csparse_matrix **out, collector *c, csparse_type
                                 bool count_repeats, int threads)
 {
     const int64_t lines = info_lines(&c->info);
-    c->info.value_type = value_type;
+    c->info.value_type = c->bands.info.value_type = value_type;
     TRY(reserve_offsets(c, lines + 1));
     TRY(reserve_entries(c, c->added));
     if (c->banded)

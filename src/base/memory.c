@@ -58,6 +58,20 @@ csparse_status byte_list_reserve(byte_list *list, size_t capacity)
     return CSPARSE_OK;
 }
 
+void byte_list_drop_pages(const byte_list *list, size_t size)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), skip = -(uintptr_t)list->data % page;
+    if (size >= skip + 4 * page)
+        (void)madvise(list->data + skip, (size - skip) / page * page, MADV_DONTNEED);
+}
+
+void byte_list_release(byte_list *list)
+{
+    byte_list_drop_pages(list, list->size);
+    free(list->data);
+    *list = (byte_list){0};
+}
+
 int64_t memory_total(void)
 {
     static _Atomic int64_t known; /* asking takes as long as loading a small matrix */

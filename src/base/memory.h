@@ -41,6 +41,12 @@ static inline csparse_status byte_list_append(byte_list *list, const void *bytes
     return CSPARSE_OK;
 }
 
+/* Gives the system the whole pages of the first `size` bytes, whose content is lost. */
+void byte_list_drop_pages(const byte_list *list, size_t size);
+
+/* Frees and empties the list. free() alone may keep the pages, where they would add to the peak. */
+void byte_list_release(byte_list *list);
+
 /* The machine's physical memory in bytes. */
 int64_t memory_total(void);
 
