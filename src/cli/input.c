@@ -13,6 +13,7 @@
 
 enum {
     FIRST_BYTE_OF_CSP = 0x92,
+    FIRST_LOOK_BYTES = 1 << 20,
     NAMES_SHOWN = 20
 };
 
@@ -32,18 +33,72 @@ static bool may_be_csp(int fd)
     return got != 0 && byte == FIRST_BYTE_OF_CSP;
 }
 
-static bool copy_to_end(int to, int from)
+/* Goes on until *copied is at least `enough`, or the stream ends. */
+static bool copy_stream(int to, int from, int64_t *copied, int64_t enough)
 {
     char bytes[1 << 16];
-    for (;;) {
+    while (*copied < enough) {
         const ssize_t got = read(from, bytes, sizeof bytes);
         if (got < 0 && errno == EAGAIN && poll(&(struct pollfd){from, POLLIN, 0}, 1, -1) > 0)
             continue;
         if (got <= 0)
             return got == 0;
-        if (write(to, bytes, (size_t)got) != got)
-            return false;
+        for (ssize_t done = 0, put; done < got; done += put)
+            if ((put = write(to, bytes + done, (size_t)(got - done))) < 0)
+                return false;
+        *copied += got;
     }
+    return true;
+}
+
+static outcome cannot_read(const input *in)
+{
+    complain("%s: cannot read it: %s", in->shown, strerror(errno));
+    return OUTCOME_TROUBLE;
+}
+
+/* The library's own bound on a stream that it holds in memory. */
+static int64_t most_to_copy(int64_t max_bytes)
+{
+    const int64_t half = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2;
+    return max_bytes > 0 && max_bytes < half / 4 ? 4 * max_bytes + FIRST_LOOK_BYTES : half;
+}
+
+/* The library opens the first form anew, and takes the second as the descriptor itself. */
+static void read_through_fd(input *in, bool anew)
+{
+    (void)snprintf(in->fd_path, sizeof in->fd_path, anew ? "/proc/self/fd/%d" : "/dev/fd/%d",
+                   in->fd);
+    in->path = in->fd_path;
+}
+
+/* Copies a stream into memory, for the library to read from there. */
+static outcome hold_stream(input *in, int stream)
+{
+    int64_t copied = 0;
+    in->fd = memfd_create("csparse", MFD_CLOEXEC);
+    if (in->fd < 0 || !copy_stream(in->fd, stream, &copied, FIRST_LOOK_BYTES))
+        return cannot_read(in);
+    read_through_fd(in, true);
+    if (copied < FIRST_LOOK_BYTES)
+        return OUTCOME_FINE;
+
+    /* What is no matrix at all is refused before it fills the memory. */
+    csparse_contents *start;
+    const csparse_status status = csparse_list(&start, in->path, &in->reading);
+    csparse_free(start);
+    if (status == CSPARSE_WRONG_FORMAT || status == CSPARSE_OVER_LIMIT)
+        return input_report(in, status);
+
+    const int64_t most = most_to_copy(in->reading.max_bytes);
+    if (!copy_stream(in->fd, stream, &copied, most + 1))
+        return cannot_read(in);
+    if (copied <= most)
+        return OUTCOME_FINE;
+    complain("%s: a stream is copied into memory, and this one is past the limit of %" PRId64
+             " bytes (4 times max_bytes, or half the memory); use a file",
+             in->shown, most);
+    return OUTCOME_BAD_DATA;
 }
 
 /* Whether opening the descriptor's path in /proc gives the bytes that reading it would. */
@@ -56,26 +111,30 @@ static bool can_reopen(input *in)
 }
 
 /* Sets *again to whether in->path can be read more than once. */
-static bool open_stream(input *in, bool standard, input_use use, bool *again)
+static outcome open_stream(input *in, bool standard, input_use use, bool *again)
 {
     in->fd = standard ? dup(STDIN_FILENO) : open(in->shown, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     if (in->fd < 0)
-        return false;
+        return cannot_read(in);
     const bool reopens = can_reopen(in);
     *again = reopens || use == INPUT_LISTED || may_be_csp(in->fd);
-    if (*again && !reopens) {
-        const int stream = in->fd;
-        in->fd = memfd_create("csparse", MFD_CLOEXEC);
-        const bool copied = in->fd >= 0 && copy_to_end(in->fd, stream);
-        close(stream);
-        if (!copied)
-            return false;
+    if (reopens || !*again) {
+        read_through_fd(in, reopens);
+        return OUTCOME_FINE;
     }
-    /* The library opens the first form anew, and takes the second as the descriptor itself. */
-    (void)snprintf(in->fd_path, sizeof in->fd_path, *again ? "/proc/self/fd/%d" : "/dev/fd/%d",
-                   in->fd);
-    in->path = in->fd_path;
-    return true;
+    const int stream = in->fd;
+    const outcome result = hold_stream(in, stream);
+    close(stream);
+    return result;
+}
+
+/* So that every call reads the same file, even if a save replaces it meanwhile. A path that does
+ * not open is left for the library to report. */
+static void pin_file(input *in)
+{
+    in->fd = open(in->shown, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+    if (in->fd >= 0 && can_reopen(in))
+        read_through_fd(in, true);
 }
 
 outcome input_open(input *out, const char *operand, const csparse_read_options *reading,
@@ -90,13 +149,14 @@ outcome input_open(input *out, const char *operand, const csparse_read_options *
         (stat(path, &about) == 0 && (S_ISFIFO(about.st_mode) || S_ISCHR(about.st_mode)));
     input_progress(path, 0);
     bool again = true;
-    if (stream && use != INPUT_LISTED_ONLY && !open_stream(out, standard, use, &again)) {
-        complain("%s: cannot read it: %s", path, strerror(errno));
-        return OUTCOME_TROUBLE;
-    }
-    if (!again)
-        return OUTCOME_FINE;
-    const outcome result = input_report(out, csparse_list(&out->listed, out->path, reading));
+    outcome result = OUTCOME_FINE;
+    if (!stream)
+        pin_file(out);
+    else if (use != INPUT_LISTED_ONLY)
+        result = open_stream(out, standard, use, &again);
+    if (result != OUTCOME_FINE || !again)
+        return result;
+    result = input_report(out, csparse_list(&out->listed, out->path, reading));
     if (out->listed && out->listed->format == CSPARSE_FORMAT_CSP)
         out->contents = out->listed;
     return result;

@@ -12,6 +12,7 @@ enum {
 
 typedef struct walk {
     const input *in;
+    csparse_info listed;
     line_visitor visit;
     void *context;
 } walk;
@@ -33,6 +34,14 @@ static outcome visit_part(const walk *w, csparse_matrix *part, int64_t first)
 {
     const csparse_info info = csparse_get_info(part);
     const csparse_arrays arrays = csparse_get_arrays(part);
+    const bool by_rows = info.layout == CSPARSE_CSR;
+    /* Visitors have sized their tables by the listing. */
+    if (info.rows > w->listed.rows - (by_rows ? first : 0) ||
+        info.cols > w->listed.cols - (by_rows ? 0 : first)) {
+        csparse_destroy(part);
+        complain("%s: it changed while it was being read", w->in->shown);
+        return OUTCOME_TROUBLE;
+    }
     bool fine = true;
     for (int64_t line = 0; line < lines_of(info) && fine; line++)
         fine = w->visit(w->context, info.layout, first + line, open_line(&arrays, line));
@@ -50,7 +59,7 @@ static outcome visit_in_parts(const walk *w, const csparse_entry *entry,
         info.value_type = CSPARSE_PATTERN;
     const double whole = array_bytes(info) * (general ? 1 : 2);
     const double wanted = general ? PART_BYTES : fmax(SCANNED_PART_BYTES, whole / SCANNED_PARTS);
-    const int64_t lines = lines_of(info);
+    const int64_t lines = lines_of(info), limit = options.max_bytes;
     int64_t step = whole <= wanted ? lines : (int64_t)((double)lines * (wanted / whole)) + 1;
     progress_reading(w->in->shown, general ? entry->offsets->bytes + entry->indices->bytes : 0);
     options.name = entry->name;
@@ -58,6 +67,8 @@ static outcome visit_in_parts(const walk *w, const csparse_entry *entry,
     for (int64_t first = 0; first < lines && result == OUTCOME_FINE;) {
         step = step < lines - first ? step : lines - first;
         options.max_bytes = step > 1 ? (int64_t)fmin(2 * wanted, 0x1p62) : 0;
+        if (limit > 0 && (step == 1 || limit < options.max_bytes))
+            options.max_bytes = limit;
         csparse_matrix *part;
         const csparse_status status =
             (info.layout == CSPARSE_CSC ? csparse_load_cols : csparse_load_rows)(
@@ -80,8 +91,7 @@ static outcome visit_in_parts(const walk *w, const csparse_entry *entry,
 static outcome visit_whole(const walk *w, const csparse_entry *entry, csparse_read_options options)
 {
     /* A tall and nearly empty matrix has too many rows for an offset each. */
-    const csparse_info info = input_info(w->in, entry);
-    if (info.rows > info.cols && info.rows > info.nnz)
+    if (w->listed.rows > w->listed.cols && w->listed.rows > w->listed.nnz)
         options.layout = CSPARSE_CSC;
     csparse_matrix *matrix;
     outcome result = input_load(&matrix, w->in, entry, options, (row_range){0});
@@ -96,9 +106,14 @@ static outcome visit_whole(const walk *w, const csparse_entry *entry, csparse_re
 outcome visit_pattern(const input *in, const csparse_entry *entry, line_visitor visit,
                       void *context)
 {
-    const walk w = {in, visit, context};
+    const walk w = {in, input_info(in, entry), visit, context};
     csparse_read_options options = in->reading;
     options.value_type = CSPARSE_PATTERN;
-    const bool has_parts = entry && entry->kind == CSPARSE_ENTRY_MATRIX && is_reachable(in, entry);
+    /* Parts must not get round max_bytes, so a pattern past it is left for a load to refuse. */
+    csparse_info pattern = w.listed;
+    pattern.value_type = CSPARSE_PATTERN;
+    const bool admitted = !options.max_bytes || array_bytes(pattern) <= (double)options.max_bytes;
+    const bool has_parts =
+        admitted && entry && entry->kind == CSPARSE_ENTRY_MATRIX && is_reachable(in, entry);
     return has_parts ? visit_in_parts(&w, entry, options) : visit_whole(&w, entry, options);
 }

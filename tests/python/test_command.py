@@ -220,7 +220,7 @@ def test_a_failed_write_is_an_error(line):
 
 
 def test_names_stay_text(command):
-    name = os.fsdecode('é"\\\n\x1b[2J\x9b\u202e'.encode() + b"\xff\xed\xa0\x80\xc0")
+    name = os.fsdecode('é"\\\n\x1b[2J\x9b\u202e\u200f\u061c'.encode() + b"\xff\xed\xa0\x80\xc0")
     outputs = [command("verify", name, status=2).stderr, command(name, status=2).stderr]
     write(name, EXAMPLE)
     outputs += [command("verify", name).stdout, command("info", name).stdout]

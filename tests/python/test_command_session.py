@@ -1,6 +1,7 @@
 """The `csparse` command while it runs: its progress line, and signals."""
 
 import contextlib
+import ctypes
 import fcntl
 import os
 import pty
@@ -11,6 +12,7 @@ import subprocess
 import binding
 import pytest
 from commands import EXAMPLE, read, text_of, write
+from support import random_matrix
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 
@@ -63,6 +65,26 @@ def test_progress_shows_on_a_terminal_and_is_erased(monkeypatch, rest, status, a
     assert (erased, last.startswith(after), b"reading" in last) == (ERASE, True, False)
     os.close(screen)
     os.close(terminal)
+
+
+def save_pair(nnz):
+    file, matrix = ctypes.c_void_p(), binding.from_scipy(random_matrix((100, 100), nnz))
+    binding.call("writer_open", ctypes.byref(file), b"a.csp", binding.labelled("", {}, no_fsync=1))
+    for name in "AB":
+        binding.call("writer_add", file, matrix, binding.labelled(name, {}))
+    binding.call("writer_commit", file)
+    binding.library().csparse_writer_destroy(file)
+
+
+def test_a_file_that_is_replaced_meanwhile_is_read_as_it_was(command):
+    """The first entry overfills the pipe, so the command waits before it loads the second."""
+    save_pair(300_000)
+    expected = command("convert", "a.csp", "-").stdout
+    with started("csparse", "convert", "a.csp", "-", stdout=subprocess.PIPE) as process:
+        start = process.stdout.read(4096)
+        save_pair(5)
+        same = start + process.stdout.read() == expected
+        assert (same, process.wait(60)) == (True, 0)
 
 
 def convert_until_created(number, *launcher, **options):

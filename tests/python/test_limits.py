@@ -150,3 +150,38 @@ def test_a_refusal_needs_little_memory_and_time(command, tmp_path, case):
 @pytest.mark.parametrize("text", ["", "bytes=1", "max_bytes", "max_bytes=-1", "max_bytes=1,"])
 def test_malformed_limits_are_wrong_usage(command, text):
     assert b"such as max_bytes=" in command("verify", "a", f"--limits={text}", status=2).stderr
+
+
+@pytest.mark.parametrize("ending", ["csp", "mtx"])
+@pytest.mark.parametrize("name", ["info", "spy"])
+def test_max_bytes_holds_for_a_pattern(command, tmp_path, name, ending):
+    path = tmp_path / f"a.{ending}"
+    binding.from_scipy(scipy.sparse.eye_array(100, format="csr")).save(path, no_fsync=1)
+    command(name, path, "--limits=max_bytes=2004")
+    assert b"(max_bytes)" in command(name, path, "--limits=max_bytes=803", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("start", "filler", "limit", "words"),
+    [
+        (BANNER, b"%\n", 1000, b"(4 times max_bytes"),
+        (b"BZh91AY&SY", b"\n", 0, b"bzip2"),
+        (b"", b"\0", 0, b"line 1"),
+    ],
+    ids=["comments", "bzip2", "zeros"],
+)
+def test_the_command_stops_copying_a_pipe(command, start, filler, limit, words):
+    def cap():  # the copy is a file in memory
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2 * MIB, 2 * MIB))
+
+    line, data = ("info", "-", f"--limits=max_bytes={limit}"), start + filler * 3 * MIB
+    assert words in command(*line, input=data, preexec_fn=cap, status=1).stderr
+
+
+@pytest.mark.parametrize("form", ["csp", "mtx.gz", "npz", "petsc"])
+def test_the_command_copies_all_of_a_long_pipe(command, tmp_path, form):
+    matrix = scipy.sparse.random_array((500, 500), density=0.7, format="csr", rng=1)
+    binding.from_scipy(matrix).save(tmp_path / f"a.{form}", no_fsync=1)
+    data = (tmp_path / f"a.{form}").read_bytes()
+    assert len(data) > 1.1 * MIB
+    assert b"500 x 500, 175000 entries" in command("spy", "-", input=data).stdout
