@@ -1,5 +1,6 @@
 #include "serialize/formats/zip_link.h"
 
+#include <errno.h>
 #include <zlib.h>
 
 csparse_status zip_link_open(zip_t **out, const zip_link *link, zip_source_callback serve,
@@ -7,6 +8,7 @@ csparse_status zip_link_open(zip_t **out, const zip_link *link, zip_source_callb
 {
     zip_error_t error;
     zip_error_init(&error);
+    errno = 0; /* for zip_link_explain */
     zip_source_t *bytes = zip_source_function_create(serve, context, &error);
     *out = bytes ? zip_open_from_source(bytes, flags, &error) : NULL;
     const csparse_status status = *out ? CSPARSE_OK : zip_link_fail(link, &error);
@@ -58,7 +60,8 @@ csparse_status zip_link_explain(const zip_link *link, zip_error_t *error)
     const int code = zip_error_code_zip(error);
     if (link->status != CSPARSE_OK)
         return link->status;
-    if (code == ZIP_ER_MEMORY ||
+    /* Out of memory, libzip may also set no error, or give up its search for the directory. */
+    if (code == ZIP_ER_MEMORY || ((code == ZIP_ER_OK || code == ZIP_ER_NOZIP) && errno == ENOMEM) ||
         (code == ZIP_ER_ZLIB && zip_error_code_system(error) == Z_MEM_ERROR))
         return fail(CSPARSE_OUT_OF_MEMORY, "libzip cannot allocate its state");
     if (code == ZIP_ER_NOZIP)

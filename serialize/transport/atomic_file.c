@@ -16,6 +16,17 @@ enum {
     NAME_TRIES = 100
 };
 
+/* On network and FUSE file systems, a signal can interrupt an open or a sync. */
+static int open_at(int folder, const char *name, int flags, mode_t mode)
+{
+    return (int)TEMP_FAILURE_RETRY(openat(folder, name, flags | O_CLOEXEC, mode));
+}
+
+static bool synced(int fd)
+{
+    return TEMP_FAILURE_RETRY(fsync(fd)) == 0;
+}
+
 /* Opens the folder of `path`, which counts from file->folder, and keeps the last name. */
 static csparse_status step_to(atomic_file *file, char *path)
 {
@@ -26,7 +37,7 @@ static csparse_status step_to(atomic_file *file, char *path)
     memcpy(file->name, name, strlen(name) + 1);
     if (slash)
         slash[1] = '\0';
-    const int folder = openat(file->folder, slash ? path : ".", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    const int folder = open_at(file->folder, slash ? path : ".", O_PATH | O_DIRECTORY, 0);
     if (folder < 0)
         return fail_errno(errno, "cannot open its folder");
     if (file->folder >= 0)
@@ -69,8 +80,7 @@ static csparse_status take_temporary_name(atomic_file *file, mode_t mode)
             if (linkat(AT_FDCWD, open_file, file->folder, file->temporary, AT_SYMLINK_FOLLOW) == 0)
                 return CSPARSE_OK;
         } else {
-            file->fd =
-                openat(file->folder, file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+            file->fd = open_at(file->folder, file->temporary, O_RDWR | O_CREAT | O_EXCL, mode);
             if (file->fd >= 0)
                 return CSPARSE_OK;
         }
@@ -85,6 +95,8 @@ static csparse_status create(atomic_file *file)
 {
     struct stat old;
     const bool replaces = fstatat(file->folder, file->name, &old, 0) == 0;
+    if (!replaces && errno != ENOENT) /* or a private file could come back with the default mode */
+        return fail_errno(errno, "cannot create");
     /* rename asks only the folder's leave, but a write-protected file is meant to stay. */
     if (replaces && faccessat(file->folder, file->name, W_OK, AT_EACCESS) != 0 && errno == EACCES)
         return fail_errno(errno, "cannot replace");
@@ -92,7 +104,7 @@ static csparse_status create(atomic_file *file)
 
     /* A file with no name leaves nothing behind, even after SIGKILL. Naming it needs /proc. */
     if (access("/proc/self/fd", X_OK) == 0)
-        file->fd = openat(file->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+        file->fd = open_at(file->folder, ".", O_TMPFILE | O_WRONLY, mode);
     if (file->fd < 0)
         TRY(take_temporary_name(file, mode));
     if (!replaces)
@@ -118,7 +130,7 @@ csparse_status atomic_file_open(atomic_file *file, const char *path, bool durabl
 
 csparse_status atomic_file_scratch(int *fd, const atomic_file *file)
 {
-    atomic_file scratch = {.fd = openat(file->folder, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600),
+    atomic_file scratch = {.fd = open_at(file->folder, ".", O_TMPFILE | O_RDWR, 0600),
                            .folder = file->folder};
     if (scratch.fd < 0) {
         TRY(take_temporary_name(&scratch, 0600));
@@ -131,8 +143,8 @@ csparse_status atomic_file_scratch(int *fd, const atomic_file *file)
 /* Some folders can be written but not read, and some file systems cannot sync one. */
 static csparse_status sync_folder(const atomic_file *file)
 {
-    const int fd = openat(file->folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    const int error = fd < 0 || fsync(fd) != 0 ? errno : 0;
+    const int fd = open_at(file->folder, ".", O_RDONLY | O_DIRECTORY, 0);
+    const int error = fd < 0 || !synced(fd) ? errno : 0;
     if (fd >= 0)
         close(fd);
     if (error == 0 || error == EACCES || error == EINVAL)
@@ -147,7 +159,7 @@ csparse_status atomic_file_reveal(atomic_file *file)
 
 static csparse_status sync_file(const atomic_file *file)
 {
-    return !file->durable || fsync(file->fd) == 0 ? CSPARSE_OK : fail_errno(errno, "cannot sync");
+    return !file->durable || synced(file->fd) ? CSPARSE_OK : fail_errno(errno, "cannot sync");
 }
 
 static csparse_status finish_writing(atomic_file *file)
@@ -201,7 +213,7 @@ csparse_status atomic_file_join(atomic_file *file, const char *path, const atomi
     if (status == CSPARSE_OK && strcmp(file->name, opened->name) != 0)
         status = fail(CSPARSE_BAD_ARGUMENT, "its own path, %s, names another file", path);
     if (status == CSPARSE_OK &&
-        (file->fd = openat(file->folder, file->temporary, O_WRONLY | O_NOFOLLOW | O_CLOEXEC)) < 0)
+        (file->fd = open_at(file->folder, file->temporary, O_WRONLY | O_NOFOLLOW, 0)) < 0)
         status = fail_errno(errno, "cannot open the new file; do all see the same folder?");
     return status == CSPARSE_OK ? status : atomic_file_leave(file, status);
 }

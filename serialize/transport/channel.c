@@ -19,10 +19,13 @@ csparse_status channel_init(channel *out, int fd, int64_t timeout_ms)
     struct stat about;
     *out = (channel){.fd = fd, .timeout_ms = timeout_ms};
     if (fstat(fd, &about) != 0)
-        return fail(CSPARSE_BAD_ARGUMENT, "descriptor %d is not open", fd);
+        return errno == EBADF ? fail(CSPARSE_BAD_ARGUMENT, "descriptor %d is not open", fd)
+                              : fail_errno(errno, "cannot inspect descriptor %d", fd);
     out->is_socket = S_ISSOCK(about.st_mode);
     out->is_file = S_ISREG(about.st_mode) || S_ISBLK(about.st_mode);
     const int flags = out->is_file ? 0 : fcntl(fd, F_GETFL);
+    if (flags < 0)
+        return fail_errno(errno, "cannot inspect descriptor %d", fd);
     out->is_blocking = !(flags & O_NONBLOCK);
     out->must_poll = timeout_ms > 0 && out->is_blocking && !out->is_socket && !out->is_file;
     int type = SOCK_STREAM;

@@ -1,5 +1,6 @@
 #include "serialize/transport/rights.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -19,6 +20,8 @@ csparse_status rights_check_socket(int socket)
     int domain;
     socklen_t size = sizeof domain;
     const bool is_socket = getsockopt(socket, SOL_SOCKET, SO_DOMAIN, &domain, &size) == 0;
+    if (!is_socket && errno != ENOTSOCK && errno != EBADF)
+        return fail_errno(errno, "cannot inspect descriptor %d", socket);
     if (is_socket && domain == AF_UNIX)
         return CSPARSE_OK;
     return fail(CSPARSE_BAD_ARGUMENT,

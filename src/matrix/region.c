@@ -52,8 +52,10 @@ static csparse_status check_sealed(int fd, size_t bytes)
     const int needed = F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW, seals = fcntl(fd, F_GET_SEALS);
     struct statfs system;
     struct stat about;
-    if (seals < 0 || fstatfs(fd, &system) != 0 || system.f_type != TMPFS_MAGIC ||
-        fstat(fd, &about) != 0)
+    const bool sealable = seals >= 0 || (errno != EINVAL && errno != EBADF); /* EBADF: O_PATH */
+    if (sealable && (seals < 0 || fstatfs(fd, &system) != 0 || fstat(fd, &about) != 0))
+        return fail_errno(errno, "cannot inspect the shared memory");
+    if (!sealable || system.f_type != TMPFS_MAGIC)
         return fail(CSPARSE_CORRUPT, "the passed descriptor is not a memfd of ordinary pages");
     if ((seals & needed) != needed)
         return fail(CSPARSE_CORRUPT, "the passed memory is not sealed against %s",
