@@ -15,10 +15,27 @@ endif()
 add_executable(csparse_tests ${test_sources})
 target_link_libraries(csparse_tests PRIVATE csparse_objects PkgConfig::CRITERION)
 set_target_properties(csparse_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-# serialize/exhaustion.c refuses these calls in turn.
-foreach(name malloc calloc realloc posix_memalign pthread_create)
-  target_link_options(csparse_tests PRIVATE LINKER:--wrap=${name})
-endforeach()
+# The files of faults/ count these calls, and refuse them in turn.
+set(wrapped access close faccessat fchmod fchown fcntl fgets fopen fstat fstatat fstatfs fsync
+    getsockopt linkat lseek madvise memfd_create mmap mprotect munmap open openat poll
+    posix_memalign pread pthread_create pthread_join read readlinkat recv recvmsg renameat
+    sched_getaffinity send sendmsg stat unlinkat write)
+if(CSPARSE_SANITIZE)
+  list(APPEND wrapped malloc calloc realloc free)
+  set_source_files_properties(faults/memory.c PROPERTIES COMPILE_DEFINITIONS SANITIZED)
+endif()
+if(CSPARSE_HAS_CUDA)
+  list(APPEND wrapped cudaMalloc cudaFree cudaHostRegister cudaHostUnregister
+       cudaStreamCreateWithFlags cudaStreamDestroy cudaEventCreate cudaEventCreateWithFlags
+       cudaEventDestroy cudaGetDriverEntryPointByVersion cusparseCreate cusparseDestroy
+       cusparseCreateMatDescr cusparseDestroyMatDescr cusparseCreateCsr cusparseCreateCsc
+       cusparseDestroySpMat cusparseCreateDnVec cusparseDestroyDnVec cusparseCreateDnMat
+       cusparseDestroyDnMat cusparseSpGEMM_createDescr cusparseSpGEMM_destroyDescr
+       cusparseSpSV_createDescr cusparseSpSV_destroyDescr cusparseSpSM_createDescr
+       cusparseSpSM_destroyDescr _ZnwmRKSt9nothrow_t _ZdlPvm)
+endif()
+list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+target_link_options(csparse_tests PRIVATE ${wrapped})
 add_test(NAME criterion COMMAND csparse_tests)
 set_source_files_properties(fuzz/replay.c PROPERTIES
                             COMPILE_DEFINITIONS SOURCE_ROOT="${PROJECT_SOURCE_DIR}")

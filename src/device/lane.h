@@ -24,6 +24,9 @@ csparse_status lane_acquire(lane **out, int device);
  * CSPARSE_OK. NULL is allowed. */
 csparse_status lane_release(lane *held, csparse_status status);
 
+/* Frees the kept lanes of the current device, so that tests can count what else is left. */
+void lane_free_idle(int device);
+
 /* Moves on to the next slot, once the bus is done with it. */
 csparse_status lane_next_slot(lane *held, void **slot);
 

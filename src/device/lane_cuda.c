@@ -123,6 +123,12 @@ csparse_status lane_release(lane *held, csparse_status status)
     return status != CSPARSE_OK ? status : check_cuda(result, "finish a staged copy");
 }
 
+void lane_free_idle(int device)
+{
+    for (lane *old; (old = take_idle(device));)
+        lane_destroy(old);
+}
+
 csparse_status lane_next_slot(lane *held, void **slot)
 {
     held->slot = (held->slot + 1) % LANE_SLOTS;

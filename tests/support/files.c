@@ -51,15 +51,20 @@ const char *temp_path(const char *name)
     return join(temp_folder, name);
 }
 
-int count_temp_files(void)
+int count_names(const char *path)
 {
-    DIR *folder = opendir(temp_path(""));
+    DIR *folder = opendir(path);
     assert_true(folder);
     int count = 0;
     while (readdir(folder))
         count++;
     closedir(folder);
     return count - 2; /* . and .. */
+}
+
+int count_temp_files(void)
+{
+    return count_names(temp_path(""));
 }
 
 const char *data_path(const char *name)

@@ -10,6 +10,9 @@
 const char *temp_path(const char *name);
 int count_temp_files(void);
 
+/* The entries of a folder, such as /proc/self/fd. */
+int count_names(const char *path);
+
 /* A path under CSPARSE_TEST_DATA. Skips the test, saying why, when that is not set. */
 const char *data_path(const char *name);
 

@@ -1,7 +1,6 @@
 /* What a process holds is the same after ten thousand round trips as before them. */
 #include "tests/threads/uses.h"
 
-#include <dirent.h>
 #include <malloc.h>
 
 TEST_SUITE(endurance);
@@ -11,17 +10,6 @@ enum {
     ROUND_TRIPS = 10000,
     WARM_UP = 40 * USE_COUNT /* for the caches of malloc, CUDA and the library */
 };
-
-static int count_names(const char *folder)
-{
-    DIR *list = opendir(folder);
-    assert_true(list != NULL);
-    int count = 0;
-    while (readdir(list))
-        count++;
-    closedir(list);
-    return count;
-}
 
 static int count_shared_mappings(void)
 {
