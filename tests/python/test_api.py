@@ -71,6 +71,7 @@ def test_every_call_is_documented_exported_and_tested(header):
         for _, name, _ in re.findall(CALL, paragraph, re.MULTILINE):
             assert paragraph.startswith("/*"), f"{name} has no comment"
             assert name in frozen("symbols.txt")
+            assert f"`{name.removeprefix('csparse_')}`" in (ROOT / "docs" / "api.md").read_text()
             assert re.search(rf'\b{name}\b|"{name.removeprefix("csparse_")}"', tests), name
 
 
