@@ -1,4 +1,5 @@
 /* What a process holds is the same after ten thousand round trips as before them. */
+#include "tests/faults/inject.h"
 #include "tests/threads/uses.h"
 
 #include <malloc.h>
@@ -8,18 +9,9 @@ TEST_SUITE(gpu_endurance);
 
 enum {
     ROUND_TRIPS = 10000,
+    SMALLEST_BLOCK = 32,     /* of the heap */
     WARM_UP = 40 * USE_COUNT /* for the caches of malloc, CUDA and the library */
 };
-
-static int count_shared_mappings(void)
-{
-    const blob maps = read_file("/proc/self/maps");
-    int count = 0;
-    for (const char *at = (char *)maps.data; (at = strstr(at, "(deleted)")); at++)
-        count++;
-    free(maps.data);
-    return count;
-}
 
 static int64_t heap_in_use(void)
 {
@@ -41,14 +33,21 @@ static void check_endurance(csparse_place place)
 {
     subject s = subject_new(4, CSPARSE_SYMMETRIC, place);
     run_round_trips(&s, WARM_UP, 1);
-    const int fds = count_names("/proc/self/fd"), mappings = count_shared_mappings();
+    const int fds = count_names("/proc/self/fd");
     const int64_t heap = heap_in_use();
+    choose_allocators(false);
+    set_idle_lanes(0);
+    watch_begin((fault){0}, 0);
     run_round_trips(&s, ROUND_TRIPS, place.memory == CSPARSE_HOST ? 1 : 9);
+    set_idle_lanes(0);
+    const leak left = watch_end(); /* of memory in either place, mappings and descriptors */
+    set_case("the first came from %s", left.origin);
+    assert_equal(left.count, 0);
+    /* That misses our dependencies' memory. CUDA's grows as it pleases. */
     set_case("the heap grew by %" PRId64 " bytes", heap_in_use() - heap);
-    /* A descriptor is a block of the heap, and the smallest block takes 32 bytes. */
-    assert_true(heap_in_use() - heap < ROUND_TRIPS / USE_COUNT * 32);
+    assert_true(place.memory == CSPARSE_CUDA ||
+                heap_in_use() - heap < ROUND_TRIPS / USE_COUNT * SMALLEST_BLOCK);
     assert_equal(count_names("/proc/self/fd"), fds);
-    assert_equal(count_shared_mappings(), mappings);
     assert_equal(count_temp_files(), 0);
     subject_free(&s);
 }
