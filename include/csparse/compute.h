@@ -55,7 +55,7 @@ typedef struct csparse_plan_options {
     int32_t reproducible; /* a product gives the same bits in every run and every process, for one
                              build and one kind of processor, whatever the thread count */
     int32_t save_memory;  /* keep no copy of the matrix that serves only speed */
-    int64_t threads;      /* on the host; default: as for loading */
+    int64_t threads;      /* on the host; default: as in csparse_read_options */
 } csparse_plan_options;
 
 #define CSPARSE_PLAN_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_plan_options)

@@ -42,7 +42,7 @@ typedef struct csparse_contents {
 
 /* Lists a file; one csparse_free(*out) releases all of the result. Of .csp it checks every record
  * but not the arrays, which it skips in a file and reads past in a stream, up to the end of one
- * message. Of another format it reads the header alone. The options that count are format,
+ * message. Of another format it reads what csparse_peek does. The options that count are format,
  * petsc_scalar, timeout_ms and the limits, and the errors are those of csparse_load. */
 CSPARSE_API csparse_status csparse_list(csparse_contents **out, const char *path,
                                         const csparse_read_options *options);

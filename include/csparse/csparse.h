@@ -16,10 +16,14 @@
  *     after the work already queued on it, and is finished on return unless the call says that it
  *     only enqueues. No call changes the current device. Work on host data alone waits for a stream
  *     that is not NULL, and otherwise never touches CUDA.
+ *   - Options. Start from the struct's _INIT macro, or pass NULL for the defaults. Later versions
+ *     append fields; setting one that the running library lacks is CSPARSE_UNSUPPORTED. The other
+ *     structs that a caller fills or gets by value never change.
  *   - Threads. A const matrix may be shared between threads. Callbacks run on the calling thread.
  *   - The library needs no set-up call, never prints or exits, and installs no signal handler.
  *
- * This header needs no CUDA header. <csparse/cuda.h> adds the cuSPARSE descriptors. */
+ * This header needs no CUDA or MPI header. <csparse/cuda.h> adds the cuSPARSE descriptors, and
+ * <csparse/mpi.h> the calls across ranks. */
 #ifndef CSPARSE_CSPARSE_H
 #define CSPARSE_CSPARSE_H
 

@@ -19,13 +19,15 @@ extern "C" {
 typedef struct csparse_writer csparse_writer;
 
 /* Starts a file that will replace `path` as csparse_save does. The options that count here are
- * no_fsync and timeout_ms; the others belong to each entry. The caller destroys *out. */
+ * no_fsync and timeout_ms. Entries inherit nothing: give each its own compression, label, threads
+ * and stream. A format or an extension that names another format than .csp is CSPARSE_BAD_ARGUMENT.
+ * The caller destroys *out. */
 CSPARSE_API csparse_status csparse_writer_open(csparse_writer **out, const char *path,
                                                const csparse_write_options *options);
 
 /* Add a matrix (or its values only) or a dense array, from either place, after the work on
  * options->stream. No two entries may have the same name, and only the first of each kind may
- * have none. */
+ * have none. values_only plays no part for a dense array. */
 CSPARSE_API csparse_status csparse_writer_add(csparse_writer *file, const csparse_matrix *matrix,
                                               const csparse_write_options *options);
 CSPARSE_API csparse_status csparse_writer_add_dense(csparse_writer *file, csparse_dense dense,
@@ -52,9 +54,9 @@ CSPARSE_API void csparse_writer_destroy(csparse_writer *file);
 /* ---- Dense arrays. ---- */
 
 /* Loads a dense entry into new memory in options->place, with the order that it was saved in and no
- * gaps; value_type converts it. A file of another format gives its matrix, column-major, and may
- * lose the sign of a zero. Release the memory with csparse_dense_free. *out is all zero on failure.
- */
+ * gaps. value_type converts it; the other conversions do not change it. A file of another format
+ * gives its matrix, column-major, and may lose the sign of a zero. Release the memory with
+ * csparse_dense_free. *out is all zero on failure. */
 CSPARSE_API csparse_status csparse_load_dense(csparse_dense *out, const char *path,
                                               const csparse_read_options *options);
 
@@ -67,7 +69,8 @@ CSPARSE_API void csparse_dense_free(csparse_dense dense);
  * converting them to its type as csparse_cast does. The writer's matrix must have had the same
  * shape, layout, offsets and indices, in any width and base; if not, the status is
  * CSPARSE_BAD_ARGUMENT and a stream stays in step. The descriptor is left alone. The new values are
- * checked in a second array first, so a refused or damaged update leaves the old ones. */
+ * checked in a second array first, so a refused or damaged update leaves the old ones. The
+ * options' conversions, max_bytes and the rest of their place play no part. */
 CSPARSE_API csparse_status csparse_load_values(csparse_matrix *matrix, const char *path,
                                                const csparse_read_options *options);
 CSPARSE_API csparse_status csparse_recv_values(csparse_matrix *matrix, int fd,

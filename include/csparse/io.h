@@ -24,7 +24,8 @@ typedef enum csparse_format {
     CSPARSE_FORMAT_PETSC = 5   /* PETSc's binary viewer */
 } csparse_format;
 
-/* How .csp stores the arrays. Every mode is lossless, and a reader needs no option for any. */
+/* How .csp stores the arrays. Every mode is lossless, and a reader needs no option for any. An .npz
+ * is stored, or deflated lightly or fully. Matrix Market and PETSc files ignore the mode. */
 typedef enum csparse_compression {
     CSPARSE_COMPRESS_AUTO = 0, /* fast for a file; none for streams, memory and callbacks */
     CSPARSE_COMPRESS_NONE = 1,
@@ -49,7 +50,7 @@ typedef struct csparse_read_options {
     csparse_base base;
     csparse_layout layout; /* a change of layout holds two copies of the matrix for a moment */
 
-    csparse_format format; /* for calls that take a path */
+    csparse_format format; /* calls without a path read only .csp, and refuse another */
     int32_t keep_triangle; /* Matrix Market: keep the stored triangle and set the descriptor */
     int32_t threads;       /* default: CSPARSE_THREADS, else the CPUs that the process may use */
     int64_t timeout_ms; /* the longest wait for more bytes from a descriptor; default: no limit */
@@ -58,7 +59,8 @@ typedef struct csparse_read_options {
     csparse_type petsc_scalar; /* what a PETSc file's values are: F32, F64, C64 or C128. By default
                                   it is worked out, or the call says that it cannot be */
 
-    /* Limits, with their defaults. Input past one gives CSPARSE_OVER_LIMIT and names it. */
+    /* Limits, with their defaults. Input past one gives CSPARSE_OVER_LIMIT and names it. Other
+     * formats than .csp are read on the host, so there max_bytes has the host's default. */
     int32_t max_nesting;        /* the levels of a .csp record: 16; at most 30 */
     int64_t max_bytes;          /* the three arrays, decoded: the host's memory; none on a device */
     int64_t max_dimension;      /* rows, and columns: whatever fits i64 */
@@ -78,13 +80,13 @@ typedef struct csparse_write_options {
     int32_t no_fsync;      /* save: still atomic, but a power cut may lose old and new file alike */
     int64_t timeout_ms;    /* the longest wait for a descriptor to take more; default: no limit */
     int32_t threads;       /* as when reading; the bytes written do not depend on it */
-    csparse_compression compression; /* for .csp; .npz is stored, or deflated lightly or fully */
+    csparse_compression compression;
 
-    /* The entry's label, in UTF-8; only .csp has one. Both may be NULL. */
+    /* The entry's label, in UTF-8. Both may be NULL; other formats than .csp refuse a label. */
     const char *name;            /* at most 1024 bytes */
     const char *const *metadata; /* key, value, key, value, ..., NULL; at most 4096 distinct keys */
 
-    int64_t values_only; /* .csp: leave out offsets and indices, for csparse_load_values */
+    int64_t values_only; /* .csp only: leave out offsets and indices, for csparse_load_values */
 } csparse_write_options;
 
 #define CSPARSE_WRITE_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_write_options)
@@ -100,19 +102,20 @@ CSPARSE_API csparse_status csparse_load(csparse_matrix **out, const char *path,
  * replaced atomically and durably: whatever happens, the path holds the whole old file or the whole
  * new one. The old file's mode is kept and symbolic links are followed, but other hard links keep
  * the old content, and ACLs and extended attributes are not carried over. A FIFO or device is
- * streamed to.
- */
+ * streamed to. Other formats than .csp hold the matrix that the descriptor means, not its bits. */
 CSPARSE_API csparse_status csparse_save(const csparse_matrix *matrix, const char *path,
                                         const csparse_write_options *options);
 
 /* Describes the matrix as the file stores it, from the header alone; conversion options play no
  * part. For Matrix Market, nnz counts the entries listed, and a symmetric or Hermitian banner shows
- * in the settings. *out is all zero on failure. */
+ * in the settings. A PETSc file's values may be looked at to tell their type, and .npz or PETSc
+ * from a pipe is first read whole. *out is all zero on failure. */
 CSPARSE_API csparse_status csparse_peek(csparse_info *out, const char *path,
                                         const csparse_read_options *options);
 
 /* Checks all of a file, without returning the matrix; conversion options play no part. A .csp file
- * of any size is checked in a few MiB of memory for each thread, so max_bytes does not apply. */
+ * of any size is checked in a few MiB of memory for each thread, so max_bytes does not apply; every
+ * entry is checked, whatever the option `name` says. Another format is loaded on the host. */
 CSPARSE_API csparse_status csparse_verify(const char *path, const csparse_read_options *options);
 
 /* ---- Descriptors: pipes, sockets and files, blocking or not. They stay open. ----

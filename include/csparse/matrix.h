@@ -103,7 +103,8 @@ CSPARSE_API csparse_info csparse_get_info(const csparse_matrix *matrix);
 CSPARSE_API csparse_arrays csparse_get_arrays(const csparse_matrix *matrix);
 
 /* The matrix's own values, to update in place. NULL for a pattern matrix, for values that came
- * from a read-only DLPack tensor or are shared on a device, and for NULL. */
+ * from a read-only DLPack tensor or are shared on a device, and for NULL. On the host it ends
+ * a matrix's being shareable; see <csparse/share.h>. */
 CSPARSE_API void *csparse_mutable_values(csparse_matrix *matrix);
 
 /* Sets the descriptor. settings.base must be the base that the arrays have. */

@@ -33,13 +33,14 @@ extern "C" {
  * A matrix travels as several messages with the tag, and answers come back with it, so neither rank
  * may have other messages for the other under way with that tag. Like MPI_Ssend, a send returns
  * only once the matrix is received. The source may be MPI_ANY_SOURCE and the tag MPI_ANY_TAG; to
- * learn them, call MPI_Probe first. The caller destroys *out. */
+ * learn them, call MPI_Probe first. A send refuses values_only and other formats than .csp. The
+ * caller destroys *out. */
 CSPARSE_API csparse_status csparse_mpi_send(const csparse_matrix *matrix, int destination, int tag,
                                             MPI_Comm comm, const csparse_write_options *options);
 CSPARSE_API csparse_status csparse_mpi_recv(csparse_matrix **out, int source, int tag,
                                             MPI_Comm comm, const csparse_read_options *options);
 
-/* ---- Collective calls. A matrix that is an input is read after options->place.stream. ---- */
+/* ---- Collective calls. A matrix that is an input is read after the options' stream. ---- */
 
 /* Gives every other rank its own copy of the root's *matrix, to destroy. The root's stays as it is,
  * on failure too. */

@@ -1,6 +1,7 @@
 /* Assembling and rearranging matrices. Each call works for every value type, leaves its input
- * alone, and makes a new matrix in the input's place, which the caller destroys. Offsets and
- * indices keep their base and their types, but widen to 64 bits where the result needs it.
+ * alone, and unless it says otherwise makes a new matrix in the input's place, which the caller
+ * destroys. Offsets and indices keep their base and their types, but widen to 64 bits where the
+ * result needs it.
  *
  * On a device the calls run kernels after the work on `stream`, and return finished. Those that
  * sort borrow 32 bytes of device memory for each entry. Results and errors are the same in either
