@@ -143,20 +143,23 @@ static csparse_status judge(csparse_type *out, const source *in, int64_t positio
     return CSPARSE_OK;
 }
 
-/* The size of a value if the file ends after the last, or another object starts there; else 0. */
+/* A size of a value such that the file ends after the last, or another object starts there; else 0.
+ * The bits of a value can look like an object's start too, so of several it is `preferred` if that
+ * is one, and else the least. */
 static csparse_status find_size(int64_t *out, const source *in, int64_t position, int64_t count,
-                                size_t integer_size)
+                                size_t integer_size, int64_t preferred)
 {
-    for (*out = 4; *out <= 32; *out *= 2) {
-        const int64_t end = add_saturated(position, multiply_saturated(count, *out));
+    *out = 0;
+    for (int64_t size = 4; size <= 32; size *= 2) {
+        const int64_t end = add_saturated(position, multiply_saturated(count, size));
         uint8_t next[sizeof(int64_t)];
         size_t got = 0;
         if (end < in->size)
             TRY(source_read_at(in, next, integer_size, end, &got));
-        if (end == in->size || petsc_integer_size(next, got) == integer_size)
-            return CSPARSE_OK;
+        if ((end == in->size || petsc_integer_size(next, got) == integer_size) &&
+            (*out == 0 || size == preferred))
+            *out = size;
     }
-    *out = 0;
     return CSPARSE_OK;
 }
 
@@ -171,7 +174,7 @@ csparse_status petsc_find_scalar(csparse_type *out, const source *in, int64_t po
                     in->size);
     if (count == 0)
         return CSPARSE_OK;
-    TRY(find_size(&size, in, position, count, integer_size));
+    TRY(find_size(&size, in, position, count, integer_size, given_size));
     if (given && size && size != given_size)
         return fail(CSPARSE_BAD_ARGUMENT,
                     "petsc_scalar is %s, but the values take %" PRId64 " bytes each",

@@ -187,3 +187,13 @@ def test_duplicates_add_up_in_the_precision_that_is_written(path, dtype, written
     matrix = scipy.sparse.csr_array((values, np.int32([0, 0, 1, 1]), np.int32([0, 4])))
     binding.from_scipy(matrix).save(path, no_fsync=1)
     assert petsc_reads(path, written).data.tolist() == [2.0**24 + 1, 2.0**128]
+
+
+@pytest.mark.parametrize(("dtype", "words"), [("f8", 6), ("c16", 4), ("c8", 4)])
+def test_a_named_type_is_read_although_a_value_looks_like_the_next_object(path, dtype, words):
+    bits = np.full(words, 0x3FF00000, ">u4")
+    bits[words // 2] = MATRIX_CLASS
+    matrix = one_row(bits.view(">" + dtype).astype(dtype))
+    petsc_writes(path, matrix)
+    found = binding.load(path, petsc_scalar=binding.TYPE[NAMES[dtype]])
+    assert_same_bits(found.to_scipy(), matrix)
