@@ -12,6 +12,8 @@ enum {
 static csparse_status read_within_limits(input_reader reader, void *context, source *in,
                                          const csparse_read_options *options)
 {
+    if (options->position && (options->format != CSPARSE_FORMAT_CSP || !source_is_seekable(in)))
+        return fail(CSPARSE_BAD_ARGUMENT, "only an entry of a .csp file or buffer has a position");
     in->limits = limits_of(options);
     return reader(context, in, options);
 }

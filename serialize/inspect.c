@@ -5,7 +5,7 @@
 
 static csparse_status peek(void *out, source *in, const csparse_read_options *options)
 {
-    return options->format == CSPARSE_FORMAT_CSP ? container_peek(out, in, options->name)
+    return options->format == CSPARSE_FORMAT_CSP ? container_peek(out, in, options)
                                                  : foreign_peek(out, in, options);
 }
 

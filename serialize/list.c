@@ -34,6 +34,7 @@ static csparse_status publish(csparse_contents **out, csparse_format format, int
         listed->entry = (csparse_entry){.info = summaries[i].info,
                                         .name = copy.name,
                                         .metadata = copy.metadata,
+                                        .position = summaries[i].position,
                                         .kind = summaries[i].kind};
         if (format == CSPARSE_FORMAT_CSP) {
             memcpy(listed->arrays, summaries[i].arrays, sizeof listed->arrays);

@@ -4,6 +4,7 @@
 #include "serialize/container/reader.h"
 #include "serialize/container/scan.h"
 #include "serialize/load.h"
+#include "src/base/arithmetic.h"
 #include "src/matrix/validate.h"
 #include "src/ops/window.h"
 
@@ -85,7 +86,7 @@ static csparse_status slice_whole(request *r, source *in, const csparse_read_opt
     as_stored.offset_type = as_stored.index_type = as_stored.value_type = CSPARSE_SAME_TYPE;
     as_stored.base = CSPARSE_SAME_BASE;
     as_stored.layout = CSPARSE_SAME_LAYOUT;
-    as_stored.max_bytes = memory_total();
+    as_stored.max_bytes = min_i64(options->max_bytes, memory_total());
     csparse_matrix *whole = NULL;
     TRY(read_matrix(&whole, in, &as_stored));
     const element_range rows = r->along == CSPARSE_CSR ? r->range : (element_range){0, whole->rows};
@@ -101,7 +102,7 @@ static csparse_status read_range(void *context, source *in, const csparse_read_o
     request *r = context;
     if (can_list(in, options)) {
         listed_entry entry;
-        csparse_status status = listed_open(&entry, in, options->name);
+        csparse_status status = listed_open(&entry, in, options);
         if (status == CSPARSE_OK)
             status = read_listed(r, &entry, options);
         listed_close(&entry);

@@ -147,7 +147,7 @@ static csparse_status map_matrix(void *out, source *in, const csparse_read_optio
     if (!can_list(in, options) || on_device(options->place))
         return read_matrix(out, in, options);
     listed_entry entry;
-    csparse_status status = listed_open(&entry, in, options->name);
+    csparse_status status = listed_open(&entry, in, options);
     const bool turned = options->layout && options->layout != listed_info(&entry)->layout;
     if (status == CSPARSE_OK && !turned)
         status = map_entry(out, &entry, options);

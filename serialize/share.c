@@ -143,7 +143,8 @@ csparse_status csparse_take_over(csparse_matrix **out, int socket,
     source in;
     TRY(read_options_resolve(&resolved, options));
     if (resolved.offset_type || resolved.index_type || resolved.value_type || resolved.base ||
-        resolved.layout || resolved.name || resolved.format > CSPARSE_FORMAT_CSP)
+        resolved.layout || resolved.name || resolved.position ||
+        resolved.format > CSPARSE_FORMAT_CSP)
         return fail(CSPARSE_BAD_ARGUMENT, "a hand-over takes no conversion, format or name");
     TRY(source_from_fd(&in, socket, resolved.timeout_ms));
     in.limits = limits_of(&resolved);

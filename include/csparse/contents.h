@@ -30,6 +30,7 @@ typedef struct csparse_entry {
     const csparse_storage *offsets, *indices, *values; /* NULL unless the format is .csp */
     const char *name;                                  /* UTF-8; "" for none */
     const char *const *metadata;                       /* key, value, key, value, ..., NULL */
+    int64_t position; /* for the read option of that name; 0 unless the format is .csp */
     csparse_entry_kind kind;
 } csparse_entry;
 

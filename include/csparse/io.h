@@ -56,6 +56,8 @@ typedef struct csparse_read_options {
     int64_t timeout_ms; /* the longest wait for more bytes from a descriptor; default: no limit */
     const char *name;   /* the entry to read; of the others, only the records are then checked.
                            Default: the first entry of the kind that the call reads */
+    int64_t position; /* that of the entry, from csparse_list, to read it without a search and check
+                         nothing else. A name must then match too. Not for streams */
     csparse_type petsc_scalar; /* what a PETSc file's values are: F32, F64, C64 or C128. By default
                                   it is worked out, or the call says that it cannot be */
 

@@ -18,8 +18,8 @@ extern "C" {
  * From a .csp file of a general CSR matrix, only the chunks that hold the rows are read. A CSC,
  * symmetric or Hermitian matrix is scanned whole. These and a triangular one are put together on
  * the host, in the memory of the part and a few dozen MiB; a conversion then copies the part.
- * Other formats and pipes are loaded whole on the host first, and only the host's memory limits
- * that: bound input that you do not trust with csparse_load and csparse_slice instead. */
+ * Other formats and pipes are loaded whole on the host first, so there max_bytes bounds the whole.
+ */
 CSPARSE_API csparse_status csparse_load_rows(csparse_matrix **out, const char *path, int64_t first,
                                              int64_t end, const csparse_read_options *options);
 

@@ -7,6 +7,7 @@
 
 typedef struct entry_summary {
     csparse_entry_kind kind;
+    int64_t position;
     csparse_info info;
     label label;
     void *room; /* that holds the label */

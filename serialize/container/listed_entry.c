@@ -63,7 +63,7 @@ static csparse_status list_segments(listed_entry *entry, const directory_row *he
     return check_latest(w, row);
 }
 
-csparse_status listed_open(listed_entry *entry, source *in, const char *name)
+csparse_status listed_open(listed_entry *entry, source *in, const csparse_read_options *options)
 {
     *entry = (listed_entry){0};
     walker *w = &entry->walk;
@@ -72,17 +72,18 @@ csparse_status listed_open(listed_entry *entry, source *in, const char *name)
     TRY(check_table(&entry->table, w->position));
     const directory_row *rows = (const directory_row *)entry->table.data;
     for (size_t i = 0; i < entry->table.size / sizeof *rows; i++) {
-        if (rows[i].role != ROLE_HEAD)
+        if (rows[i].role != ROLE_HEAD ||
+            (options->position && rows[i].position != (uint64_t)options->position))
             continue;
         bool found;
         in->position = (int64_t)rows[i].position;
         TRY(walker_next_entry(w, &found));
         TRY(found ? check_latest(w, &rows[i]) : fail_unlisted(&rows[i]));
-        TRY(entry_matches(&found, &w->entry, CSPARSE_ENTRY_MATRIX, name));
+        TRY(entry_matches(&found, &w->entry, CSPARSE_ENTRY_MATRIX, options->name));
         if (found)
             return list_segments(entry, &rows[i]);
     }
-    return fail_no_entry(CSPARSE_ENTRY_MATRIX, name);
+    return fail_no_entry(CSPARSE_ENTRY_MATRIX, options);
 }
 
 void listed_close(listed_entry *entry)

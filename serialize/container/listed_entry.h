@@ -18,8 +18,9 @@ static inline bool can_list(const source *in, const csparse_read_options *option
     return options->format == CSPARSE_FORMAT_CSP && source_is_seekable(in);
 }
 
-/* Finds the matrix of that name, or the first if it is NULL. Close the entry either way. */
-csparse_status listed_open(listed_entry *entry, source *in, const char *name);
+/* Finds the matrix that the options name or place, or else the first. Close the entry either way.
+ */
+csparse_status listed_open(listed_entry *entry, source *in, const csparse_read_options *options);
 void listed_close(listed_entry *entry);
 
 static inline const csparse_info *listed_info(const listed_entry *entry)

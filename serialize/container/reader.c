@@ -32,8 +32,12 @@ csparse_status entry_matches(bool *out, const head *entry, csparse_entry_kind ki
     return CSPARSE_OK;
 }
 
-csparse_status fail_no_entry(csparse_entry_kind kind, const char *name)
+csparse_status fail_no_entry(csparse_entry_kind kind, const csparse_read_options *options)
 {
+    const char *name = options->name;
+    if (options->position)
+        return fail(CSPARSE_NOT_FOUND, "no %s%s is at position %" PRId64, entry_kind_name(kind),
+                    is_named(name) ? " of that name" : "", options->position);
     if (is_named(name))
         return fail(CSPARSE_NOT_FOUND, "no entry is named \"%s\"",
                     printable(name, strlen(name)).text);
@@ -46,16 +50,34 @@ csparse_status check_entry(walker *w, const csparse_read_options *options)
     return read_payloads(w, &nowhere, options->threads);
 }
 
+/* Reads the head at options->position, which must be of the entry that is sought. */
+static csparse_status go_to_entry(walker *w, csparse_entry_kind kind,
+                                  const csparse_read_options *options)
+{
+    bool found;
+    w->in->position = min_i64(options->position, w->in->size);
+    const csparse_status status = walker_next_entry(w, &found);
+    if (status != CSPARSE_OK)
+        return fail_within(status, "the entry at position %" PRId64, options->position);
+    if (found)
+        TRY(entry_matches(&found, &w->entry, kind, options->name));
+    return found ? CSPARSE_OK : fail_no_entry(kind, options);
+}
+
 /* A missing entry is reported at the end of the message, so that a stream stays in step. */
 static csparse_status find_entry(walker *w, csparse_entry_kind kind, entry_reader take,
                                  void *context, const csparse_read_options *options)
 {
+    if (take && options->position) {
+        TRY(go_to_entry(w, kind, options));
+        return take(context, w, options);
+    }
     csparse_status outcome = CSPARSE_OK;
     for (bool sought = take != NULL;;) {
         bool found, matches = false;
         TRY(walker_next_entry(w, &found));
         if (!found)
-            return sought ? fail_no_entry(kind, options->name) : outcome;
+            return sought ? fail_no_entry(kind, options) : outcome;
         if (sought)
             outcome = entry_matches(&matches, &w->entry, kind, options->name);
         sought &= !matches;
@@ -105,26 +127,27 @@ csparse_status container_read(csparse_matrix **out, source *in, const csparse_re
     return out ? matrix_publish(out, made, status) : status;
 }
 
-static csparse_status walk_to_matrix(walker *w, const char *name)
+static csparse_status walk_to_matrix(walker *w, const csparse_read_options *options)
 {
     for (;;) {
         bool found;
         TRY(walker_next_entry(w, &found));
         if (!found)
-            return fail_no_entry(CSPARSE_ENTRY_MATRIX, name);
-        TRY(entry_matches(&found, &w->entry, CSPARSE_ENTRY_MATRIX, name));
+            return fail_no_entry(CSPARSE_ENTRY_MATRIX, options);
+        TRY(entry_matches(&found, &w->entry, CSPARSE_ENTRY_MATRIX, options->name));
         if (found)
             return CSPARSE_OK;
         TRY(walker_skip_entry(w));
     }
 }
 
-csparse_status container_peek(csparse_info *out, source *in, const char *name)
+csparse_status container_peek(csparse_info *out, source *in, const csparse_read_options *options)
 {
     walker w;
     csparse_status status = walker_open(&w, in);
     if (status == CSPARSE_OK)
-        status = walk_to_matrix(&w, name);
+        status = options->position ? go_to_entry(&w, CSPARSE_ENTRY_MATRIX, options)
+                                   : walk_to_matrix(&w, options);
     *out = w.entry.info;
     walker_close(&w);
     return status;

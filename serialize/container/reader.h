@@ -21,7 +21,7 @@ csparse_status check_entry(walker *w, const csparse_read_options *options);
  * gives CSPARSE_NOT_FOUND. */
 csparse_status entry_matches(bool *out, const head *entry, csparse_entry_kind kind,
                              const char *name);
-csparse_status fail_no_entry(csparse_entry_kind kind, const char *name);
+csparse_status fail_no_entry(csparse_entry_kind kind, const csparse_read_options *options);
 
 /* Makes the matrix that the options name, in the place, types and base of the options. With a NULL
  * `out` it only checks. */
@@ -29,7 +29,7 @@ csparse_status container_read(csparse_matrix **out, source *in,
                               const csparse_read_options *options);
 
 /* Reads as far as that matrix's head. */
-csparse_status container_peek(csparse_info *out, source *in, const char *name);
+csparse_status container_peek(csparse_info *out, source *in, const csparse_read_options *options);
 
 /* Whether the bytes are the start of a message, as far as they go. */
 bool container_recognizes(const void *bytes, size_t size);

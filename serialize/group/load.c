@@ -54,7 +54,7 @@ static csparse_status choose_lines(joint_load *job)
 static csparse_status read_block(joint_load *job, source *in, const csparse_read_options *options)
 {
     listed_entry *entry = &job->entry;
-    TRY(listed_open(entry, in, options->name));
+    TRY(listed_open(entry, in, options));
     const directory_row *head_row = (const directory_row *)entry->walk.rows.data;
     job->found = (identity){hash_bytes(entry->table.data, entry->table.size), head_row->position};
     TRY(choose_lines(job));

@@ -30,7 +30,7 @@ static outcome count_all(row_lengths *rows, const input *in, const csparse_conte
     outcome result = in->contents ? OUTCOME_FINE : count_rows(rows, in, NULL);
     for (int64_t i = 0; in->contents && i < chosen->entry_count && result == OUTCOME_FINE; i++) {
         const csparse_entry *entry = chosen->entries[i];
-        if (entry->kind == CSPARSE_ENTRY_MATRIX && is_reachable(in, entry))
+        if (entry->kind == CSPARSE_ENTRY_MATRIX)
             result = count_rows(&rows[i], in, entry);
     }
     if (result != OUTCOME_FINE)

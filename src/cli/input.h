@@ -38,9 +38,6 @@ outcome input_choose(const csparse_entry **out, const input *in, const char *nam
 /* Of such an entry, in an input that was listed. */
 csparse_info input_info(const input *in, const csparse_entry *entry);
 
-/* The library finds an entry by its name, or else as the first of its kind. */
-bool is_reachable(const input *in, const csparse_entry *entry);
-
 /* Rows [first, end), if `wanted`. */
 typedef struct row_range {
     bool wanted;

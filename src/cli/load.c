@@ -3,35 +3,21 @@
 
 #include <inttypes.h>
 
-bool is_reachable(const input *in, const csparse_entry *entry)
-{
-    for (int64_t i = 0; !*entry->name && in->contents->entries[i] != entry; i++)
-        if (in->contents->entries[i]->kind == entry->kind)
-            return false;
-    return true;
-}
-
-static outcome begin_entry(const input *in, const csparse_entry *entry, row_range rows)
+static void begin_entry(csparse_read_options *options, const input *in, const csparse_entry *entry,
+                        row_range rows)
 {
     const int64_t bytes = entry->offsets->bytes + entry->indices->bytes + entry->values->bytes;
     input_progress(in->shown, rows.wanted ? 0 : bytes);
-    if (is_reachable(in, entry))
-        return OUTCOME_FINE;
-    complain("%s: an entry cannot be read: it has no name, and is not the first of its kind",
-             in->shown);
-    return OUTCOME_BAD_DATA;
+    options->position = entry->position;
 }
 
 outcome input_load_dense(csparse_dense *whole, csparse_dense *part, const input *in,
                          const csparse_entry *entry, csparse_type type, row_range rows)
 {
     csparse_read_options options = in->reading;
-    options.name = entry->name;
+    begin_entry(&options, in, entry, rows);
     options.value_type = type == CSPARSE_PATTERN ? CSPARSE_SAME_TYPE : type;
-    *whole = (csparse_dense){0};
-    outcome result = begin_entry(in, entry, rows);
-    if (result == OUTCOME_FINE)
-        result = input_report(in, csparse_load_dense(whole, in->path, &options));
+    const outcome result = input_report(in, csparse_load_dense(whole, in->path, &options));
     *part = *whole;
     if (result != OUTCOME_FINE || !rows.wanted)
         return result;
@@ -74,16 +60,15 @@ static csparse_status update(csparse_matrix **out, const input *in, const cspars
     const csparse_info *info = &entry->info;
     const csparse_type type = options.value_type ? options.value_type : info->value_type;
     const csparse_layout layout = options.layout ? options.layout : info->layout;
-    options.name = matrix->name;
+    options.position = matrix->position;
     options.value_type = CSPARSE_PATTERN;
     options.layout = CSPARSE_SAME_LAYOUT;
     csparse_matrix *pattern, *updated = NULL;
-    /* A load would go through the whole file again for each update. This reads one entry. */
-    csparse_status status = csparse_map(&pattern, in->path, &options);
+    csparse_status status = csparse_load(&pattern, in->path, &options);
     if (status == CSPARSE_OK)
         status = csparse_cast(&updated, pattern, CSPARSE_SAME_TYPE, CSPARSE_SAME_TYPE, type, NULL);
     csparse_destroy(pattern);
-    options.name = entry->name;
+    options.position = entry->position;
     if (status == CSPARSE_OK)
         status = csparse_load_values(updated, in->path, &options);
     csparse_settings settings = info->settings;
@@ -121,14 +106,11 @@ outcome input_load(csparse_matrix **out, const input *in, const csparse_entry *e
 {
     *out = NULL;
     if (entry) {
-        const outcome result = begin_entry(in, entry, rows);
-        if (result != OUTCOME_FINE)
-            return result;
+        begin_entry(&options, in, entry, rows);
         if (entry->kind == CSPARSE_ENTRY_DENSE)
             return sparsify(out, in, entry, &options, rows);
         if (entry->kind == CSPARSE_ENTRY_VALUES)
             return load_updated(out, in, entry, &options, rows);
-        options.name = entry->name;
     } else if (in->listed) {
         input_progress(in->shown, in->listed->bytes);
     }

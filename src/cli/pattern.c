@@ -4,6 +4,7 @@
 #include <math.h>
 
 enum {
+    SMALL_BYTES = 1 << 20, /* not worth reading the directory for */
     PART_BYTES = 32 << 20,
     /* Each part of a mirrored matrix costs a pass over the file, so those are large and few. */
     SCANNED_PART_BYTES = 256 << 20,
@@ -62,7 +63,7 @@ static outcome visit_in_parts(const walk *w, const csparse_entry *entry,
     const int64_t lines = lines_of(info), limit = options.max_bytes;
     int64_t step = whole <= wanted ? lines : (int64_t)((double)lines * (wanted / whole)) + 1;
     progress_reading(w->in->shown, general ? entry->offsets->bytes + entry->indices->bytes : 0);
-    options.name = entry->name;
+    options.position = entry->position;
     outcome result = OUTCOME_FINE;
     for (int64_t first = 0; first < lines && result == OUTCOME_FINE;) {
         step = step < lines - first ? step : lines - first;
@@ -113,7 +114,7 @@ outcome visit_pattern(const input *in, const csparse_entry *entry, line_visitor 
     csparse_info pattern = w.listed;
     pattern.value_type = CSPARSE_PATTERN;
     const bool admitted = !options.max_bytes || array_bytes(pattern) <= (double)options.max_bytes;
-    const bool has_parts =
-        admitted && entry && entry->kind == CSPARSE_ENTRY_MATRIX && is_reachable(in, entry);
+    const bool has_parts = admitted && entry && entry->kind == CSPARSE_ENTRY_MATRIX &&
+                           array_bytes(pattern) > SMALL_BYTES;
     return has_parts ? visit_in_parts(&w, entry, options) : visit_whole(&w, entry, options);
 }

@@ -97,6 +97,7 @@ class ReadOptions(c.Structure):
         (c.c_int, "offset_type index_type value_type base layout format keep_triangle threads"),
         (c.c_int64, "timeout_ms"),
         (c.c_char_p, "name"),
+        (c.c_int64, "position"),
         (c.c_int, "petsc_scalar max_nesting"),
         (c.c_int64, "max_bytes max_dimension max_entries max_record_bytes"),
         (c.c_int64, "max_line_bytes max_inflated_bytes"),

@@ -45,6 +45,14 @@ def test_dimensions_and_decoded_bytes(tmp_path, ending):
         binding.load(path, max_bytes=size - 1)
 
 
+def test_a_range_of_another_format_is_bounded_as_a_whole(command, tmp_path):
+    options = ["--rows", "0:0", "--limits", "max_bytes=40"]
+    command("convert", saved(tmp_path, "csp"), "-", *options)
+    assert (
+        b"max_bytes" in command("convert", saved(tmp_path, "mtx"), "-", *options, status=1).stderr
+    )
+
+
 def test_records(tmp_path):
     path = saved(tmp_path, "csp")
     objects = msgpack.Unpacker(io.BytesIO(path.read_bytes()))

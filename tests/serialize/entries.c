@@ -174,6 +174,49 @@ Test(entries, matrix_market_loads_as_a_dense_array)
     csparse_dense_free(found);
 }
 
+Test(entries, a_position_finds_its_entry_and_no_other)
+{
+    const char *path = temp_path("a.csp"), *const names[] = {"A", "B", "C"};
+    reference stored[] = {numbered(16), numbered(32), numbered(48)};
+    csparse_writer *file;
+    assert_ok(csparse_writer_open(&file, path, NULL));
+    for (int i = 0; i < 3; i++) {
+        const csparse_write_options write = labelled(csparse_host(NULL), names[i]);
+        csparse_matrix *matrix = matrix_from(&stored[i], csparse_host(NULL));
+        assert_ok(csparse_writer_add(file, matrix, &write));
+        csparse_destroy(matrix);
+    }
+    finish(file);
+    csparse_contents *list;
+    assert_ok(csparse_list(&list, path, NULL));
+    const blob bytes = read_file(path);
+    csparse_read_options read = CSPARSE_READ_OPTIONS_INIT;
+    for (int i = 0; read.position < (int64_t)bytes.size + 9;) {
+        set_case("position %" PRId64, ++read.position);
+        const bool starts = i < 3 && read.position == list->entries[i]->position;
+        csparse_matrix *found[3];
+        csparse_info info;
+        assert_equal(csparse_load(&found[0], path, &read) == CSPARSE_OK, starts);
+        assert_equal(csparse_map(&found[1], path, &read) == CSPARSE_OK, starts);
+        assert_equal(csparse_deserialize(&found[2], bytes.data, bytes.size, &read) == 0, starts);
+        assert_equal(csparse_peek(&info, path, &read) == CSPARSE_OK, starts);
+        for (int way = 0; way < 3 && starts; way++) {
+            assert_matches(found[way], &stored[i]);
+            csparse_destroy(found[way]);
+        }
+        i += starts;
+    }
+    csparse_matrix *none;
+    read = (csparse_read_options){sizeof read, .name = "A", .position = list->entries[2]->position};
+    assert_fails(csparse_load(&none, path, &read), CSPARSE_NOT_FOUND, "of that name");
+    assert_fails(csparse_map(&none, path, &read), CSPARSE_NOT_FOUND, "of that name");
+    assert_fails(read_message(&none, bytes, BY_CALLBACKS, &read), CSPARSE_BAD_ARGUMENT, "position");
+    for (int i = 0; i < 3; i++)
+        reference_free(&stored[i]);
+    csparse_free(list);
+    free(bytes.data);
+}
+
 Test(entries, bad_arguments_leave_the_writer_as_it_was)
 {
     const csparse_place host = csparse_host(NULL);
