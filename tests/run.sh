@@ -61,8 +61,9 @@ need_petsc_reader
 for preset in "${@:-default}"; do
     configure "$preset" -DCSPARSE_TESTS=ON
     compile
-    # Criterion also takes a test that ends in exit(0) for a pass.
-    if nm --dynamic --undefined-only "$build/libcsparse.so.0" | grep -E ' (_|quick_)?[eE]xit\b'; then
+    # Criterion also takes a test that ends in exit(0) for a pass. gcov brings its own exit.
+    if [[ $preset != coverage ]] &&
+        nm --dynamic --undefined-only "$build/libcsparse.so.0" | grep -E ' (_|quick_)?[eE]xit\b'; then
         die "the library must never exit"
     fi
     run_criterion "$preset"
