@@ -8,6 +8,6 @@ need_python gcovr
 configure coverage
 find "$build" -name '*.gcda' -delete
 "$root/tests/run.sh" coverage
-# The counters are not atomic, so threads may leave one negative.
+# The counters are not atomic, so threads may leave one negative, and gcovr says so.
 "$python" -m gcovr --root "$root" --filter "$root/(src|serialize)/" --merge-mode-functions=merge-use-line-min \
     --merge-lines --gcov-ignore-parse-errors=all --print-summary "$build"

@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
-# Builds the library with clang under ThreadSanitizer, and has many threads share one matrix.
+# Builds the library with clang and msgpack-c 6 under ThreadSanitizer, and has many threads share one
+# matrix.
 set -euo pipefail
 source "$(dirname "$0")/../setup.sh"
 
 need_packages clang libclang-rt-dev
+need_msgpack6
 configure threads
 compile csparse_threads csparse_command
 # Older sanitizers cannot start in an address space that is as random as newer kernels make it.
