@@ -144,3 +144,13 @@ def test_converting_an_update_reads_no_other_update(command, tmp_path):
     found = scipy.io.mmread(io.BytesIO(text), spmatrix=False)
     np.testing.assert_array_equal(found.toarray(), 2 * MATRIX.toarray())
     assert b"checksum" in command("convert", path, "-", status=1).stderr
+
+
+def test_rows_of_a_dense_array_in_either_order(command, problem):
+    for _, name, _ in LABELS[1:3]:
+        [entry] = entries_of(command("convert", problem, "-", "--name", name, "--rows=2:5").stdout)
+        np.testing.assert_array_equal(entry.data, DENSE[2:5], strict=True)
+    beyond = command("convert", problem, "-", "--name", "b", "--rows=2:7", status=2)
+    assert b"has 6 rows" in beyond.stderr
+    update = command("convert", problem, "-", "--name", "step", "--rows=2:5", status=2)
+    assert b"does not apply" in update.stderr
