@@ -28,6 +28,8 @@ tidy_jobs() {
             echo "-p=build/strict $file"
         elif grep -qF "/$file\"" build/strict-host/compile_commands.json; then
             echo "-p=build/strict-host $file"
+        elif [[ $file == tests/install/* ]]; then
+            echo "$file -- -Iinclude"
         else
             say "clang-tidy leaves out $file: no build on this machine compiles it"
         fi

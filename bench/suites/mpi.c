@@ -40,7 +40,8 @@ static void move_array(void *data, int64_t count, MPI_Datatype type)
 /* First into new memory, as csparse_mpi_recv must, and then into the same again. */
 static void time_raw(const raw_matrix *raw, int64_t round)
 {
-    const raw_matrix own = rank == 0 ? *raw : raw_new(raw->rows, raw->cols, raw->nnz);
+    const bool sends = rank == 0;
+    const raw_matrix own = sends ? *raw : raw_new(raw->rows, raw->cols, raw->nnz);
     for (int again = 0; again < 2; again++) {
         const double start = start_together(MPI_COMM_WORLD);
         move_array(own.offsets, own.rows + 1, MPI_INT32_T);
@@ -48,7 +49,7 @@ static void time_raw(const raw_matrix *raw, int64_t round)
         move_array(own.values, own.nnz, MPI_DOUBLE);
         report_largest(again ? "raw again" : "raw", now() - start, round, MPI_COMM_WORLD);
     }
-    if (rank != 0)
+    if (!sends)
         free(own.block);
 }
 

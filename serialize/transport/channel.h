@@ -13,7 +13,7 @@ typedef struct channel {
     bool is_blocking;
     bool must_poll;     /* a call on it could block past the timeout */
     int64_t timeout_ms; /* the longest wait for progress; 0 for none */
-    rights *passed; /* of a Unix socket that passes a descriptor; else NULL */
+    rights *passed;     /* of a Unix socket that passes a descriptor; else NULL */
 } channel;
 
 csparse_status channel_init(channel *out, int fd, int64_t timeout_ms);

@@ -159,10 +159,10 @@ csparse_status exported_map(void **out, int fd, size_t bytes)
 {
     CUmemGenericAllocationHandle handle;
     TRY(load_context());
-    TRY(check_driver(driver.cuMemImportFromShareableHandle(
-                         &handle, as_pointer((uintptr_t)fd),
-                         CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR),
-                     CSPARSE_CORRUPT, "import the passed descriptor as device memory"));
+    TRY(check_driver(
+        driver.cuMemImportFromShareableHandle(&handle, as_pointer((uintptr_t)fd),
+                                              CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR),
+        CSPARSE_CORRUPT, "import the passed descriptor as device memory"));
     const csparse_status status = map_handle(out, handle, bytes);
     (void)driver.cuMemRelease(handle);
     return status;

@@ -11,8 +11,9 @@ csparse_status matrix_copy_arrays(csparse_matrix *to, const csparse_matrix *from
     const csparse_info info = csparse_get_info(from);
     to->order = __atomic_load_n(&from->order, __ATOMIC_RELAXED);
     for (array_id array = 0; array < ARRAY_COUNT; array++)
-        TRY(buffer_copy(matrix_array(to, array), matrix_place(to, stream), matrix_array(from, array),
-                        matrix_place(from, stream), (size_t)array_bytes(&info, array)));
+        TRY(buffer_copy(matrix_array(to, array), matrix_place(to, stream),
+                        matrix_array(from, array), matrix_place(from, stream),
+                        (size_t)array_bytes(&info, array)));
     return CSPARSE_OK;
 }
 

@@ -179,8 +179,10 @@ csparse_status matrix_check_writable(const csparse_matrix *matrix)
 {
     REQUIRE(matrix);
     if (matrix->read_only)
-        return fail(CSPARSE_BAD_ARGUMENT, "the values %s; csparse_copy makes a matrix that can change",
-                    matrix->region ? "are shared device memory, which is read-only" : "came from a read-only tensor");
+        return fail(CSPARSE_BAD_ARGUMENT,
+                    "the values %s; csparse_copy makes a matrix that can change",
+                    matrix->region ? "are shared device memory, which is read-only"
+                                   : "came from a read-only tensor");
     return region_allow_writes(matrix);
 }
 

@@ -36,7 +36,7 @@ def test_what_only_csp_holds(tmp_path, ending):
         ({"type": TYPE["pattern"]}, "dense data cannot have"),
         ({"order": 2}, "the order 2"),
         ({"leading": 2}, "leading dimension 2"),
-        ({"cols": 2**61}, "cannot be 3 x"),
+        ({"rows": -3}, "cannot be -3 x"),
         ({"cols": 2}, "expected a vector"),
     ],
 )
