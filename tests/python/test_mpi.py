@@ -3,6 +3,7 @@
 import os
 import subprocess
 from itertools import pairwise
+from pathlib import Path
 
 import binding
 import numpy as np
@@ -127,6 +128,9 @@ def test_entries_are_named(ranks, path):
     ranks.succeed(4, "save", input=blocks(SMALL), path=path, name={0: "K"})
     assert_blocks(ranks.succeed(2, "load", path=path, name="K"), SMALL, even_ranges(SMALL, 2))
     ranks.fail(binding.NOT_FOUND, ["rank 1"], 2, "load", path=path, name=["K", "M"])
+    many = Path(__file__).parents[1] / "golden" / "1" / "types-none.csp"
+    ranks.succeed(2, "load", path=many, name="i16")
+    ranks.fail(BAD_ARGUMENT, ["rank 1", "another entry"], 2, "load", path=many, name=["i8", "i16"])
 
 
 @pytest.mark.parametrize(
