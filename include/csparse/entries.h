@@ -1,6 +1,6 @@
 /* More than one matrix in a .csp file: named matrices, dense arrays and updates of values. Each is
  * an "entry", labelled by the name and metadata of its write options. csparse_list lists them, and
- * the read option `name` picks one. Errors are as in <csparse/io.h>. */
+ * the read option `name` or `position` picks one. Errors are as in <csparse/io.h>. */
 #ifndef CSPARSE_ENTRIES_H
 #define CSPARSE_ENTRIES_H
 

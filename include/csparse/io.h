@@ -57,7 +57,8 @@ typedef struct csparse_read_options {
     const char *name;   /* the entry to read; of the others, only the records are then checked.
                            Default: the first entry of the kind that the call reads */
     int64_t position; /* that of the entry, from csparse_list, to read it without a search and check
-                         nothing else. A name must then match too. Not for streams */
+                         no other. A name must then match too. Not for streams. A wrong position
+                         may give CSPARSE_CORRUPT */
     csparse_type petsc_scalar; /* what a PETSc file's values are: F32, F64, C64 or C128. By default
                                   it is worked out, or the call says that it cannot be */
 
@@ -117,7 +118,7 @@ CSPARSE_API csparse_status csparse_peek(csparse_info *out, const char *path,
 
 /* Checks all of a file, without returning the matrix; conversion options play no part. A .csp file
  * of any size is checked in a few MiB of memory for each thread, so max_bytes does not apply; every
- * entry is checked, whatever the option `name` says. Another format is loaded on the host. */
+ * entry is checked, whatever `name` and `position` say. Another format is loaded on the host. */
 CSPARSE_API csparse_status csparse_verify(const char *path, const csparse_read_options *options);
 
 /* ---- Descriptors: pipes, sockets and files, blocking or not. They stay open. ----

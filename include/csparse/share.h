@@ -47,7 +47,7 @@ CSPARSE_API csparse_status csparse_hand_over(const csparse_matrix *matrix, int s
  * device is known by its UUID, so the number in csparse_get_arrays(*out).place may differ from the
  * sender's and from options->place.device, whose stream is then not used; a device that this
  * process cannot see gives CSPARSE_NO_GPU. timeout_ms, threads and the limits apply, and asking for
- * a conversion, a name or another format is CSPARSE_BAD_ARGUMENT. A file descriptor that is
+ * a conversion, an entry or another format is CSPARSE_BAD_ARGUMENT. A file descriptor that is
  * missing, surplus, unsealed or of the wrong size gives CSPARSE_CORRUPT, and none stays open. Other
  * errors are those of csparse_recv. */
 CSPARSE_API csparse_status csparse_take_over(csparse_matrix **out, int socket,
