@@ -55,9 +55,7 @@ run_pytest() {
     tally "Python tests, $1" $status $(($(junit_count tests) - failures - skips)) $failures "$skips"
 }
 
-need_packages libcriterion-dev locales libopenmpi-dev openmpi-bin
-need_python
-need_petsc_reader
+need_test_tools
 for preset in "${@:-default}"; do
     configure "$preset" -DCSPARSE_TESTS=ON
     compile

@@ -64,6 +64,7 @@ need_packages() {
 
 # Installs the packages of tests/requirements.txt, and those named, into a virtual environment, and
 # sets $python. CSPARSE_PYTHON names an interpreter that has them already.
+# shellcheck disable=SC2120 # other scripts name packages
 need_python() {
     python=${CSPARSE_PYTHON:-$root/build/venv/bin/python}
     [[ -z ${CSPARSE_PYTHON:-} ]] || return 0
@@ -103,6 +104,12 @@ need_msgpack6() {
     say "fetching msgpack-c 6 into build/msgpack6"
     # Its dependencies are compiler runtimes, which would hide the system's.
     quietly micromamba create --yes --no-deps --prefix "$prefix" --channel conda-forge 'libmsgpack-c=6'
+}
+
+need_test_tools() {
+    need_packages libcriterion-dev locales libopenmpi-dev openmpi-bin
+    need_python
+    need_petsc_reader
 }
 
 # Kernels are compiled for this machine's GPUs alone, which is several times quicker than for all.

@@ -9,6 +9,7 @@
 
 /* What is gathered of each array from small blocks: enough to keep the save pipeline busy. */
 #define HELD_BYTES (8 * SEGMENT_BYTES)
+#define LARGE_BLOCK_BYTES (2 * SEGMENT_BYTES)
 
 enum {
     OFFSETS_AT_ONCE = 1 << 16
@@ -106,55 +107,79 @@ csparse_status growing_check(const growing_entry *entry, const csparse_matrix *b
                                                     entry->options.threads, CSPARSE_BAD_ARGUMENT);
 }
 
-/* Writes the next `count` elements of an array. `last` says that no more will follow. */
-static csparse_status write_next(growing_entry *entry, array_id array, const void *data,
-                                 int64_t count, csparse_place place, bool last)
+/* Adds the next `count` elements of an array to the parts. `last` says that no more will follow. */
+static void take_next(entry_parts *parts, growing_entry *entry, array_id array, const void *data,
+                      int64_t count, bool last)
+{
+    held_array *held = &entry->held[array];
+    parts->arrays[array] = (array_part){data, held->first, count, held->first > 0 || !last};
+    held->first += count;
+}
+
+static csparse_status write_parts(growing_entry *entry, const entry_parts *parts)
 {
     if (!entry->started)
         TRY(writer_head(entry->out, &entry->head));
     entry->started = true;
-    held_array *held = &entry->held[array];
-    entry_parts parts = {.info = &entry->head.info, .place = place};
-    parts.arrays[array] = (array_part){data, held->first, count, held->first > 0 || !last};
-    held->first += count;
-    return write_segments(entry->out, &parts, &entry->options);
+    return write_segments(entry->out, parts, &entry->options);
 }
 
 static csparse_status write_held(growing_entry *entry, array_id array, bool last)
 {
     held_array *held = &entry->held[array];
-    const int64_t count = held->count;
+    entry_parts parts = {.info = &entry->head.info};
+    take_next(&parts, entry, array, held->data, held->count, last);
     held->count = 0;
-    return write_next(entry, array, held->data, count, csparse_host(NULL), last);
+    return write_parts(entry, &parts);
 }
 
-static csparse_status hold(held_array *held, const void *data, int64_t count, size_t size,
-                           csparse_place place)
-{
-    uint8_t *to = held->data + (size_t)held->count * size;
-    held->count += count;
-    return buffer_copy(to, csparse_host(NULL), data, place, (size_t)count * size);
-}
-
-/* The whole segments in the middle of a large block are written from where they are. */
-static csparse_status append_array(growing_entry *entry, const csparse_matrix *block,
-                                   array_id array, csparse_place place)
+/* Copies elements [first, end) of one of the block's arrays, and writes whenever the room is full.
+ */
+static csparse_status hold(growing_entry *entry, const csparse_matrix *block, array_id array,
+                           int64_t first, int64_t end, csparse_place place)
 {
     held_array *held = &entry->held[array];
     const size_t size = type_size(array_type(&entry->head.info, array));
     const uint8_t *data = matrix_array(block, array);
-    if (size == 0 || block->nnz == 0)
-        return CSPARSE_OK;
-    if (held->count + block->nnz < (int64_t)(HELD_BYTES / size))
-        return hold(held, data, block->nnz, size, place);
+    for (int64_t count; size > 0 && first < end; first += count) {
+        const int64_t room = (int64_t)(HELD_BYTES / size);
+        if (held->count == room)
+            TRY(write_held(entry, array, false));
+        count = min_i64(end - first, room - held->count);
+        TRY(buffer_copy(held->data + (size_t)held->count * size, csparse_host(NULL),
+                        data + (size_t)first * size, place, (size_t)count * size));
+        held->count += count;
+    }
+    return CSPARSE_OK;
+}
 
-    const int64_t each = (int64_t)(SEGMENT_BYTES / size);
-    const int64_t start = divide_up(held->count, each) * each - held->count;
-    const int64_t end = start + (block->nnz - start) / each * each;
-    TRY(hold(held, data, start, size, place));
-    TRY(write_held(entry, array, false));
-    TRY(write_next(entry, array, data + (size_t)start * size, end - start, place, false));
-    return hold(held, data + (size_t)end * size, block->nnz - end, size, place);
+/* A large block is written from where it is. Only its ends are held, and only if its segments must
+ * be whole multiples of MAX_ALIGN, to be mapped. */
+static csparse_status append_entries(growing_entry *entry, const csparse_matrix *block,
+                                     csparse_place place)
+{
+    const csparse_info *info = &entry->head.info;
+    const size_t entry_bytes = type_size(info->index_type) + type_size(info->value_type);
+    const bool large = (size_t)block->nnz * entry_bytes >= LARGE_BLOCK_BYTES;
+    const int64_t unit = entry->options.compression == CSPARSE_COMPRESS_NONE ? MAX_ALIGN : 1;
+    const int64_t start = large ? (unit - info->nnz % unit) % unit : 0;
+    const int64_t end = large ? start + (block->nnz - start) / unit * unit : 0;
+    entry_parts middle = {.info = info,
+                          .place = place,
+                          .finely = unit == 1 && (size_t)block->nnz * entry_bytes < HELD_BYTES};
+    for (array_id array = ARRAY_INDICES; large && array < ARRAY_COUNT; array++) {
+        const size_t size = type_size(array_type(info, array));
+        TRY(hold(entry, block, array, 0, start, place));
+        TRY(write_held(entry, array, false));
+        if (size > 0)
+            take_next(&middle, entry, array,
+                      (const uint8_t *)matrix_array(block, array) + (size_t)start * size,
+                      end - start, false);
+    }
+    if (large)
+        TRY(write_parts(entry, &middle));
+    TRY(hold(entry, block, ARRAY_INDICES, end, block->nnz, place));
+    return hold(entry, block, ARRAY_VALUES, end, block->nnz, place);
 }
 
 static csparse_status spill_offsets(growing_entry *entry)
@@ -192,8 +217,7 @@ csparse_status growing_append(growing_entry *entry, const csparse_matrix *block,
     const csparse_place place = matrix_place(block, on_device(block->place) ? stream : NULL);
     const int64_t lines = block->layout == CSPARSE_CSR ? block->rows : block->cols;
     TRY(append_offsets(entry, block, lines, place));
-    TRY(append_array(entry, block, ARRAY_INDICES, place));
-    TRY(append_array(entry, block, ARRAY_VALUES, place));
+    TRY(append_entries(entry, block, place));
     entry->lines += lines;
     entry->head.info.nnz += block->nnz;
     return CSPARSE_OK;

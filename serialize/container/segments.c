@@ -45,8 +45,8 @@ static csparse_status plan_segment(void *context, int slot, bool *filled)
         if (++save->array == ARRAY_COUNT)
             return CSPARSE_OK;
     const array_part *part = &save->parts->arrays[save->array];
-    const int64_t most =
-        (int64_t)(SEGMENT_BYTES / element_size(array_type(save->parts->info, save->array)));
+    const int64_t most = (int64_t)(SEGMENT_BYTES / (save->parts->finely ? 4 : 1) /
+                                   element_size(array_type(save->parts->info, save->array)));
     const bool several = part->partial || part->count > most;
     draft *d = &save->drafts[slot];
     d->segment = (segment){.array = save->array,

@@ -20,6 +20,7 @@ typedef struct entry_parts {
     const csparse_info *info;
     csparse_place place;
     array_part arrays[ARRAY_COUNT];
+    bool finely; /* in quarter segments, so that a few MiB keep all the encoders busy */
 } entry_parts;
 
 /* The options name a compression. */

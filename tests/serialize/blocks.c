@@ -95,13 +95,17 @@ static void check_small(csparse_place place)
     check_blocks((recipe){.rows = 3}, sizes[0], 0, place);
 }
 
-/* The writer gathers 32 MiB of each array. */
+/* The writer gathers 32 MiB of each array from blocks under 8 MiB. */
 static void check_large(csparse_place place)
 {
     const recipe wide = {.rows = 1000, .cols = 99, .nnz = 2300000, .value_type = CSPARSE_C128};
     const recipe tall = {.rows = 4300000, .cols = 99, .nnz = 9000, .settings.base = 1};
     check_blocks(wide, (int64_t[]){3, 990, 1}, CSPARSE_COMPRESS_NONE, place);
     check_blocks(wide, (int64_t[]){30, 0, 70}, CSPARSE_COMPRESS_FAST, place);
+    check_blocks(wide, (int64_t[]){300, 11, 290}, CSPARSE_COMPRESS_NONE, place);
+    check_blocks(wide, (int64_t[]){300, 11, 290}, CSPARSE_COMPRESS_FAST, place);
+    const recipe bare = {.rows = 1000, .cols = 99, .nnz = 2300000, .value_type = CSPARSE_PATTERN};
+    check_blocks(bare, (int64_t[]){3, 990, 1}, CSPARSE_COMPRESS_NONE, place);
     check_blocks(tall, (int64_t[]){1, 70001, 2000000}, CSPARSE_COMPRESS_FAST, place);
 }
 
@@ -123,6 +127,23 @@ Test(blocks, large_ones_and_spilled_offsets_make_the_whole_matrix)
 Test(gpu_blocks, large_ones_and_spilled_offsets_make_the_whole_matrix)
 {
     check_large(require_gpu());
+}
+
+Test(blocks, uncompressed_ones_can_be_mapped)
+{
+    reference r = reference_random((recipe){.rows = 1000, .cols = 99, .nnz = 2300000});
+    csparse_writer *file = begin(&r.info, CSPARSE_COMPRESS_NONE);
+    const int64_t cuts[] = {0, 7, 450, 900, 1000};
+    for (size_t i = 1; i < COUNT_OF(cuts); i++)
+        assert_ok(append(file, &r, cuts[i - 1], cuts[i], csparse_host(NULL)));
+    assert_ok(csparse_writer_commit(file));
+    csparse_writer_destroy(file);
+    const csparse_read_options no_copy = {sizeof no_copy, .max_bytes = 8192};
+    csparse_matrix *mapped;
+    assert_ok(csparse_map(&mapped, temp_path("blocks.csp"), &no_copy));
+    assert_matches(mapped, &r);
+    csparse_destroy(mapped);
+    reference_free(&r);
 }
 
 Test(blocks, a_bad_block_is_refused_and_the_next_is_taken)
