@@ -185,7 +185,7 @@ csparse_status csparse_writer_append(csparse_writer *file, const csparse_matrix 
     REQUIRE(block);
     if (!file->growing) {
         /* A split into blocks may well end in empty ones. */
-        if ((block->layout == CSPARSE_CSR ? block->rows : block->cols) == 0)
+        if (matrix_lines(block) == 0)
             return CSPARSE_OK;
         return fail(CSPARSE_BAD_ARGUMENT, "%s: no matrix is waiting for blocks", file->path);
     }

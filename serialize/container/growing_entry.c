@@ -26,7 +26,7 @@ struct growing_entry {
     csparse_write_options options;
     bool started; /* the head is in the file */
     int64_t lines;
-    held_array held[ARRAY_COUNT]; /* offsets as i64; those before `first` are in the scratch file */
+    held_array held[ARRAY_COUNT]; /* offsets as i64; earlier ones are in the scratch file */
     channel scratch;
     int64_t block_offsets[OFFSETS_AT_ONCE];
     char *label_room[];
@@ -102,9 +102,7 @@ csparse_status growing_check(const growing_entry *entry, const csparse_matrix *b
     TRY(check_same_type(&info, whole, ARRAY_INDICES));
     TRY(check_same_type(&info, whole, ARRAY_VALUES));
     TRY(place_wait(matrix_place(block, stream)));
-    return on_device(block->place) ? validate_matrix(block, stream, 0, CSPARSE_BAD_ARGUMENT)
-                                   : validate_array(block, ARRAY_OFFSETS, NULL,
-                                                    entry->options.threads, CSPARSE_BAD_ARGUMENT);
+    return validate_for_segments(block, stream, entry->options.threads);
 }
 
 /* Adds the next `count` elements of an array to the parts. `last` says that no more will follow. */
@@ -153,21 +151,28 @@ static csparse_status hold(growing_entry *entry, const csparse_matrix *block, ar
     return CSPARSE_OK;
 }
 
+static csparse_status hold_from(growing_entry *entry, const csparse_matrix *block, int64_t first,
+                                csparse_place place)
+{
+    TRY(hold(entry, block, ARRAY_INDICES, first, block->nnz, place));
+    return hold(entry, block, ARRAY_VALUES, first, block->nnz, place);
+}
+
 /* A large block is written from where it is. Only its ends are held, and only if its segments must
  * be whole multiples of MAX_ALIGN, to be mapped. */
 static csparse_status append_entries(growing_entry *entry, const csparse_matrix *block,
                                      csparse_place place)
 {
     const csparse_info *info = &entry->head.info;
-    const size_t entry_bytes = type_size(info->index_type) + type_size(info->value_type);
-    const bool large = (size_t)block->nnz * entry_bytes >= LARGE_BLOCK_BYTES;
+    const size_t bytes =
+        (size_t)block->nnz * (type_size(info->index_type) + type_size(info->value_type));
+    if (bytes < LARGE_BLOCK_BYTES)
+        return hold_from(entry, block, 0, place);
     const int64_t unit = entry->options.compression == CSPARSE_COMPRESS_NONE ? MAX_ALIGN : 1;
-    const int64_t start = large ? (unit - info->nnz % unit) % unit : 0;
-    const int64_t end = large ? start + (block->nnz - start) / unit * unit : 0;
-    entry_parts middle = {.info = info,
-                          .place = place,
-                          .finely = unit == 1 && (size_t)block->nnz * entry_bytes < HELD_BYTES};
-    for (array_id array = ARRAY_INDICES; large && array < ARRAY_COUNT; array++) {
+    const int64_t start = (unit - info->nnz % unit) % unit;
+    const int64_t end = start + (block->nnz - start) / unit * unit;
+    entry_parts middle = {.info = info, .place = place, .finely = unit == 1 && bytes < HELD_BYTES};
+    for (array_id array = ARRAY_INDICES; array < ARRAY_COUNT; array++) {
         const size_t size = type_size(array_type(info, array));
         TRY(hold(entry, block, array, 0, start, place));
         TRY(write_held(entry, array, false));
@@ -176,10 +181,8 @@ static csparse_status append_entries(growing_entry *entry, const csparse_matrix 
                       (const uint8_t *)matrix_array(block, array) + (size_t)start * size,
                       end - start, false);
     }
-    if (large)
-        TRY(write_parts(entry, &middle));
-    TRY(hold(entry, block, ARRAY_INDICES, end, block->nnz, place));
-    return hold(entry, block, ARRAY_VALUES, end, block->nnz, place);
+    TRY(write_parts(entry, &middle));
+    return hold_from(entry, block, end, place);
 }
 
 static csparse_status spill_offsets(growing_entry *entry)
@@ -215,7 +218,7 @@ static csparse_status append_offsets(growing_entry *entry, const csparse_matrix 
 csparse_status growing_append(growing_entry *entry, const csparse_matrix *block, void *stream)
 {
     const csparse_place place = matrix_place(block, on_device(block->place) ? stream : NULL);
-    const int64_t lines = block->layout == CSPARSE_CSR ? block->rows : block->cols;
+    const int64_t lines = matrix_lines(block);
     TRY(append_offsets(entry, block, lines, place));
     TRY(append_entries(entry, block, place));
     entry->lines += lines;

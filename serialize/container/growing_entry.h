@@ -1,6 +1,6 @@
 /* Writes a matrix that comes a block of lines at a time, in bounded memory. The file is like any
- * other: indices and values leave in whole segments, the offsets wait in a scratch file until their
- * width is known, and the head is rewritten at the end. */
+ * other: indices and values are written as they gather, the offsets wait in a scratch file until
+ * their width is known, and the head is rewritten at the end. */
 #ifndef CSPARSE_CONTAINER_GROWING_ENTRY_H
 #define CSPARSE_CONTAINER_GROWING_ENTRY_H
 

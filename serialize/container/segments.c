@@ -143,6 +143,13 @@ static int most_workers(const saving *save)
     return (int)min_size(budget / each, MOST_WORKERS);
 }
 
+csparse_status validate_for_segments(const csparse_matrix *matrix, void *stream, int threads)
+{
+    if (on_device(matrix->place))
+        return validate_matrix(matrix, stream, 0, CSPARSE_BAD_ARGUMENT);
+    return validate_array(matrix, ARRAY_OFFSETS, NULL, threads, CSPARSE_BAD_ARGUMENT);
+}
+
 csparse_status write_segments(writer *w, const entry_parts *parts,
                               const csparse_write_options *options)
 {

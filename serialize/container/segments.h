@@ -15,13 +15,16 @@ typedef struct array_part {
 } array_part;
 
 /* What to write of the entry that `info` describes, all in one place and ready to be read. Indices
- * on the host are validated here, while they are in cache; all else is the caller's to validate. */
+ * on the host are validated here, while they are in cache; all else by validate_for_segments. */
 typedef struct entry_parts {
     const csparse_info *info;
     csparse_place place;
     array_part arrays[ARRAY_COUNT];
     bool finely; /* in quarter segments, so that a few MiB keep all the encoders busy */
 } entry_parts;
+
+/* Validates what write_segments does not: the offsets on the host, everything on a device. */
+csparse_status validate_for_segments(const csparse_matrix *matrix, void *stream, int threads);
 
 /* The options name a compression. */
 csparse_status write_segments(writer *w, const entry_parts *parts,

@@ -3,7 +3,6 @@
 #include "serialize/container/segments.h"
 #include "src/matrix/dense.h"
 #include "src/matrix/pattern.h"
-#include "src/matrix/validate.h"
 
 static csparse_status write_whole(writer *w, head *entry, csparse_place place,
                                   const void *const arrays[ARRAY_COUNT],
@@ -26,10 +25,8 @@ csparse_status write_matrix_entry(writer *w, const csparse_matrix *matrix, const
                   .info = *info};
     if (options->values_only)
         TRY(matrix_pattern_digest(&entry.pattern, matrix, options->threads));
-    else if (on_device(matrix->place))
-        TRY(validate_matrix(matrix, options->stream, 0, CSPARSE_BAD_ARGUMENT));
     else
-        TRY(validate_array(matrix, ARRAY_OFFSETS, NULL, options->threads, CSPARSE_BAD_ARGUMENT));
+        TRY(validate_for_segments(matrix, options->stream, options->threads));
     const void *const arrays[] = {matrix->offsets, matrix->indices, matrix->values};
     return write_whole(w, &entry, matrix->place, arrays, options);
 }

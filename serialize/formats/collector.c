@@ -211,7 +211,7 @@ static csparse_status append_band(void *context, int slot)
     collector *c = j->c;
     band *b = &c->bands.each[j->band_in_slot[slot]];
     const csparse_matrix *part = b->assembled;
-    const int64_t lines = part->layout == CSPARSE_CSR ? part->rows : part->cols;
+    const int64_t lines = matrix_lines(part);
     for (int64_t i = 0; i < lines; i++)
         index_set(c->offsets.data, c->info.offset_type, c->started++,
                   c->info.nnz + index_at(part->offsets, part->offset_type, i));

@@ -5,7 +5,6 @@
 #include "serialize/group/blocks.h"
 #include "serialize/group/calls.h"
 #include "serialize/options.h"
-#include "src/matrix/validate.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -64,16 +63,13 @@ static csparse_status open_file(joint_save *job, const char *path)
     return agree(g, status);
 }
 
-/* Indices on the host are validated as they are written. */
 static csparse_status prepare_block(joint_save *job)
 {
     const csparse_matrix *block = job->block;
     const tiling *t = &job->tiles;
     void *stream = job->options.stream;
     TRY(place_wait(matrix_place(block, stream)));
-    TRY(on_device(block->place) ? validate_matrix(block, stream, 0, CSPARSE_BAD_ARGUMENT)
-                                : validate_array(block, ARRAY_OFFSETS, NULL, job->options.threads,
-                                                 CSPARSE_BAD_ARGUMENT));
+    TRY(validate_for_segments(block, stream, job->options.threads));
     job->offsets = memory_new((size_t)info_lines(&t->block) + 1, type_size(t->whole.offset_type));
     if (!job->offsets)
         return CSPARSE_OUT_OF_MEMORY;

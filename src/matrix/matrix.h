@@ -49,6 +49,11 @@ static inline int64_t info_lines(const csparse_info *info)
     return info->layout == CSPARSE_CSR ? info->rows : info->cols;
 }
 
+SHARED int64_t matrix_lines(const csparse_matrix *matrix)
+{
+    return matrix->layout == CSPARSE_CSR ? matrix->rows : matrix->cols;
+}
+
 static inline int64_t info_across(const csparse_info *info)
 {
     return info->layout == CSPARSE_CSR ? info->cols : info->rows;

@@ -53,8 +53,7 @@ static csparse_status check_run(void *context, int64_t run, int worker)
 
 csparse_status host_is_canonical(bool *out, const csparse_matrix *matrix, int threads)
 {
-    order_check check = {matrix, matrix->layout == CSPARSE_CSR ? matrix->rows : matrix->cols,
-                         false};
+    order_check check = {matrix, matrix_lines(matrix), false};
     const int64_t runs = divide_up(matrix->nnz, RUN);
     TRY(parallel_for(cpu_threads(threads, runs), runs, check_run, &check));
     *out = !check.disorder;

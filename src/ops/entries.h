@@ -40,11 +40,6 @@ SHARED void value_conjugate(void *values, int64_t k, size_t size)
     ((uint8_t *)values)[(size_t)(k + 1) * size - 1] ^= 0x80;
 }
 
-SHARED int64_t matrix_lines(const csparse_matrix *matrix)
-{
-    return matrix->layout == CSPARSE_CSR ? matrix->rows : matrix->cols;
-}
-
 /* The place of a line's first entry, counted from 0. */
 SHARED int64_t line_start(const csparse_matrix *matrix, int64_t line)
 {
