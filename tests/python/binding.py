@@ -5,6 +5,8 @@ from __future__ import annotations
 import ctypes as c
 import os
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -166,6 +168,18 @@ def labelled(name: str, metadata: dict[str, str], **fields: Any) -> Any:
     texts = [text.encode() for pair in metadata.items() for text in pair]
     table = (c.c_char_p * (len(texts) + 1))(*texts, None)
     return _options(WriteOptions, {"name": name.encode(), "metadata": table, **fields})
+
+
+@contextmanager
+def writing(path: Path | str, **options: Any) -> Iterator[c.c_void_p]:
+    """A csparse_writer, which is committed unless the block raises."""
+    file = c.c_void_p()
+    call("writer_open", c.byref(file), os.fsencode(path), _options(WriteOptions, options))
+    try:
+        yield file
+        call("writer_commit", file)
+    finally:
+        library().csparse_writer_destroy(file)
 
 
 def _type_of(array: Any) -> int:

@@ -8,7 +8,6 @@ import ctypes as c
 import gzip
 import hashlib
 import itertools
-import os
 import sys
 import tempfile
 from dataclasses import dataclass, field
@@ -154,12 +153,9 @@ def write(path, entries):
             ranks.succeed(3, "save", input=blocks_of(next(entries)), path=path)
             ranks.close()
         return
-    file = c.c_void_p()
-    binding.call("writer_open", c.byref(file), os.fsencode(path), None)
-    for entry in entries:
-        add(file, entry, MODES[mode], how == "blocks")
-    binding.call("writer_commit", file)
-    binding.library().csparse_writer_destroy(file)
+    with binding.writing(path) as file:
+        for entry in entries:
+            add(file, entry, MODES[mode], how == "blocks")
     if path.suffix == ".gz":
         path.write_bytes(gzip.compress(path.read_bytes(), mtime=0))
 

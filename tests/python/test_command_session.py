@@ -1,7 +1,6 @@
 """The `csparse` command while it runs: its progress line, and signals."""
 
 import contextlib
-import ctypes
 import fcntl
 import os
 import pty
@@ -68,12 +67,10 @@ def test_progress_shows_on_a_terminal_and_is_erased(monkeypatch, rest, status, a
 
 
 def save_pair(nnz):
-    file, matrix = ctypes.c_void_p(), binding.from_scipy(random_matrix((100, 100), nnz))
-    binding.call("writer_open", ctypes.byref(file), b"a.csp", binding.labelled("", {}, no_fsync=1))
-    for name in "AB":
-        binding.call("writer_add", file, matrix, binding.labelled(name, {}))
-    binding.call("writer_commit", file)
-    binding.library().csparse_writer_destroy(file)
+    matrix = binding.from_scipy(random_matrix((100, 100), nnz))
+    with binding.writing("a.csp", no_fsync=1) as file:
+        for name in "AB":
+            binding.call("writer_add", file, matrix, binding.labelled(name, {}))
 
 
 def test_a_file_that_is_replaced_meanwhile_is_read_as_it_was(command):

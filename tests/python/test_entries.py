@@ -1,6 +1,5 @@
 """Files of many entries, against the example reader, NumPy and docs/format.md."""
 
-import ctypes as c
 import io
 import json
 import os
@@ -25,17 +24,15 @@ LABELS += [("dense", NASTY, {"": ""}), ("values", "step", {"t": "0.5"})]
 
 @pytest.fixture
 def problem(tmp_path):
-    path, file = tmp_path / "problem.csp", c.c_void_p()
-    binding.call("writer_open", c.byref(file), os.fsencode(path), labelled("", {}, no_fsync=1))
-    binding.call("writer_add", file, binding.from_scipy(MATRIX), labelled(*LABELS[0][1:]))
-    for row_major, array in enumerate([np.asfortranarray(DENSE), DENSE]):
-        leading = 2 if row_major else 6
-        view = binding.Dense(array.ctypes.data, 6, 2, leading, binding.TYPE["f64"], row_major)
-        binding.call("writer_add_dense", file, view, labelled(*LABELS[1 + row_major][1:]))
-    update = labelled(*LABELS[3][1:], values_only=1)
-    binding.call("writer_add", file, binding.from_scipy(2 * MATRIX), update)
-    binding.call("writer_commit", file)
-    binding.library().csparse_writer_destroy(file)
+    path = tmp_path / "problem.csp"
+    with binding.writing(path, no_fsync=1) as file:
+        binding.call("writer_add", file, binding.from_scipy(MATRIX), labelled(*LABELS[0][1:]))
+        for row_major, array in enumerate([np.asfortranarray(DENSE), DENSE]):
+            leading = 2 if row_major else 6
+            view = binding.Dense(array.ctypes.data, 6, 2, leading, binding.TYPE["f64"], row_major)
+            binding.call("writer_add_dense", file, view, labelled(*LABELS[1 + row_major][1:]))
+        update = labelled(*LABELS[3][1:], values_only=1)
+        binding.call("writer_add", file, binding.from_scipy(2 * MATRIX), update)
     return path
 
 
@@ -131,13 +128,11 @@ def test_a_dense_array_converts_to_its_pattern(problem, command):
 
 
 def test_converting_an_update_reads_no_other_update(command, tmp_path):
-    path, file = tmp_path / "steps.csp", c.c_void_p()
-    binding.call("writer_open", c.byref(file), os.fsencode(path), labelled("", {}, no_fsync=1))
-    for name, factor in ("", 1), ("good", 2), ("damaged", 3):
-        options = labelled(name, {}, values_only=factor > 1, compression=1)
-        binding.call("writer_add", file, binding.from_scipy(factor * MATRIX), options)
-    binding.call("writer_commit", file)
-    binding.library().csparse_writer_destroy(file)
+    path = tmp_path / "steps.csp"
+    with binding.writing(path, no_fsync=1) as file:
+        for name, factor in ("", 1), ("good", 2), ("damaged", 3):
+            options = labelled(name, {}, values_only=factor > 1, compression=1)
+            binding.call("writer_add", file, binding.from_scipy(factor * MATRIX), options)
     values = (3 * MATRIX).data.tobytes()
     path.write_bytes(path.read_bytes().replace(values, bytes(len(values))))
     text = command("convert", path, "-", "--name=good", "--format=mtx").stdout

@@ -13,21 +13,11 @@ TEST_SUITE(gpu_blocks);
 /* Lines [first, end) of the reference. */
 static csparse_matrix *block_of(const reference *r, int64_t first, int64_t end, csparse_place place)
 {
-    const csparse_type type = r->info.offset_type;
-    const int64_t start = get_index(r->offsets, type, first) - r->info.settings.base;
-    reference part = {r->info,
-                      .offsets = test_new((size_t)(end - first + 1), csparse_type_size(type))};
-    for (int64_t i = first; i <= end; i++)
-        put_index(part.offsets, type, i - first, get_index(r->offsets, type, i) - start);
-    part.info.nnz = get_index(part.offsets, type, end - first) - r->info.settings.base;
+    reference part = reference_lines(r, first, end);
+    part.info.settings = r->info.settings;
     part.info.settings.kind = CSPARSE_GENERAL;
-    *(r->info.layout == CSPARSE_CSR ? &part.info.rows : &part.info.cols) = end - first;
-    if (part.info.nnz > 0)
-        part.indices = (char *)r->indices + (size_t)start * csparse_type_size(r->info.index_type);
-    if (part.info.nnz > 0 && r->values)
-        part.values = (char *)r->values + (size_t)start * csparse_type_size(r->info.value_type);
     csparse_matrix *block = matrix_from(&part, place);
-    free(part.offsets);
+    reference_free(&part);
     return block;
 }
 

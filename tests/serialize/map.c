@@ -26,22 +26,11 @@ static bool is_mapped(const void *address, const char *permissions)
     return found;
 }
 
-static void save_as(const reference *r, const char *path, csparse_compression mode)
-{
-    csparse_write_options options = CSPARSE_WRITE_OPTIONS_INIT;
-    options.compression = mode;
-    options.no_fsync = 1;
-    csparse_matrix *matrix = matrix_from(r, csparse_host(NULL));
-    assert_ok(csparse_save(matrix, path, &options));
-    csparse_destroy(matrix);
-}
-
 Test(map, shares_the_files_pages_and_outlives_an_overwrite)
 {
     reference r = reference_random(several_segments), doubled = reference_random(several_segments);
     const int64_t last = r.info.nnz - 1;
-    const char *path = temp_path("a.csp");
-    save_as(&r, path, CSPARSE_COMPRESS_NONE);
+    const char *path = file_of_reference(&r, CSPARSE_COMPRESS_NONE);
     csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
     options.max_bytes = 1;
     csparse_matrix *changed, *kept;
@@ -99,8 +88,7 @@ static void check_options(csparse_place place)
     reference r = reference_random(how);
     how.value_type = CSPARSE_F32;
     reference narrow = reference_random(how);
-    const char *path = temp_path("a.csp");
-    save_as(&r, path, CSPARSE_COMPRESS_NONE);
+    const char *path = file_of_reference(&r, CSPARSE_COMPRESS_NONE);
     csparse_read_options options = reading_into(place);
     options.value_type = CSPARSE_F32;
     csparse_matrix *matrix;

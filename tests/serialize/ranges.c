@@ -13,32 +13,6 @@ enum {
     CHUNK = 65536
 };
 
-/* Lines [first, end) of the stored arrays. */
-static reference lines_of(const reference *r, int64_t first, int64_t end)
-{
-    const csparse_type type = r->info.offset_type;
-    const int base = r->info.settings.base;
-    const int64_t skipped = get_index(r->offsets, type, first) - base;
-    reference part = {.info = r->info};
-    *(r->info.layout == CSPARSE_CSR ? &part.info.rows : &part.info.cols) = end - first;
-    part.info.nnz = get_index(r->offsets, type, end) - base - skipped;
-    part.info.settings = (csparse_settings){.base = base};
-    const array_sizes sizes = reference_sizes(&part);
-    part.offsets = test_new(sizes.offsets, 1);
-    for (int64_t i = first; i <= end; i++)
-        put_index(part.offsets, type, i - first, get_index(r->offsets, type, i) - skipped);
-    part.indices =
-        memcpy(test_new(sizes.indices, 1),
-               (char *)r->indices + (size_t)skipped * csparse_type_size(r->info.index_type),
-               sizes.indices);
-    part.values = test_new(sizes.values, 1);
-    if (sizes.values)
-        memcpy(part.values,
-               (char *)r->values + (size_t)skipped * csparse_type_size(r->info.value_type),
-               sizes.values);
-    return part;
-}
-
 static csparse_status load_along(csparse_matrix **out, csparse_layout along, const char *path,
                                  int64_t first, int64_t end, const csparse_read_options *options)
 {
@@ -49,24 +23,12 @@ static csparse_status load_along(csparse_matrix **out, csparse_layout along, con
 static void check_lines(const char *path, const reference *r, int64_t first, int64_t end,
                         const csparse_read_options *options)
 {
-    reference expected = lines_of(r, first, end);
+    reference expected = reference_lines(r, first, end);
     csparse_matrix *part;
     assert_ok(load_along(&part, r->info.layout, path, first, end, options));
     assert_matches(part, &expected);
     csparse_destroy(part);
     reference_free(&expected);
-}
-
-static const char *saved(const reference *r, csparse_compression mode)
-{
-    const char *path = temp_path("a.csp");
-    csparse_matrix *matrix = matrix_from(r, csparse_host(NULL));
-    csparse_write_options options = CSPARSE_WRITE_OPTIONS_INIT;
-    options.compression = mode;
-    options.no_fsync = 1;
-    assert_ok(csparse_save(matrix, path, &options));
-    csparse_destroy(matrix);
-    return path;
 }
 
 static const char *forged(const reference *r, forgery how)
@@ -123,7 +85,7 @@ static void check_edges(csparse_place place)
     csparse_read_options options = reading_into(place);
     options.threads = 3;
     for (csparse_compression mode = CSPARSE_COMPRESS_NONE; mode <= CSPARSE_COMPRESS_SMALL; mode++) {
-        const char *path = saved(&r, mode);
+        const char *path = file_of_reference(&r, mode);
         for (size_t i = 0; i < COUNT_OF(ranges); i++) {
             set_case("mode %d, range %zu", (int)mode, i);
             check_lines(path, &r, ranges[i][0], ranges[i][1], &options);
@@ -232,15 +194,15 @@ Test(ranges, a_scan_goes_on_past_what_it_holds_in_memory)
                                             .nnz = 1200000,
                                             .value_type = CSPARSE_I8,
                                             .settings.kind = CSPARSE_SYMMETRIC});
-    check_like_slice(saved(&r, CSPARSE_COMPRESS_FAST), &r, CSPARSE_CSR, 1000000, 1090000,
-                     csparse_host(NULL));
+    check_like_slice(file_of_reference(&r, CSPARSE_COMPRESS_FAST), &r, CSPARSE_CSR, 1000000,
+                     1090000, csparse_host(NULL));
     reference_free(&r);
 }
 
 Test(ranges, bad_ones_are_refused_and_the_limit_is_the_parts)
 {
     reference r = long_diagonal(1000);
-    const char *path = saved(&r, CSPARSE_COMPRESS_NONE);
+    const char *path = file_of_reference(&r, CSPARSE_COMPRESS_NONE);
     csparse_matrix *part;
     assert_fails(csparse_load_rows(&part, path, -1, 2, NULL), CSPARSE_BAD_ARGUMENT, "rows [-1, 2)");
     assert_fails(csparse_load_rows(&part, path, 3, 2, NULL), CSPARSE_BAD_ARGUMENT, "rows [3, 2)");

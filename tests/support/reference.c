@@ -49,6 +49,31 @@ csparse_matrix *matrix_from(const reference *r, csparse_place place)
     return matrix;
 }
 
+reference reference_lines(const reference *r, int64_t first, int64_t end)
+{
+    const csparse_type type = r->info.offset_type;
+    const int base = r->info.settings.base;
+    const int64_t skipped = get_index(r->offsets, type, first) - base;
+    reference part = {.info = r->info};
+    *(r->info.layout == CSPARSE_CSR ? &part.info.rows : &part.info.cols) = end - first;
+    part.info.nnz = get_index(r->offsets, type, end) - base - skipped;
+    part.info.settings = (csparse_settings){.base = base};
+    const array_sizes sizes = reference_sizes(&part);
+    part.offsets = test_new(sizes.offsets, 1);
+    for (int64_t i = first; i <= end; i++)
+        put_index(part.offsets, type, i - first, get_index(r->offsets, type, i) - skipped);
+    part.indices =
+        memcpy(test_new(sizes.indices, 1),
+               (char *)r->indices + (size_t)skipped * csparse_type_size(r->info.index_type),
+               sizes.indices);
+    part.values = test_new(sizes.values, 1);
+    if (sizes.values)
+        memcpy(part.values,
+               (char *)r->values + (size_t)skipped * csparse_type_size(r->info.value_type),
+               sizes.values);
+    return part;
+}
+
 reference reference_of(const csparse_matrix *matrix)
 {
     assert_true(matrix);

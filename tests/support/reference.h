@@ -85,4 +85,7 @@ recipe with_settings(recipe how, int number);
 /* Names the recipe as the current case, after `label`. */
 void set_recipe_case(const char *label, recipe how);
 
+/* A copy of lines [first, end) of the stored arrays, as a general matrix. */
+reference reference_lines(const reference *r, int64_t first, int64_t end);
+
 #endif

@@ -82,6 +82,17 @@ blob message_of_reference(const reference *r)
     return message;
 }
 
+const char *file_of_reference(const reference *r, csparse_compression mode)
+{
+    const char *path = temp_path("a.csp");
+    csparse_matrix *matrix = matrix_from(r, csparse_host(NULL));
+    csparse_write_options options = writing_from(csparse_host(NULL));
+    options.compression = mode;
+    assert_ok(csparse_save(matrix, path, &options));
+    csparse_destroy(matrix);
+    return path;
+}
+
 int write_to_blob(void *context, const char *bytes, size_t size)
 {
     blob_append(context, bytes, size);

@@ -33,6 +33,9 @@ csparse_write_options writing_from(csparse_place place);
 blob message_of(const csparse_matrix *matrix, const csparse_write_options *options);
 blob message_of_reference(const reference *r);
 
+/* Saves it as a.csp in the test's folder, and returns that path. */
+const char *file_of_reference(const reference *r, csparse_compression mode);
+
 /* Writes a matrix and reads it back. */
 csparse_matrix *round_trip(const csparse_matrix *matrix, transport way,
                            const csparse_write_options *write, const csparse_read_options *read);
