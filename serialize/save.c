@@ -16,7 +16,7 @@ static csparse_status start(request *out, const csparse_matrix *matrix,
     out->matrix = matrix;
     TRY(matrix_describe(&out->info, matrix));
     TRY(write_options_resolve(&out->options, options));
-    return place_wait(matrix_place(matrix, out->options.stream));
+    return place_await(matrix->place, &out->options.stream);
 }
 
 /* Other formats are written from the host, wherever the matrix is. */

@@ -134,7 +134,7 @@ csparse_status csparse_writer_add(csparse_writer *file, const csparse_matrix *ma
     csparse_info info;
     TRY(start_entry(&resolved, file, false, options));
     TRY(matrix_describe(&info, matrix));
-    TRY(place_wait(matrix_place(matrix, resolved.stream)));
+    TRY(place_await(matrix->place, &resolved.stream));
     TRY(take_name(file, &resolved, false));
     return after_writing(file, write_matrix_entry(&file->records, matrix, &info, &resolved));
 }
@@ -145,9 +145,8 @@ csparse_status csparse_writer_add_dense(csparse_writer *file, csparse_dense dens
     csparse_write_options resolved;
     TRY(start_entry(&resolved, file, true, options));
     TRY(dense_check_form(dense, "dense"));
-    TRY(dense_check_data(dense, "dense"));
-    dense.place.stream = resolved.stream;
-    TRY(place_wait(dense.place));
+    TRY(dense_check_data(dense, "dense", NULL));
+    TRY(place_await(dense.place, &resolved.stream));
     TRY(take_name(file, &resolved, true));
     return after_writing(file, write_dense_entry(&file->records, dense, &resolved));
 }

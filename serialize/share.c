@@ -45,8 +45,10 @@ static csparse_status copy_on_host(csparse_matrix **out, const csparse_matrix *m
 static csparse_status copy_shareable(csparse_matrix **out, const csparse_matrix *matrix,
                                      csparse_place place, int threads)
 {
-    TRY(place_wait(matrix_place(matrix, place.stream)));
-    TRY(validate_matrix(matrix, place.stream, threads, CSPARSE_BAD_ARGUMENT));
+    void *stream = place.stream;
+    TRY(place_await(matrix->place, &stream));
+    TRY(place_await(place, &place.stream));
+    TRY(validate_matrix(matrix, stream, threads, CSPARSE_BAD_ARGUMENT));
     if (on_device(place))
         return region_copy_to_device(out, matrix, place);
     csparse_matrix *fetched = NULL;
@@ -113,9 +115,7 @@ static csparse_status find_place(csparse_place *out, const attachment *memory,
                     on_device(expected) ? "on a GPU" : "on the host");
     if (on_device(expected))
         TRY(device_find(&out->device, &memory->device));
-    if (out->device != expected.device)
-        out->stream = NULL;
-    return CSPARSE_OK;
+    return out->device == expected.device ? CSPARSE_OK : place_await(*out, &out->stream);
 }
 
 static csparse_status receive(csparse_matrix **out, source *in, rights *passed,

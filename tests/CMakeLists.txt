@@ -27,7 +27,8 @@ endif()
 if(CSPARSE_HAS_CUDA)
   list(APPEND wrapped cudaMalloc cudaFree cudaHostRegister cudaHostUnregister
        cudaStreamCreateWithFlags cudaStreamDestroy cudaEventCreate cudaEventCreateWithFlags
-       cudaEventDestroy cudaGetDriverEntryPointByVersion cusparseCreate cusparseDestroy
+       cudaEventDestroy cudaGetDriverEntryPoint cudaGetDriverEntryPointByVersion
+       cusparseCreate cusparseDestroy
        cusparseCreateMatDescr cusparseDestroyMatDescr cusparseCreateCsr cusparseCreateCsc
        cusparseDestroySpMat cusparseCreateDnVec cusparseDestroyDnVec cusparseCreateDnMat
        cusparseDestroyDnMat cusparseSpGEMM_createDescr cusparseSpGEMM_destroyDescr

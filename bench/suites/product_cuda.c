@@ -5,6 +5,7 @@
  * place in the list. With no arguments, the program only names the GPU. */
 #include "bench/common/device.h"
 #include "bench/common/raw.h"
+#include "src/device/toolkit.h"
 
 #include <csparse/cuda.h>
 
@@ -86,7 +87,7 @@ static void prepare_rival(contest *c, rival *r, const csparse_matrix *A)
     require_cusparse(cusparseSpMV_bufferSize(c->handle, op, &one, r->matrix, c->x_vector, &zero,
                                              c->y_vector, CUDA_R_64F, r->algorithm, &bytes));
     require_cuda(cudaMalloc(&r->workspace, bytes + 1));
-    require_cusparse(cusparseSpMV_preprocess(c->handle, op, &one, r->matrix, c->x_vector, &zero,
+    require_cusparse(toolkit_spmv_preprocess(c->handle, op, &one, r->matrix, c->x_vector, &zero,
                                              c->y_vector, CUDA_R_64F, r->algorithm, r->workspace));
 }
 

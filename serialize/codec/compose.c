@@ -124,7 +124,7 @@ size_t compose(composer *c, uint8_t *to, word_list list, uint64_t start, chunk_p
     c->to = to;
     c->size = 1;
     c->piece_count = 0;
-    c->flags = (plan.planes ? HAS_PLANES : 0) | (plan.cut == CUT_NOT ? HAS_VERBATIM : 0);
+    c->flags = (plan.planes ? HAS_PLANES : 0U) | (plan.cut == CUT_NOT ? HAS_VERBATIM : 0U);
     if (plan.delta) {
         c->flags |= HAS_DELTA;
         put(c, start, type_size(c->type));

@@ -29,7 +29,7 @@ static tag_shape shape_of(uint8_t tag, uint64_t *n)
         return from_c4[tag - 0xc4];
     if (tag < 0x80 || tag >= 0xc0)
         return (tag_shape){0, 0, 0};
-    *n = tag & (tag < 0xa0 ? 0x0f : 0x1f);
+    *n = tag & (tag < 0xa0 ? 0x0fU : 0x1fU);
     return (tag_shape){0, 0, tag < 0x90 ? 2 : tag < 0xa0};
 }
 

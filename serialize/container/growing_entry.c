@@ -101,7 +101,7 @@ csparse_status growing_check(const growing_entry *entry, const csparse_matrix *b
                     by_rows ? "rows" : "columns");
     TRY(check_same_type(&info, whole, ARRAY_INDICES));
     TRY(check_same_type(&info, whole, ARRAY_VALUES));
-    TRY(place_wait(matrix_place(block, stream)));
+    TRY(place_await(block->place, &stream));
     return validate_for_segments(block, stream, entry->options.threads);
 }
 

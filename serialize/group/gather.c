@@ -26,9 +26,9 @@ static csparse_status prepare(gathering *job, const csparse_matrix *block)
 {
     csparse_info wanted = job->tiles.whole;
     TRY(info_as_requested(&wanted, &job->options));
-    TRY(place_wait(matrix_place(block, job->options.place.stream)));
-    TRY(validate_matrix(block, job->options.place.stream, job->options.threads,
-                        CSPARSE_BAD_ARGUMENT));
+    void *stream = job->options.place.stream;
+    TRY(place_await(block->place, &stream));
+    TRY(validate_matrix(block, stream, job->options.threads, CSPARSE_BAD_ARGUMENT));
     TRY(pipe_buffer(&job->buffer));
     return matrix_allocate(&job->whole, &job->tiles.whole, csparse_host(NULL));
 }

@@ -67,8 +67,8 @@ static csparse_status prepare_block(joint_save *job)
 {
     const csparse_matrix *block = job->block;
     const tiling *t = &job->tiles;
+    TRY(place_await(block->place, &job->options.stream));
     void *stream = job->options.stream;
-    TRY(place_wait(matrix_place(block, stream)));
     TRY(validate_for_segments(block, stream, job->options.threads));
     job->offsets = memory_new((size_t)info_lines(&t->block) + 1, type_size(t->whole.offset_type));
     if (!job->offsets)

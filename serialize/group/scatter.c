@@ -22,6 +22,7 @@ typedef struct scattering {
     /* On the root. */
     const csparse_matrix *matrix;
     csparse_info info;
+    void *stream;             /* for the work on it */
     csparse_matrix *expanded; /* of a matrix that is not general */
 } scattering;
 
@@ -33,13 +34,13 @@ static csparse_status prepare(scattering *job, bool is_root, csparse_matrix *con
     TRY(pipe_buffer(&job->buffer));
     if (!is_root)
         return CSPARSE_OK;
-    void *stream = job->options.place.stream;
+    job->stream = job->options.place.stream;
     TRY(matrix_describe(&job->info, job->matrix));
-    TRY(place_wait(matrix_place(job->matrix, stream)));
-    TRY(validate_matrix(job->matrix, stream, job->options.threads, CSPARSE_BAD_ARGUMENT));
+    TRY(place_await(job->matrix->place, &job->stream));
+    TRY(validate_matrix(job->matrix, job->stream, job->options.threads, CSPARSE_BAD_ARGUMENT));
     return job->info.settings.kind == CSPARSE_GENERAL
                ? CSPARSE_OK
-               : csparse_expand(&job->expanded, job->matrix, stream);
+               : csparse_expand(&job->expanded, job->matrix, job->stream);
 }
 
 static csparse_status read_offset(int64_t *out, void *context, int64_t line)
@@ -49,7 +50,7 @@ static csparse_status read_offset(int64_t *out, void *context, int64_t line)
     int64_t stored;
     TRY(buffer_copy(&stored, csparse_host(NULL),
                     (const char *)job->matrix->offsets + (size_t)line * size,
-                    matrix_place(job->matrix, job->options.place.stream), size));
+                    matrix_place(job->matrix, job->stream), size));
     *out = index_at(&stored, job->info.offset_type, 0);
     return CSPARSE_OK;
 }
@@ -60,7 +61,7 @@ static csparse_status cut(csparse_matrix **out, share *part, scattering *job, in
     if (part->is_even)
         TRY(even_range(&part->first, &part->end, info, rank, ranks, read_offset, job));
     const csparse_matrix *from = job->expanded ? job->expanded : job->matrix;
-    void *stream = job->options.place.stream;
+    void *stream = job->stream;
     const csparse_status status =
         info->layout == CSPARSE_CSR
             ? csparse_slice(out, from, part->first, part->end, 0, info->cols, stream)
@@ -95,7 +96,7 @@ static csparse_status deal(scattering *job, group *g)
     TRY(cut(&block, &job->own, job, g->rank, g->size));
     /* The read options' conversions start from the host. */
     if (on_device(block->place)) {
-        status = csparse_copy(&job->block, block, csparse_host(job->options.place.stream));
+        status = csparse_copy(&job->block, block, csparse_host(job->stream));
         csparse_destroy(block);
         TRY(status);
     } else {

@@ -26,13 +26,6 @@ typedef struct team {
     pthread_t threads[MAX_THREADS];
 } team;
 
-static _Thread_local bool is_worker;
-
-bool parallel_on_worker(void)
-{
-    return is_worker;
-}
-
 static void team_init(team *t, parallel_task task, void *context, int64_t items)
 {
     *t = (team){.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -76,7 +69,6 @@ static void work_once(team *t, int worker)
 static void *worker_main(void *argument)
 {
     team *t = argument;
-    is_worker = true;
     const int worker = atomic_fetch_add(&t->next_worker, 1);
     pthread_mutex_lock(&t->lock);
     while (has_work(t) || !t->closed) {

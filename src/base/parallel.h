@@ -30,9 +30,6 @@ typedef struct pipeline {
 
 csparse_status pipeline_run(const pipeline *stages);
 
-/* Whether this thread is one that the library started. */
-bool parallel_on_worker(void);
-
 END_C
 
 #endif

@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static char prefix[32];
@@ -26,14 +27,14 @@ static void remove_if_temporary(int descriptors, const char *number)
         unlink(path);
 }
 
-/* readdir allocates, which a handler must not. */
+/* readdir allocates, which a handler must not, and glibc wraps getdents64 only since 2.30. */
 static void remove_temporaries(void)
 {
     const int descriptors = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptors < 0)
         return;
     struct dirent64 room[8];
-    for (ssize_t got; (got = getdents64(descriptors, room, sizeof room)) > 0;)
+    for (ssize_t got; (got = syscall(SYS_getdents64, descriptors, room, sizeof room)) > 0;)
         for (ssize_t at = 0; at < got;) {
             const struct dirent64 *each = (const void *)((const char *)room + at);
             remove_if_temporary(descriptors, each->d_name);

@@ -1,28 +1,32 @@
 # Languages and flags. Sets CSPARSE_HAS_CUDA.
 
-set(CSPARSE_HAS_CUDA OFF)
-if(CSPARSE_CUDA)
-  if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
-    find_program(CSPARSE_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
-                 PATH_SUFFIXES bin)
-    if(CSPARSE_NVCC)
-      set(CMAKE_CUDA_COMPILER ${CSPARSE_NVCC})
-    endif()
-  endif()
-  if(CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX})
-    set(CSPARSE_HAS_CUDA ON)
-  elseif(NOT CSPARSE_CUDA STREQUAL "AUTO")
-    message(FATAL_ERROR "CSPARSE_CUDA is ${CSPARSE_CUDA}, but nvcc was not found")
-  endif()
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/floors.cmake)
 
-if(CSPARSE_HAS_CUDA)
+set(no_cuda_reason "CSPARSE_CUDA is ${CSPARSE_CUDA}")
+if(CSPARSE_CUDA)
+  find_usable_nvcc(nvcc no_cuda_reason)
+endif()
+if(NOT no_cuda_reason)
+  if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+    set(CMAKE_CUDA_COMPILER ${nvcc})
+  endif()
   # The cache is shared with a parent project, whose architectures are its own to choose.
   if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     set(default_architectures ON)
   endif()
   enable_language(CUDA)
-  find_package(CUDAToolkit 12 REQUIRED)
+  find_package(CUDAToolkit 12 QUIET)
+  if(NOT TARGET CUDA::cusparse)
+    set(no_cuda_reason "${CMAKE_CUDA_COMPILER} has no Toolkit 12 or later with cuSPARSE beside it")
+  endif()
+endif()
+if(no_cuda_reason AND CSPARSE_CUDA AND NOT CSPARSE_CUDA STREQUAL "AUTO")
+  message(FATAL_ERROR "CSPARSE_CUDA is ${CSPARSE_CUDA}, but ${no_cuda_reason}")
+endif()
+
+set(CSPARSE_HAS_CUDA OFF)
+if(NOT no_cuda_reason)
+  set(CSPARSE_HAS_CUDA ON)
   if(default_architectures)
     # nvcc knows its own GPUs, which an older CMake does not.
     set(CMAKE_CUDA_ARCHITECTURES OFF CACHE STRING "CUDA architectures; OFF for all" FORCE)
@@ -42,8 +46,8 @@ if(CSPARSE_HAS_CUDA)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
   message(STATUS "csparse: building with CUDA ${CUDAToolkit_VERSION}")
 else()
-  message(STATUS "csparse: building host-only, without the CUDA Toolkit. Files are the same, but "
-                 "there are no device matrices and no cuSPARSE descriptors.")
+  message(STATUS "csparse: building host-only, because ${no_cuda_reason}. Files are the same, "
+                 "but there are no device matrices and no cuSPARSE descriptors.")
 endif()
 
 set(CMAKE_C_STANDARD 11)
@@ -55,7 +59,9 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 
-set(host_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -fno-strict-aliasing)
+# The last undoes a parent project's -Ofast, under which NaN and subnormal numbers would be lost.
+set(host_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -fno-strict-aliasing
+               -fno-fast-math)
 # nvcc gives device functions host stubs that call exit(); in their own sections the linker drops them.
 set(cuda_flags --extended-lambda -Xcompiler=-Wall,-Wextra,-fno-strict-aliasing,-ffunction-sections)
 if(CSPARSE_WERROR)

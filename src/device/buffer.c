@@ -41,12 +41,26 @@ csparse_status place_check(csparse_place place)
 csparse_status place_wait(csparse_place place)
 {
     if (!on_device(place))
-        return place.stream ? device_wait(place.stream) : CSPARSE_OK;
+        return place.stream ? device_wait_from_host(place.stream) : CSPARSE_OK;
     int previous;
     TRY(device_enter(place.device, &previous));
     const csparse_status status = device_wait(place.stream);
     device_leave(previous);
     return status;
+}
+
+csparse_status place_await(csparse_place place, void **stream)
+{
+    place.stream = *stream;
+    TRY(place_wait(place));
+    if (!on_device(place) || !*stream)
+        return CSPARSE_OK;
+    int previous;
+    TRY(device_enter(place.device, &previous));
+    if (!device_has_stream(*stream))
+        *stream = NULL;
+    device_leave(previous);
+    return CSPARSE_OK;
 }
 
 csparse_status buffer_check(const void *data, int64_t bytes, size_t alignment, csparse_place place,
@@ -62,9 +76,9 @@ csparse_status buffer_check(const void *data, int64_t bytes, size_t alignment, c
         return CSPARSE_OK;
     int previous;
     TRY(device_enter(place.device, &previous));
-    csparse_status status = device_check_pointer(data, place.device, name);
+    csparse_status status = device_check_pointer(data, place, name);
     if (status == CSPARSE_OK &&
-        device_check_pointer((const char *)data + bytes - 1, place.device, name) != CSPARSE_OK)
+        device_check_pointer((const char *)data + bytes - 1, place, name) != CSPARSE_OK)
         status = fail(CSPARSE_BAD_ARGUMENT,
                       "the device memory of %s ends before its %" PRId64 " bytes", name, bytes);
     device_leave(previous);
@@ -141,12 +155,15 @@ csparse_status buffer_copy(void *to, csparse_place to_place, const void *from,
     const int threads = cpu_threads(0, min_i64(pieces / PIECES_PER_THREAD, MAX_LANES));
 
     const csparse_place far = on_device(to_place) ? to_place : from_place;
-    if (on_device(far) && (threads == 1 || device_is_pinned(on_device(to_place) ? from : to))) {
+    if (on_device(far)) {
         int previous;
         TRY(device_enter(far.device, &previous));
-        const csparse_status status = device_copy_async(to, from, bytes, far.stream);
+        const bool direct = threads == 1 || device_is_pinned(on_device(to_place) ? from : to);
+        const csparse_status status =
+            direct ? device_copy_async(to, from, bytes, far.stream) : CSPARSE_OK;
         device_leave(previous);
-        return status == CSPARSE_OK ? place_wait(far) : status;
+        if (direct)
+            return status == CSPARSE_OK ? place_wait(far) : status;
     }
     staged_copy copy = {to, from, bytes, to_place, from_place, {0}};
     csparse_status status = parallel_for(threads, pieces, copy_piece, &copy);

@@ -18,6 +18,10 @@ csparse_status place_check(csparse_place place);
  * NULL is no stream. */
 csparse_status place_wait(csparse_place place);
 
+/* The same for a stream that was given with another place, and so may be another device's. Such a
+ * one can take no kernels here, and becomes NULL once its work is done. */
+csparse_status place_await(csparse_place place, void **stream);
+
 /* Refuses a caller's pointer to `bytes` bytes that is NULL or misaligned, or that kernels in a
  * device place cannot reach at both ends. `name` is the pointer's, for the message. */
 csparse_status buffer_check(const void *data, int64_t bytes, size_t alignment, csparse_place place,

@@ -7,8 +7,12 @@
 
 BEGIN_C
 
-/* Makes a device current for this thread until device_leave(previous). The calls below, and all
- * kernels, run between the two. */
+/* Waits for a stream of any device, without entering one. */
+csparse_status device_wait_from_host(void *stream);
+
+/* Makes a device current for this thread until device_leave(previous), which leaves the thread as
+ * it was; -1 stands for no visit. The calls below, and all kernels, run between the two, where they
+ * do not disturb a graph that another thread is capturing. */
 csparse_status device_enter(int device, int *previous);
 void device_leave(int previous);
 
@@ -22,9 +26,12 @@ csparse_status device_copy_async(void *to, const void *from, size_t bytes, void 
 csparse_status device_wait(void *stream);
 void device_wait_all(void);
 
-/* Refuses a pointer that kernels on `device` cannot use, before one faults and poisons the
+/* Whether kernels of the current device can be launched on the stream. */
+bool device_has_stream(void *stream);
+
+/* Refuses a pointer that kernels in the place cannot use, before one faults and poisons the
  * context. `name` is the pointer's, for the message. */
-csparse_status device_check_pointer(const void *data, int device, const char *name);
+csparse_status device_check_pointer(const void *data, csparse_place place, const char *name);
 
 /* Whether CUDA knows the memory, as pinned or as a device's, and so reaches it without staging. */
 bool device_is_pinned(const void *data);

@@ -1,5 +1,7 @@
-#include "src/base/parallel.h"
-#include "src/device/check.h"
+#include "src/device/driver.h"
+
+#include <sys/uio.h>
+#include <unistd.h>
 
 csparse_status check_cuda(cudaError_t result, const char *doing)
 {
@@ -39,26 +41,58 @@ csparse_status csparse_device_count(int *count)
     return *count > 0 ? CSPARSE_OK : fail(CSPARSE_NO_GPU, "CUDA finds no GPU");
 }
 
+/* While any thread captures a graph, CUDA by default forbids all others to allocate, free or wait,
+ * and ends the capture if one does. A thread in the relaxed mode is free to. Returns the old mode.
+ */
+static CUstreamCaptureMode exchange_capture_mode(CUstreamCaptureMode mode)
+{
+    (void)driver.cuThreadExchangeStreamCaptureMode(&mode);
+    return mode;
+}
+
+static bool is_current(int device)
+{
+    CUdevice current;
+    return driver.cuCtxGetDevice(&current) == CUDA_SUCCESS && current == device;
+}
+
+/* cudaSetDevice cannot be undone: going back would make a context on device 0 for a thread that
+ * never chose a device, and would drop a context of the caller's own. */
+static csparse_status push_context(int device)
+{
+    CUcontext context;
+    TRY(check_cuda(cudaInitDevice(device, 0, 0), "use it"));
+    TRY(check_driver(driver.cuDevicePrimaryCtxRetain(&context, device), CSPARSE_CUDA_ERROR,
+                     "use it"));
+    const CUresult result = driver.cuCtxPushCurrent(context);
+    (void)driver.cuDevicePrimaryCtxRelease(device); /* the runtime holds it too */
+    return check_driver(result, CSPARSE_CUDA_ERROR, "use it");
+}
+
+/* *previous holds the old capture mode, and in its lowest bit whether a context was pushed. */
 csparse_status device_enter(int device, int *previous)
 {
-    int current = 0;
     *previous = -1;
-    TRY(check_cuda(cudaGetDevice(&current), "use a GPU"));
-    if (current == device)
-        return CSPARSE_OK;
-    const csparse_status status = check_cuda(cudaSetDevice(device), "use it");
-    if (status != CSPARSE_OK)
+    TRY(driver_load());
+    const CUstreamCaptureMode mode = exchange_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
+    const bool pushes = !is_current(device);
+    const csparse_status status = pushes ? push_context(device) : CSPARSE_OK;
+    if (status != CSPARSE_OK) {
+        exchange_capture_mode(mode);
         return fail_within(status, "CUDA device %d", device);
-    /* A new thread starts on device 0; going back there would make a context for nothing. */
-    if (!parallel_on_worker())
-        *previous = current;
+    }
+    *previous = (int)mode << 1 | pushes;
     return CSPARSE_OK;
 }
 
 void device_leave(int previous)
 {
-    if (previous >= 0)
-        (void)cudaSetDevice(previous);
+    if (previous < 0)
+        return;
+    CUcontext context;
+    if (previous & 1)
+        (void)driver.cuCtxPopCurrent(&context);
+    exchange_capture_mode((CUstreamCaptureMode)(previous >> 1));
 }
 
 csparse_status device_allocate(void **out, size_t bytes)
@@ -89,15 +123,60 @@ csparse_status device_wait(void *stream)
     return check_cuda(cudaStreamSynchronize(stream), "finish the stream's work");
 }
 
-void device_wait_all(void)
+/* The runtime would first give a thread that has no device a context on device 0. Only the two
+ * named default streams need one. */
+csparse_status device_wait_from_host(void *stream)
 {
-    (void)cudaDeviceSynchronize();
+    TRY(driver_load());
+    const CUstreamCaptureMode mode = exchange_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
+    const csparse_status status =
+        stream == cudaStreamLegacy || stream == cudaStreamPerThread
+            ? device_wait(stream)
+            : check_driver(driver.cuStreamSynchronize(stream), CSPARSE_CUDA_ERROR,
+                           "finish the stream's work");
+    exchange_capture_mode(mode);
+    return status;
 }
 
-csparse_status device_check_pointer(const void *data, int device, const char *name)
+bool device_has_stream(void *stream)
 {
+    CUcontext owner, current;
+    return driver.cuStreamGetCtx(stream, &owner) == CUDA_SUCCESS &&
+           driver.cuCtxGetCurrent(&current) == CUDA_SUCCESS && owner == current;
+}
+
+/* cudaDeviceSynchronize ends every capture on the device, in any mode. Freeing waits for all the
+ * same work, and ends none. */
+void device_wait_all(void)
+{
+    void *byte;
+    if (cudaMalloc(&byte, 1) == cudaSuccess) {
+        device_free(byte);
+        return;
+    }
+    (void)cudaDeviceSynchronize();
+    (void)cudaGetLastError();
+}
+
+/* What cudaMallocAsync gives during a capture is unknown to CUDA until the graph first runs. Unlike
+ * host memory, the host cannot read it. */
+static bool awaits_graph(const void *data, void *stream)
+{
+    enum cudaStreamCaptureStatus capture;
+    char byte;
+    return stream && cudaStreamIsCapturing(stream, &capture) == cudaSuccess &&
+           capture == cudaStreamCaptureStatusActive &&
+           process_vm_readv(getpid(), &(struct iovec){&byte, 1}, 1,
+                            &(struct iovec){(void *)data, 1}, 1, 0) < 0;
+}
+
+csparse_status device_check_pointer(const void *data, csparse_place place, const char *name)
+{
+    const int device = place.device;
     struct cudaPointerAttributes found;
     TRY(check_cuda(cudaPointerGetAttributes(&found, data), "inspect a pointer"));
+    if (found.type == cudaMemoryTypeUnregistered && awaits_graph(data, place.stream))
+        return CSPARSE_OK;
     if (found.type == cudaMemoryTypeUnregistered || found.devicePointer != data)
         return fail(CSPARSE_BAD_ARGUMENT, "%s is host memory, expected memory of CUDA device %d",
                     name, device);

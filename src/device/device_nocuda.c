@@ -1,4 +1,4 @@
-/* No device can be entered, so only the first two calls here are ever reached. */
+/* No device can be entered, so only the first three calls here are ever reached. */
 #include "src/device/absent.h"
 #include "src/device/device.h"
 #include "src/device/lane.h"
@@ -8,6 +8,11 @@ csparse_status csparse_device_count(int *count)
 {
     REQUIRE(count);
     *count = 0;
+    return no_cuda();
+}
+
+csparse_status device_wait_from_host(void *stream)
+{
     return no_cuda();
 }
 
@@ -43,7 +48,12 @@ void device_wait_all(void)
 {
 }
 
-csparse_status device_check_pointer(const void *data, int device, const char *name)
+bool device_has_stream(void *stream)
+{
+    return false;
+}
+
+csparse_status device_check_pointer(const void *data, csparse_place place, const char *name)
 {
     return no_cuda();
 }

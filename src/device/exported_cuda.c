@@ -1,88 +1,25 @@
-/* The runtime has no such memory, so these are the driver's calls. They are fetched through the
- * runtime: linking libcuda would keep the library from loading on a machine with no driver. */
+/* The runtime has no such memory, so these are the driver's calls. */
 #include "src/device/exported.h"
 
 #include "src/base/arithmetic.h"
-#include "src/device/check.h"
-
-#include <cuda.h>
+#include "src/device/driver.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
-#define DRIVER_VERSION 12000 /* whose signatures these calls have */
-
-#define EACH_DRIVER_CALL(X)                                                                        \
-    X(cuGetErrorString)                                                                            \
-    X(cuDeviceGet)                                                                                 \
-    X(cuDeviceGetUuid)                                                                             \
-    X(cuMemGetAllocationGranularity)                                                               \
-    X(cuMemCreate)                                                                                 \
-    X(cuMemRelease)                                                                                \
-    X(cuMemExportToShareableHandle)                                                                \
-    X(cuMemImportFromShareableHandle)                                                              \
-    X(cuMemAddressReserve)                                                                         \
-    X(cuMemAddressFree)                                                                            \
-    X(cuMemMap)                                                                                    \
-    X(cuMemUnmap)                                                                                  \
-    X(cuMemSetAccess)
-
-#define DECLARE_CALL(name) __typeof__(name) *name;
-#define FETCH_CALL(name) fetch((void **)&driver.name, #name);
-
-static struct {
-    EACH_DRIVER_CALL(DECLARE_CALL)
-    const char *missing;
-} driver;
-
-static void fetch(void **call, const char *name)
-{
-    if (cudaGetDriverEntryPointByVersion(name, call, DRIVER_VERSION, cudaEnableDefault, NULL) !=
-            cudaSuccess ||
-        !*call)
-        driver.missing = name;
-}
-
-static void fetch_all(void)
-{
-    EACH_DRIVER_CALL(FETCH_CALL)
-}
-
-static csparse_status load_driver(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    int count;
-    TRY(csparse_device_count(&count));
-    pthread_once(&once, fetch_all);
-    return driver.missing ? fail(CSPARSE_UNSUPPORTED, "the CUDA driver has no %s", driver.missing)
-                          : CSPARSE_OK;
-}
-
-/* The runtime makes the device's context on first need, which the driver's calls are not. */
+/* After cudaDeviceReset the runtime starts the context again on first need, which the driver's
+ * calls are not. */
 static csparse_status load_context(void)
 {
-    TRY(load_driver());
     return check_cuda(cudaFree(NULL), "start the device");
-}
-
-/* `blame` is the status of a failure other than a lack of memory. */
-static csparse_status check_driver(CUresult result, csparse_status blame, const char *doing)
-{
-    if (result == CUDA_SUCCESS)
-        return CSPARSE_OK;
-    const char *words = NULL;
-    (void)driver.cuGetErrorString(result, &words);
-    return fail(result == CUDA_ERROR_OUT_OF_MEMORY ? CSPARSE_OUT_OF_MEMORY : blame, "cannot %s: %s",
-                doing, words ? words : "unknown error");
 }
 
 csparse_status device_identify(device_uuid *out, int device)
 {
     CUdevice handle;
     CUuuid uuid;
-    TRY(load_driver());
+    TRY(driver_load());
     TRY(check_driver(driver.cuDeviceGet(&handle, device), CSPARSE_NO_GPU, "find the device"));
     TRY(check_driver(driver.cuDeviceGetUuid(&uuid, handle), CSPARSE_CUDA_ERROR,
                      "read the device's UUID"));

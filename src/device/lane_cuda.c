@@ -136,7 +136,11 @@ csparse_status lane_next_slot(lane *held, void **slot)
     if (!held->in_flight[held->slot])
         return CSPARSE_OK;
     held->in_flight[held->slot] = false;
-    return check_cuda(cudaEventSynchronize(held->passed[held->slot]), "finish a staged copy");
+    int previous;
+    TRY(device_enter(held->device, &previous));
+    const cudaError_t result = cudaEventSynchronize(held->passed[held->slot]);
+    device_leave(previous);
+    return check_cuda(result, "finish a staged copy");
 }
 
 csparse_status lane_upload(lane *held, void *to, size_t bytes)

@@ -83,8 +83,9 @@ csparse_status dense_check_like(csparse_dense view, const char *name, csparse_ty
     return CSPARSE_OK;
 }
 
-csparse_status dense_check_data(csparse_dense view, const char *name)
+csparse_status dense_check_data(csparse_dense view, const char *name, void *stream)
 {
+    view.place.stream = stream;
     return buffer_check(view.data, dense_span(view), element_size(component_type(view.type)),
                         view.place, name);
 }

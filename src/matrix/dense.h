@@ -30,8 +30,8 @@ csparse_status dense_check_like(csparse_dense view, const char *name, csparse_ty
                                 int64_t rows, int64_t cols, csparse_place place);
 
 /* The data of a well formed view is there and aligned, and on a device, kernels can reach both of
- * its ends. */
-csparse_status dense_check_data(csparse_dense view, const char *name);
+ * its ends. `stream` is that of a call which a graph may capture, else NULL. */
+csparse_status dense_check_data(csparse_dense view, const char *name, void *stream);
 
 /* Whether two well formed views share an element's bytes. Views that interleave without sharing,
  * such as two columns of one row-major block, do not. */

@@ -124,8 +124,9 @@ void csparse_destroy(csparse_matrix *matrix)
 {
     if (!matrix || __atomic_fetch_sub(&matrix->other_owners, 1, __ATOMIC_ACQ_REL) > 0)
         return;
-    int previous;
-    if (on_device(matrix->place) && device_enter(matrix->place.device, &previous) == CSPARSE_OK) {
+    int previous; /* freeing arrays of our own waits by itself */
+    if (on_device(matrix->place) && matrix->borrowed &&
+        device_enter(matrix->place.device, &previous) == CSPARSE_OK) {
         device_wait_all();
         device_leave(previous);
     }

@@ -1,5 +1,6 @@
 /* Sparse sums and products on a device. cuSPARSE computes those that it can. For the rest, empty or
  * too large for it, every term is written out as an entry, and the duplicates are added up. */
+#include "src/device/toolkit.h"
 #include "src/matrix/retype.h"
 #include "src/ops/combine_cusparse.h"
 #include "src/ops/gather_device.cuh"
@@ -123,7 +124,8 @@ csparse_status try_cusparse(csparse_matrix **out, combination c, int64_t terms)
     const csparse_matrix *A = c.left, *B = c.right;
     const int64_t side = max_i64(max_i64(A->rows, A->cols), max_i64(B->rows, B->cols));
     const bool narrow = max_i64(terms, max_i64(A->nnz, B->nnz)) <= MOST_NARROW;
-    if (terms == 0 || A->nnz == 0 || B->nnz == 0 || side > MOST_NARROW || (c.alpha && !narrow))
+    const bool may_be_wide = !c.alpha && TOOLKIT_HAS_WIDE_SPGEMM;
+    if (terms == 0 || A->nnz == 0 || B->nnz == 0 || side > MOST_NARROW || !(narrow || may_be_wide))
         return CSPARSE_OK;
     const csparse_type width = narrow ? CSPARSE_I32 : CSPARSE_I64;
     owned_matrix left, right;

@@ -35,7 +35,7 @@ csparse_status csparse_from_dense(csparse_matrix **out, csparse_dense dense, csp
     REQUIRE(out);
     *out = NULL;
     TRY(dense_check_form(dense, "dense"));
-    TRY(dense_check_data(dense, "dense"));
+    TRY(dense_check_data(dense, "dense", NULL));
     csparse_info info = {.layout = layout,
                          .offset_type = index_type,
                          .index_type = index_type,

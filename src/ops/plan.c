@@ -135,23 +135,24 @@ static csparse_status check_settings(const csparse_plan *plan)
     return CSPARSE_OK;
 }
 
-static csparse_status check_operand(csparse_dense view, csparse_dense planned, const char *name)
+static csparse_status check_operand(csparse_dense view, csparse_dense planned, const char *name,
+                                    void *stream)
 {
     TRY(dense_check_like(view, name, planned.type, planned.rows, planned.cols, planned.place));
     if (view.order != planned.order || view.leading != planned.leading)
         return fail(CSPARSE_BAD_ARGUMENT,
                     "%s has another order or leading dimension than the plan was made for", name);
-    return dense_check_data(view, name);
+    return dense_check_data(view, name, stream);
 }
 
 static csparse_status check_run(const csparse_plan *plan, const void *alpha, csparse_dense x,
-                                const void *beta, csparse_dense y)
+                                const void *beta, csparse_dense y, void *stream)
 {
     REQUIRE(alpha);
     if (!plan->solves)
         REQUIRE(beta);
-    TRY(check_operand(x, plan->x, "x"));
-    TRY(check_operand(y, plan->y, "y"));
+    TRY(check_operand(x, plan->x, "x", stream));
+    TRY(check_operand(y, plan->y, "y", stream));
     if (dense_overlap(x, y))
         return fail(CSPARSE_BAD_ARGUMENT, "x and y overlap");
     return dense_check_apart(y, "y", plan->matrix);
@@ -176,7 +177,7 @@ csparse_status csparse_plan_run(csparse_plan *plan, const void *alpha, csparse_d
     if (plan->stale)
         return fail(CSPARSE_BAD_ARGUMENT, "the plan's last refresh failed");
     TRY(check_settings(plan));
-    TRY(check_run(plan, alpha, x, beta, y));
+    TRY(check_run(plan, alpha, x, beta, y, stream));
     if (!on_device(plan->x.place))
         TRY(place_wait(csparse_host(stream)));
     return run_checked(plan, alpha, x, beta, y, stream);
@@ -215,7 +216,7 @@ static csparse_status run_once(bool solves, csparse_op op, const void *alpha,
 {
     csparse_plan plan = {.once = true};
     TRY(describe(&plan, solves, op, A, x, y));
-    TRY(check_run(&plan, alpha, x, beta, y));
+    TRY(check_run(&plan, alpha, x, beta, y, NULL));
     csparse_status status = get_ready(&plan, true, stream);
     if (status == CSPARSE_OK)
         status = run_checked(&plan, alpha, x, beta, y, stream);

@@ -1,6 +1,7 @@
 #include "src/ops/product_cusparse.h"
 
 #include "src/base/arithmetic.h"
+#include "src/device/toolkit.h"
 
 #include <csparse/cuda.h>
 
@@ -36,7 +37,8 @@ csparse_status cusparse_product_suits(bool *out, const csparse_matrix *m, cspars
 
 bool cusparse_product_takes(csparse_dense x, csparse_dense y)
 {
-    const size_t alignment = x.cols == 1 ? element_size(x.type) : SAFE_ALIGNMENT;
+    const size_t alignment =
+        x.cols == 1 ? max_size(element_size(x.type), TOOLKIT_SPMV_ALIGNMENT) : SAFE_ALIGNMENT;
     return is_aligned(x.data, alignment) && is_aligned(y.data, alignment);
 }
 
@@ -98,7 +100,7 @@ csparse_status cusparse_product_prepare(cusparse_product *p, const csparse_matri
     _Alignas(16) double one[2] = {1};
     if (component_type(matrix->value_type) == CSPARSE_F32)
         memcpy(one, (const float[2]){1, 0}, 2 * sizeof(float));
-    return check_cusparse(cusparseSpMV_preprocess(p->handle, p->op, zero, p->matrix, p->x_vector,
+    return check_cusparse(toolkit_spmv_preprocess(p->handle, p->op, zero, p->matrix, p->x_vector,
                                                   one, p->y_vector, p->type, vector_algorithm(p),
                                                   p->workspace),
                           doing);

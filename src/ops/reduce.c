@@ -66,7 +66,7 @@ static csparse_status check_output(const reduce_job *job, const csparse_matrix *
         job->whole && !on_device(out.place) ? csparse_host(NULL) : matrix->place;
     TRY(dense_check_like(out, "out", result_type(job->reduction, info->value_type), job->lines, 1,
                          place));
-    TRY(dense_check_data(out, "out"));
+    TRY(dense_check_data(out, "out", NULL));
     return dense_check_apart(out, "out", matrix);
 }
 

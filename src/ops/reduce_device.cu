@@ -201,9 +201,9 @@ csparse_status enqueue(const reduce_job &job, scratch *left, void *stream)
 #undef FOLD_CASE
     default:
         return for_each(job.lines, stream, [=] __device__(int64_t line) {
-            const int64_t start = job_start(&job, line);
-            fold_finish(FOLD_NOTHING, CSPARSE_PATTERN, &job, line, start,
-                        job_start(&job, line + 1) - start, partial{});
+            /* Not through fold_finish, on which nvcc 12.4 to 12.6 hang here. */
+            ((int64_t *)job.out.data)[line * row_step(job.out)] =
+                job_start(&job, line + 1) - job_start(&job, line);
         });
     }
 }

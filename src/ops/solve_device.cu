@@ -1,6 +1,7 @@
 /* op(T) y = alpha x on a device, by cuSPARSE. It is given op(T) as a canonical CSR matrix, and
  * solves in a panel of the plan's own, so the views may have any order, stride and alignment. */
 #include "src/base/scalar.h"
+#include "src/device/toolkit.h"
 #include "src/matrix/spmat.h"
 #include "src/ops/owned_matrix.cuh"
 #include "src/ops/product_operator.cuh"
@@ -32,7 +33,7 @@ struct solver {
     cusparseSpSVDescr_t vector_analysis = nullptr;
     cusparseSpSMDescr_t block_analysis = nullptr;
 
-    ~solver()
+    void drop_analysis()
     {
         if (vector_analysis)
             (void)cusparseSpSV_destroyDescr(vector_analysis);
@@ -44,6 +45,16 @@ struct solver {
             (void)cusparseDestroyDnMat(block);
         if (matrix)
             (void)cusparseDestroySpMat(matrix);
+        vector_analysis = nullptr;
+        block_analysis = nullptr;
+        vector = nullptr;
+        block = nullptr;
+        matrix = nullptr;
+    }
+
+    ~solver()
+    {
+        drop_analysis();
         if (handle)
             (void)cusparseDestroy(handle);
     }
@@ -155,6 +166,13 @@ csparse_status analyze_for_block(solver &s, int64_t rows)
                                        s.workspace.data));
 }
 
+csparse_status analyze(solver &s, const csparse_plan &plan, void *stream)
+{
+    s.drop_analysis();
+    TRY(describe_triangle(s, plan, stream));
+    return s.width == 1 ? analyze_for_vector(s, plan.y.rows) : analyze_for_block(s, plan.y.rows);
+}
+
 csparse_status prepare(csparse_plan *plan, void *stream)
 {
     plan->state = new (std::nothrow) solver;
@@ -174,8 +192,7 @@ csparse_status prepare(csparse_plan *plan, void *stream)
     (void)scalar_set(s.one, y.type, 0, scalar_integer(false, 1));
     TRY(check(cusparseCreate(&s.handle)));
     TRY(check(cusparseSetStream(s.handle, (cudaStream_t)stream)));
-    TRY(describe_triangle(s, *plan, stream));
-    TRY(s.width == 1 ? analyze_for_vector(s, y.rows) : analyze_for_block(s, y.rows));
+    TRY(analyze(s, *plan, stream));
     plan->bytes = s.triangle.bytes() + s.panel.bytes() + s.workspace.bytes();
     snprintf(plan->method, sizeof plan->method, "cuSPARSE %s on %s", s.vector ? "SpSV" : "SpSM",
              s.triangle.origins ? "a copy by rows" : "the matrix");
@@ -188,11 +205,9 @@ csparse_status refresh(csparse_plan *plan, void *stream)
     TRY(read_triangle(s, *plan, stream));
     TRY(check_pivots(s, *plan, stream));
     TRY(check(cusparseSetStream(s.handle, (cudaStream_t)stream)));
-    void *values = s.triangle.matrix->values;
-    return check(s.vector ? cusparseSpSV_updateMatrix(s.handle, s.vector_analysis, values,
-                                                      CUSPARSE_SPSV_UPDATE_GENERAL)
-                          : cusparseSpSM_updateMatrix(s.handle, s.block_analysis, values,
-                                                      CUSPARSE_SPSM_UPDATE_GENERAL));
+    const cusparseStatus_t result = toolkit_update_solve(
+        s.handle, s.vector_analysis, s.block_analysis, s.triangle.matrix->values);
+    return result == CUSPARSE_STATUS_NOT_SUPPORTED ? analyze(s, *plan, stream) : check(result);
 }
 
 /* Moves the columns from `first` on between a view and the panel, which is padded with zeros. */

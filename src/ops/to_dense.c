@@ -49,7 +49,7 @@ static csparse_status to_dense(csparse_dense out, bool diagonal, const csparse_m
                          info.value_type == CSPARSE_PATTERN ? out.type : info.value_type,
                          diagonal ? min_i64(info.rows, info.cols) : info.rows,
                          diagonal ? 1 : info.cols, matrix->place));
-    TRY(dense_check_data(out, "out"));
+    TRY(dense_check_data(out, "out", NULL));
     TRY(dense_check_apart(out, "out", matrix));
     TRY(place_wait(matrix_place(matrix, stream)));
     if (dense_span(out) == 0)

@@ -1,5 +1,6 @@
 /* What the library takes from CUDA and cuSPARSE. A call that is not refused is the real one. */
 #include "src/device/lane.h"
+#include "src/device/toolkit.h"
 #include "tests/faults/inject.h"
 #include "tests/support/check.h"
 
@@ -133,12 +134,8 @@ DRIVER_RELEASE(cuMemUnmap, (CUdeviceptr thing, size_t size), (thing, size))
         memcpy(out, &wrapper, sizeof *out);                                                        \
     }
 
-WRAP(cudaError_t, cudaGetDriverEntryPointByVersion,
-     (const char *symbol, void **out, unsigned version, unsigned long long flags,
-      enum cudaDriverEntryPointQueryResult *found))
+static cudaError_t substitute(const char *symbol, void **out, cudaError_t result)
 {
-    const cudaError_t result =
-        real_cudaGetDriverEntryPointByVersion(symbol, out, version, flags, found);
     if (result != cudaSuccess || !*out)
         return result;
     SUBSTITUTE(cuMemCreate)
@@ -150,6 +147,23 @@ WRAP(cudaError_t, cudaGetDriverEntryPointByVersion,
     SUBSTITUTE(cuMemUnmap)
     return result;
 }
+
+#if TOOLKIT_HAS_VERSIONED_ENTRY_POINTS
+WRAP(cudaError_t, cudaGetDriverEntryPointByVersion,
+     (const char *symbol, void **out, unsigned version, unsigned long long flags,
+      enum cudaDriverEntryPointQueryResult *found))
+{
+    return substitute(symbol, out,
+                      real_cudaGetDriverEntryPointByVersion(symbol, out, version, flags, found));
+}
+#else
+WRAP(cudaError_t, cudaGetDriverEntryPoint,
+     (const char *symbol, void **out, unsigned long long flags,
+      enum cudaDriverEntryPointQueryResult *found))
+{
+    return substitute(symbol, out, real_cudaGetDriverEntryPoint(symbol, out, flags, found));
+}
+#endif
 
 /* new (std::nothrow) and delete, which only the files with kernels use. */
 void *real_new(size_t size, const void *tag) __asm__("__real__ZnwmRKSt9nothrow_t");
