@@ -3,6 +3,7 @@
 #include "serialize/container/reader.h"
 #include "serialize/options.h"
 #include "src/base/arithmetic.h"
+#include "src/base/cpu.h"
 
 /* Enough to tell the formats apart, and less than the shortest message. */
 enum {
@@ -15,7 +16,10 @@ static csparse_status read_within_limits(input_reader reader, void *context, sou
     if (options->position && (options->format != CSPARSE_FORMAT_CSP || !source_is_seekable(in)))
         return fail(CSPARSE_BAD_ARGUMENT, "only an entry of a .csp file or buffer has a position");
     in->limits = limits_of(options);
-    return reader(context, in, options);
+    const int outer = cpu_exchange_threads(options->threads);
+    const csparse_status status = reader(context, in, options);
+    cpu_exchange_threads(outer);
+    return status;
 }
 
 static csparse_status read_any_format(input_reader reader, void *context, source *in,
@@ -45,6 +49,17 @@ csparse_status read_from_path(input_reader reader, void *context, const char *pa
         status = read_any_format(reader, context, &in, &options);
     source_close(&in);
     return status == CSPARSE_OK ? status : fail_within(status, "%s", path);
+}
+
+csparse_status read_all_from_path(input_reader reader, void *context, const char *path,
+                                  const csparse_read_options *given)
+{
+    REQUIRE(path);
+    csparse_read_options options;
+    TRY(read_options_resolve(&options, given));
+    options.name = NULL;
+    options.position = 0;
+    return read_from_path(reader, context, path, &options);
 }
 
 static csparse_status resolve_for_csp(csparse_read_options *out, const csparse_read_options *given)

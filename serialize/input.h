@@ -20,4 +20,8 @@ csparse_status read_from_memory(input_reader reader, void *context, const void *
 csparse_status read_from_callback(input_reader reader, void *context, csparse_read_fn read,
                                   void *read_context, const csparse_read_options *given);
 
+/* For a call on the whole file, in which the options `name` and `position` play no part. */
+csparse_status read_all_from_path(input_reader reader, void *context, const char *path,
+                                  const csparse_read_options *given);
+
 #endif

@@ -26,10 +26,7 @@ static csparse_status verify(void *context, source *in, const csparse_read_optio
         csparse_read_options as_stored = *options;
         as_stored.offset_type = as_stored.index_type = as_stored.value_type = CSPARSE_SAME_TYPE;
         as_stored.layout = CSPARSE_SAME_LAYOUT;
-        csparse_matrix *made;
-        TRY(foreign_read(&made, in, &as_stored));
-        csparse_destroy(made);
-        return CSPARSE_OK;
+        return foreign_read(NULL, in, NULL, &as_stored);
     }
     TRY(container_read(NULL, in, options));
     char byte;
@@ -42,5 +39,5 @@ static csparse_status verify(void *context, source *in, const csparse_read_optio
 
 csparse_status csparse_verify(const char *path, const csparse_read_options *options)
 {
-    return read_from_path(verify, NULL, path, options);
+    return read_all_from_path(verify, NULL, path, options);
 }

@@ -35,7 +35,8 @@ static csparse_status publish(csparse_contents **out, csparse_format format, int
                                         .name = copy.name,
                                         .metadata = copy.metadata,
                                         .position = summaries[i].position,
-                                        .kind = summaries[i].kind};
+                                        .kind = summaries[i].kind,
+                                        .pattern_digest = summaries[i].pattern};
         if (format == CSPARSE_FORMAT_CSP) {
             memcpy(listed->arrays, summaries[i].arrays, sizeof listed->arrays);
             listed->entry.offsets = &listed->arrays[ARRAY_OFFSETS];
@@ -79,5 +80,5 @@ csparse_status csparse_list(csparse_contents **out, const char *path,
 {
     REQUIRE(out);
     *out = NULL;
-    return read_from_path(list, out, path, options);
+    return read_all_from_path(list, out, path, options);
 }

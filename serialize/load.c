@@ -36,7 +36,7 @@ csparse_status conform(csparse_matrix **matrix, const csparse_read_options *opti
 csparse_status read_matrix(void *out, source *in, const csparse_read_options *options)
 {
     TRY(options->format == CSPARSE_FORMAT_CSP ? container_read(out, in, options)
-                                              : foreign_read(out, in, options));
+                                              : foreign_read(out, in, NULL, options));
     return conform(out, options);
 }
 

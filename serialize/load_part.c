@@ -3,6 +3,7 @@
 
 #include "serialize/container/reader.h"
 #include "serialize/container/scan.h"
+#include "serialize/formats/foreign.h"
 #include "serialize/load.h"
 #include "src/base/arithmetic.h"
 #include "src/matrix/validate.h"
@@ -79,20 +80,30 @@ csparse_status load_lines(csparse_matrix **out, listed_entry *entry, element_ran
     return matrix_publish(out, r.made, status);
 }
 
+/* The reader of another format takes the value type as a hint, which spares it a second rounding
+ * and widens its sums. Only the part is cast. */
 static csparse_status slice_whole(request *r, source *in, const csparse_read_options *options)
 {
+    const element_range all = {0, INT64_MAX};
+    const element_range rows = r->along == CSPARSE_CSR ? r->range : all;
+    const element_range cols = r->along == CSPARSE_CSC ? r->range : all;
+    const window part = {rows.first, rows.end, cols.first, cols.end, INT64_MIN, INT64_MAX};
+    const bool is_csp = options->format == CSPARSE_FORMAT_CSP;
     csparse_read_options as_stored = *options;
     as_stored.place = csparse_host(NULL);
-    as_stored.offset_type = as_stored.index_type = as_stored.value_type = CSPARSE_SAME_TYPE;
+    as_stored.offset_type = as_stored.index_type = CSPARSE_SAME_TYPE;
+    as_stored.value_type = is_csp ? CSPARSE_SAME_TYPE : options->value_type;
     as_stored.base = CSPARSE_SAME_BASE;
     as_stored.layout = CSPARSE_SAME_LAYOUT;
-    as_stored.max_bytes = min_i64(options->max_bytes, memory_total());
+    as_stored.max_bytes = min_i64(options->max_bytes, csparse_host_memory());
     csparse_matrix *whole = NULL;
-    TRY(read_matrix(&whole, in, &as_stored));
-    const element_range rows = r->along == CSPARSE_CSR ? r->range : (element_range){0, whole->rows};
-    const element_range cols = r->along == CSPARSE_CSC ? r->range : (element_range){0, whole->cols};
-    const csparse_status status =
-        csparse_slice(&r->made, whole, rows.first, rows.end, cols.first, cols.end, NULL);
+    TRY(is_csp ? container_read(&whole, in, &as_stored)
+               : foreign_read(&whole, in, &part, &as_stored));
+    const csparse_info info = csparse_get_info(whole);
+    csparse_status status = check_request(r, &info);
+    if (status == CSPARSE_OK)
+        status = csparse_slice(&r->made, whole, rows.first, min_i64(rows.end, info.rows),
+                               cols.first, min_i64(cols.end, info.cols), NULL);
     csparse_destroy(whole);
     return status;
 }

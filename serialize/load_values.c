@@ -59,6 +59,14 @@ static csparse_status read_values(void *matrix, source *in, const csparse_read_o
     return status;
 }
 
+csparse_status csparse_pattern_digest(uint64_t *out, const csparse_matrix *matrix)
+{
+    REQUIRE(out);
+    *out = 0;
+    REQUIRE(matrix);
+    return matrix_pattern_digest(out, matrix, 0);
+}
+
 csparse_status csparse_load_values(csparse_matrix *matrix, const char *path,
                                    const csparse_read_options *options)
 {

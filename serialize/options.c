@@ -19,7 +19,7 @@ csparse_status read_options_resolve(csparse_read_options *out, const csparse_rea
         return fail(CSPARSE_BAD_ARGUMENT, "petsc_scalar is %s, expected f32, f64, c64 or c128",
                     csparse_type_name(out->petsc_scalar));
     if (out->max_bytes == 0)
-        out->max_bytes = on_device(out->place) ? INT64_MAX : memory_total();
+        out->max_bytes = on_device(out->place) ? INT64_MAX : csparse_host_memory();
     return place_check(out->place);
 }
 

@@ -1,6 +1,7 @@
 /* The public writing calls: each picks a sink and a format, and the writers do the rest. */
 #include "serialize/container/whole_entry.h"
 #include "serialize/options.h"
+#include "src/base/cpu.h"
 #include "src/matrix/validate.h"
 
 /* A matrix to write, and how. */
@@ -36,9 +37,12 @@ static csparse_status write_foreign(const request *r, sink *out)
 static csparse_status write_and_close(request *r, sink *out)
 {
     choose_compression(&r->options, out);
-    return sink_close(out, r->options.format > CSPARSE_FORMAT_CSP
-                               ? write_foreign(r, out)
-                               : container_write(r->matrix, &r->info, out, &r->options));
+    const int outer = cpu_exchange_threads(r->options.threads);
+    const csparse_status status = r->options.format > CSPARSE_FORMAT_CSP
+                                      ? write_foreign(r, out)
+                                      : container_write(r->matrix, &r->info, out, &r->options);
+    cpu_exchange_threads(outer);
+    return sink_close(out, status);
 }
 
 csparse_status csparse_save(const csparse_matrix *matrix, const char *path,

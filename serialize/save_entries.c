@@ -134,6 +134,7 @@ csparse_status csparse_writer_add(csparse_writer *file, const csparse_matrix *ma
     csparse_info info;
     TRY(start_entry(&resolved, file, false, options));
     TRY(matrix_describe(&info, matrix));
+    TRY(in_file(file, writer_check_room(&file->records, matrix_entry_records(&info, &resolved))));
     TRY(place_await(matrix->place, &resolved.stream));
     TRY(take_name(file, &resolved, false));
     return after_writing(file, write_matrix_entry(&file->records, matrix, &info, &resolved));
@@ -146,19 +147,23 @@ csparse_status csparse_writer_add_dense(csparse_writer *file, csparse_dense dens
     TRY(start_entry(&resolved, file, true, options));
     TRY(dense_check_form(dense, "dense"));
     TRY(dense_check_data(dense, "dense", NULL));
+    TRY(in_file(file, writer_check_room(&file->records, dense_entry_records(dense))));
     TRY(place_await(dense.place, &resolved.stream));
     TRY(take_name(file, &resolved, true));
     return after_writing(file, write_dense_entry(&file->records, dense, &resolved));
 }
 
-static csparse_status end_if_whole(csparse_writer *w)
+static csparse_status stop_growing(csparse_writer *w, csparse_status status)
 {
-    if (growing_lines_left(w->growing) > 0)
-        return CSPARSE_OK;
-    const csparse_status status = growing_end(w->growing);
     growing_free(w->growing);
     w->growing = NULL;
     return after_writing(w, status);
+}
+
+static csparse_status end_if_whole(csparse_writer *w)
+{
+    return growing_lines_left(w->growing) > 0 ? CSPARSE_OK
+                                              : stop_growing(w, growing_end(w->growing));
 }
 
 csparse_status csparse_writer_begin(csparse_writer *file, const csparse_info *info,
@@ -189,6 +194,11 @@ csparse_status csparse_writer_append(csparse_writer *file, const csparse_matrix 
         return fail(CSPARSE_BAD_ARGUMENT, "%s: no matrix is waiting for blocks", file->path);
     }
     TRY(in_file(file, growing_check(file->growing, block, stream)));
+    const csparse_status room = growing_check_room(file->growing, block);
+    if (room != CSPARSE_OK) { /* the matrix can never be ended, but the other entries can be kept */
+        TRY(stop_growing(file, growing_drop(file->growing)));
+        return in_file(file, room);
+    }
     TRY(after_writing(file, growing_append(file->growing, block, stream)));
     return end_if_whole(file);
 }

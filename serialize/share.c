@@ -3,6 +3,7 @@
 #include "serialize/container/hand_over.h"
 #include "serialize/container/reader.h"
 #include "serialize/options.h"
+#include "src/base/cpu.h"
 #include "src/matrix/region.h"
 #include "src/matrix/validate.h"
 
@@ -43,12 +44,12 @@ static csparse_status copy_on_host(csparse_matrix **out, const csparse_matrix *m
 }
 
 static csparse_status copy_shareable(csparse_matrix **out, const csparse_matrix *matrix,
-                                     csparse_place place, int threads)
+                                     csparse_place place)
 {
     void *stream = place.stream;
     TRY(place_await(matrix->place, &stream));
     TRY(place_await(place, &place.stream));
-    TRY(validate_matrix(matrix, stream, threads, CSPARSE_BAD_ARGUMENT));
+    TRY(validate_matrix(matrix, stream, 0, CSPARSE_BAD_ARGUMENT));
     if (on_device(place))
         return region_copy_to_device(out, matrix, place);
     csparse_matrix *fetched = NULL;
@@ -67,7 +68,7 @@ csparse_status csparse_copy_shareable(csparse_matrix **out, const csparse_matrix
     csparse_info info;
     TRY(matrix_describe(&info, matrix));
     TRY(place_check(place));
-    return copy_shareable(out, matrix, place, 0);
+    return copy_shareable(out, matrix, place);
 }
 
 static csparse_status send_region(const region *r, const csparse_info *info, sink *out)
@@ -97,9 +98,14 @@ csparse_status csparse_hand_over(const csparse_matrix *matrix, int socket,
     TRY(sink_to_fd(&out, socket, resolved.timeout_ms));
     TRY(rights_check_socket(socket));
     csparse_matrix *copy = NULL;
-    if (!region_is_current(matrix))
-        TRY(copy_shareable(&copy, matrix, matrix_place(matrix, resolved.stream), resolved.threads));
-    const csparse_status status = send_region((copy ? copy : matrix)->region, &info, &out);
+    const int outer = cpu_exchange_threads(resolved.threads);
+    csparse_status status =
+        region_is_current(matrix)
+            ? CSPARSE_OK
+            : copy_shareable(&copy, matrix, matrix_place(matrix, resolved.stream));
+    cpu_exchange_threads(outer);
+    TRY(status);
+    status = send_region((copy ? copy : matrix)->region, &info, &out);
     csparse_destroy(copy);
     return status == CSPARSE_OK ? status : fail_within(status, "descriptor %d", socket);
 }

@@ -32,6 +32,7 @@ typedef struct csparse_entry {
     const char *const *metadata;                       /* key, value, key, value, ..., NULL */
     int64_t position; /* for the read option of that name; 0 unless the format is .csp */
     csparse_entry_kind kind;
+    uint64_t pattern_digest; /* of an update: csparse_pattern_digest of the matrices that it fits */
 } csparse_entry;
 
 typedef struct csparse_contents {

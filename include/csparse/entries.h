@@ -15,7 +15,10 @@ extern "C" {
 
 /* A .csp file in the making, for one thread at a time. A call that fails before it has begun
  * to write, as on a bad argument, leaves the writer as it was. A later failure discards the file,
- * and every further call is refused. No call keeps a pointer to its arguments. */
+ * and every further call is refused. No call keeps a pointer to its arguments.
+ *
+ * A file holds about 900,000 small entries. One that does not fit gives CSPARSE_OVER_LIMIT and is
+ * left out, whole, even if it came in blocks; a commit then keeps all the others. */
 typedef struct csparse_writer csparse_writer;
 
 /* Starts a file that will replace `path` as csparse_save does. The options that count here are
@@ -80,6 +83,11 @@ CSPARSE_API csparse_status csparse_deserialize_values(csparse_matrix *matrix, co
                                                       const csparse_read_options *options);
 CSPARSE_API csparse_status csparse_read_values(csparse_matrix *matrix, csparse_read_fn read,
                                                void *context, const csparse_read_options *options);
+
+/* A hash of the matrix's shape, layout, offsets and indices, the same for any width, base and
+ * place. It finds, among many matrices, the one that a listed update fits. The first call for a
+ * matrix reads its pattern; no stream matters, since that never changes. *out is 0 on failure. */
+CSPARSE_API csparse_status csparse_pattern_digest(uint64_t *out, const csparse_matrix *matrix);
 
 #ifdef __cplusplus
 }

@@ -29,7 +29,7 @@ typedef enum csparse_format {
 typedef enum csparse_compression {
     CSPARSE_COMPRESS_AUTO = 0, /* fast for a file; none for streams, memory and callbacks */
     CSPARSE_COMPRESS_NONE = 1,
-    CSPARSE_COMPRESS_FAST = 2, /* quicker to load than none; a GPU decodes it itself */
+    CSPARSE_COMPRESS_FAST = 2, /* smaller; a host loads it about as fast, and a GPU faster */
     CSPARSE_COMPRESS_SMALL = 3 /* with zstd, for archives and slow links; slow to write */
 } csparse_compression;
 
@@ -38,6 +38,9 @@ typedef enum csparse_base {
     CSPARSE_BASE_ZERO = 1,
     CSPARSE_BASE_ONE = 2
 } csparse_base;
+
+/* The text is one sentence without the file's name, and lasts only for the call. */
+typedef void (*csparse_warn_fn)(void *context, const char *text);
 
 /* Start from CSPARSE_READ_OPTIONS_INIT. Zero is the default in every field. */
 typedef struct csparse_read_options {
@@ -52,7 +55,7 @@ typedef struct csparse_read_options {
 
     csparse_format format; /* calls without a path read only .csp, and refuse another */
     int32_t keep_triangle; /* Matrix Market: keep the stored triangle and set the descriptor */
-    int32_t threads;       /* default: CSPARSE_THREADS, else the CPUs that the process may use */
+    int32_t threads;       /* default: CSPARSE_THREADS, else the CPUs and quota of the process */
     int64_t timeout_ms; /* the longest wait for more bytes from a descriptor; default: no limit */
     const char *name;   /* the entry to read; of the others, only the records are then checked.
                            Default: the first entry of the kind that the call reads */
@@ -65,12 +68,21 @@ typedef struct csparse_read_options {
     /* Limits, with their defaults. Input past one gives CSPARSE_OVER_LIMIT and names it. Other
      * formats than .csp are read on the host, so there max_bytes has the host's default. */
     int32_t max_nesting;        /* the levels of a .csp record: 16; at most 30 */
-    int64_t max_bytes;          /* the three arrays, decoded: the host's memory; none on a device */
+    int64_t max_bytes;          /* the arrays, decoded: csparse_host_memory(); none on a device */
     int64_t max_dimension;      /* rows, and columns: whatever fits i64 */
     int64_t max_entries;        /* the matrices, dense arrays and updates of a message: 2^21 */
     int64_t max_record_bytes;   /* a .csp record: 64 MiB */
     int64_t max_line_bytes;     /* a line of text with its ending: 256 KiB; at most 1 GiB */
-    int64_t max_inflated_bytes; /* gzipped text, or a member of .npz, unpacked: 1 TiB */
+    int64_t max_inflated_bytes; /* gzipped text, or a member of .npz, unpacked: 1 TiB. If it is set,
+                                   also what decoding adds to .csp data that is checked, not kept */
+
+    /* Matrix Market with a symmetry: a file that lists the mirror image of every entry, with the
+     * right value, is taken as the whole matrix. This mirrors it all the same, which doubles it off
+     * the diagonal, as SciPy does. */
+    int64_t mirror_all;
+
+    csparse_warn_fn warn; /* told of input that loads, but may not mean what its writer meant */
+    void *context;        /* for `warn` */
 } csparse_read_options;
 
 #define CSPARSE_READ_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_read_options)
@@ -103,8 +115,9 @@ CSPARSE_API csparse_status csparse_load(csparse_matrix **out, const char *path,
 
 /* Saves in the format that the path ends in: .mtx, .mtx.gz, .npz, .petsc, or else .csp. The file is
  * replaced atomically and durably: whatever happens, the path holds the whole old file or the whole
- * new one. The old file's mode is kept and symbolic links are followed, but other hard links keep
- * the old content, and ACLs and extended attributes are not carried over. A FIFO or device is
+ * new one. The old file's permissions are kept and symbolic links are followed, but other hard
+ * links keep the old content, and extended attributes other than the ACL are not carried over. If
+ * its group cannot be kept, the new one gets no permission that others lacked. A FIFO or device is
  * streamed to. Other formats than .csp hold the matrix that the descriptor means, not its bits. */
 CSPARSE_API csparse_status csparse_save(const csparse_matrix *matrix, const char *path,
                                         const csparse_write_options *options);
@@ -118,7 +131,9 @@ CSPARSE_API csparse_status csparse_peek(csparse_info *out, const char *path,
 
 /* Checks all of a file, without returning the matrix; conversion options play no part. A .csp file
  * of any size is checked in a few MiB of memory for each thread, so max_bytes does not apply; every
- * entry is checked, whatever `name` and `position` say. Another format is loaded on the host. */
+ * entry is checked, whatever `name` and `position` say. Another format takes at most the memory of
+ * a load, and none for the rows that a header merely claims; by default, max_bytes leaves those
+ * out. */
 CSPARSE_API csparse_status csparse_verify(const char *path, const csparse_read_options *options);
 
 /* ---- Descriptors: pipes, sockets and files, blocking or not. They stay open. ----

@@ -93,6 +93,10 @@ CSPARSE_API csparse_place csparse_cuda(int device, void *stream);
  * CSPARSE_NO_GPU, with the reason in csparse_last_error(). */
 CSPARSE_API csparse_status csparse_device_count(int *count);
 
+/* The bytes of memory that this process may use: the machine's, or less where the cgroup of a
+ * container or a batch job says so. It is the default of the read option max_bytes. */
+CSPARSE_API int64_t csparse_host_memory(void);
+
 /* What the calling thread's latest failed call found, where, and what it expected. Never NULL. The
  * library owns the text, which lasts until that thread's next call. */
 CSPARSE_API const char *csparse_last_error(void);

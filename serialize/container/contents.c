@@ -18,8 +18,9 @@ static csparse_status summarize_entry(byte_list *summaries, walker *w)
     void *room = memory_new(1, label_bytes(w->entry.label));
     if (!room)
         return CSPARSE_OUT_OF_MEMORY;
-    entry_summary summary = {w->entry.kind, w->position, w->entry.info,
-                             label_copy(room, w->entry.label), .room = room};
+    entry_summary summary = {w->entry.kind, w->position,
+                             w->entry.info, label_copy(room, w->entry.label),
+                             .room = room,  .pattern = w->entry.pattern};
     csparse_status status = CSPARSE_OK;
     for (bool found = true; status == CSPARSE_OK && found;) {
         segment s;

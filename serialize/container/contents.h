@@ -12,6 +12,7 @@ typedef struct entry_summary {
     label label;
     void *room; /* that holds the label */
     csparse_storage arrays[ARRAY_COUNT];
+    uint64_t pattern;
 } entry_summary;
 
 /* Reads to the end of the message, and appends an entry_summary for each entry. */

@@ -2,6 +2,7 @@
 
 #include "serialize/container/segments.h"
 #include "src/base/arithmetic.h"
+#include "src/base/cpu.h"
 #include "src/matrix/validate.h"
 
 #include <errno.h>
@@ -32,6 +33,18 @@ struct growing_entry {
     char *label_room[];
 };
 
+/* At most what a matrix still writes, if its next block is its last and has `nnz` entries: its
+ * head, end and offsets, and of the other two arrays the block in quarter segments, and all that is
+ * held before and after it. */
+static int64_t records_to_come(const csparse_info *info, int64_t nnz)
+{
+    const int64_t offset_bytes = multiply_saturated(array_length(info, ARRAY_OFFSETS), sizeof nnz);
+    const int64_t bytes =
+        nnz * (int64_t)(type_size(info->index_type) + type_size(info->value_type));
+    return 2 + segments_for(offset_bytes) + 4 * segments_for(bytes) +
+           2 * (2 * segments_for(HELD_BYTES) + 2);
+}
+
 csparse_status growing_begin(growing_entry **out, writer *w, const csparse_info *info,
                              const csparse_write_options *options)
 {
@@ -39,6 +52,7 @@ csparse_status growing_begin(growing_entry **out, writer *w, const csparse_info 
     csparse_info empty = *info;
     empty.nnz = 0;
     TRY(validate_info(&empty, CSPARSE_BAD_ARGUMENT));
+    TRY(writer_check_room(w, records_to_come(&empty, 0)));
     growing_entry *entry = memory_zeroed(1, sizeof *entry + label_bytes(given));
     if (!entry)
         return CSPARSE_OUT_OF_MEMORY;
@@ -103,6 +117,16 @@ csparse_status growing_check(const growing_entry *entry, const csparse_matrix *b
     TRY(check_same_type(&info, whole, ARRAY_VALUES));
     TRY(place_await(block->place, &stream));
     return validate_for_segments(block, stream, entry->options.threads);
+}
+
+csparse_status growing_check_room(const growing_entry *entry, const csparse_matrix *block)
+{
+    return writer_check_room(entry->out, records_to_come(&entry->head.info, block->nnz));
+}
+
+csparse_status growing_drop(growing_entry *entry)
+{
+    return entry->started ? writer_drop_entry(entry->out) : CSPARSE_OK;
 }
 
 /* Adds the next `count` elements of an array to the parts. `last` says that no more will follow. */
@@ -220,7 +244,10 @@ csparse_status growing_append(growing_entry *entry, const csparse_matrix *block,
     const csparse_place place = matrix_place(block, on_device(block->place) ? stream : NULL);
     const int64_t lines = matrix_lines(block);
     TRY(append_offsets(entry, block, lines, place));
-    TRY(append_entries(entry, block, place));
+    const int outer = cpu_exchange_threads(entry->options.threads);
+    const csparse_status status = append_entries(entry, block, place);
+    cpu_exchange_threads(outer);
+    TRY(status);
     entry->lines += lines;
     entry->head.info.nnz += block->nnz;
     return CSPARSE_OK;

@@ -22,4 +22,10 @@ int64_t growing_lines_left(const growing_entry *entry);
 /* Ends the entry, once no line is left. */
 csparse_status growing_end(growing_entry *entry);
 
+/* Refuses a block after which the directory might have no room to end the entry. */
+csparse_status growing_check_room(const growing_entry *entry, const csparse_matrix *block);
+
+/* In place of growing_end: takes back all that was written of the entry. */
+csparse_status growing_drop(growing_entry *entry);
+
 #endif

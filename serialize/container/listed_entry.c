@@ -4,6 +4,11 @@
 #include "serialize/container/reader.h"
 #include "src/ops/window.h"
 
+enum {
+    SMALL_DIRECTORY_BYTES = 16 << 10,
+    PADDING_SHARE = 64 /* walking an entry reads its padding, which is up to this part of it */
+};
+
 typedef struct listed_run {
     const directory_row *row;
     int64_t first; /* element */
@@ -63,13 +68,41 @@ static csparse_status list_segments(listed_entry *entry, const directory_row *he
     return check_latest(w, row);
 }
 
+static void rewind_walker(walker *w)
+{
+    w->entries = 0;
+    w->rows.size = 0;
+    memset(w->seen, 0, sizeof w->seen);
+}
+
+/* Lists the entry at options->position from its own records, unless reading the directory is the
+ * cheaper way. Then the table stays empty. */
+static csparse_status list_by_walking(listed_entry *entry, const csparse_read_options *options)
+{
+    walker *w = &entry->walk;
+    const int64_t directory_bytes = entry->directory.end - entry->directory.position;
+    if (!options->position || directory_bytes <= SMALL_DIRECTORY_BYTES)
+        return CSPARSE_OK;
+    TRY(go_to_entry(w, CSPARSE_ENTRY_MATRIX, options));
+    if (directory_bytes > info_bytes(listed_info(entry)) / PADDING_SHARE) {
+        TRY(walker_skip_entry(w));
+        TRY(byte_list_append(&entry->table, w->rows.data, w->rows.size));
+    }
+    rewind_walker(w);
+    return CSPARSE_OK;
+}
+
 csparse_status listed_open(listed_entry *entry, source *in, const csparse_read_options *options)
 {
     *entry = (listed_entry){0};
     walker *w = &entry->walk;
     TRY(walker_open(w, in));
-    TRY(walker_read_directory(w, &entry->table));
-    TRY(check_table(&entry->table, w->position));
+    TRY(walker_read_trailer(w, &entry->directory));
+    TRY(list_by_walking(entry, options));
+    if (entry->table.size == 0) {
+        TRY(walker_read_directory(w, entry->directory, &entry->table));
+        TRY(check_table(&entry->table, entry->directory.position));
+    }
     const directory_row *rows = (const directory_row *)entry->table.data;
     for (size_t i = 0; i < entry->table.size / sizeof *rows; i++) {
         if (rows[i].role != ROLE_HEAD ||

@@ -9,7 +9,8 @@
 
 typedef struct listed_entry {
     walker walk; /* its `entry` is the head */
-    byte_list table;
+    directory_place directory;
+    byte_list table; /* the directory's rows, or only those of this entry */
     byte_list segments[ARRAY_COUNT];
 } listed_entry;
 

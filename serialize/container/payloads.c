@@ -83,6 +83,11 @@ static csparse_status fill_job(void *context, int slot, bool *filled)
         rest->first += j->chunks[i].count;
         bytes += j->chunks[i].bytes;
     }
+    if (!load->to->arrays[j->array]) {
+        const size_t size = type_size(array_type(&load->to->stored, j->array));
+        in->unkept_bytes += (rest->first - j->first) * (int64_t)size - (int64_t)bytes;
+        TRY(check_unkept_bytes(in->unkept_bytes, &in->limits));
+    }
     if (load->seekable) {
         in->position += (int64_t)bytes;
         return CSPARSE_OK;

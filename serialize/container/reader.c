@@ -50,9 +50,7 @@ csparse_status check_entry(walker *w, const csparse_read_options *options)
     return read_payloads(w, &nowhere, options->threads);
 }
 
-/* Reads the head at options->position, which must be of the entry that is sought. */
-static csparse_status go_to_entry(walker *w, csparse_entry_kind kind,
-                                  const csparse_read_options *options)
+csparse_status go_to_entry(walker *w, csparse_entry_kind kind, const csparse_read_options *options)
 {
     bool found;
     w->in->position = min_i64(options->position, w->in->size);

@@ -23,6 +23,9 @@ csparse_status entry_matches(bool *out, const head *entry, csparse_entry_kind ki
                              const char *name);
 csparse_status fail_no_entry(csparse_entry_kind kind, const csparse_read_options *options);
 
+/* Reads the head at options->position, which must be of the entry that is sought. */
+csparse_status go_to_entry(walker *w, csparse_entry_kind kind, const csparse_read_options *options);
+
 /* Makes the matrix that the options name, in the place, types and base of the options. With a NULL
  * `out` it only checks. */
 csparse_status container_read(csparse_matrix **out, source *in,

@@ -168,6 +168,8 @@ csparse_status scan_rectangle(csparse_matrix **out, listed_entry *entry, element
               .across = across,
               .threads = options->threads,
               .info = info_of_part(listed_info(entry), lines, across)};
+    const source *in = entry->walk.in;
+    TRY(check_unkept_bytes(info_bytes(&s.stored) - in->size, &in->limits));
     csparse_matrix *hollow;
     TRY(matrix_borrow(&hollow, &s.stored, csparse_host(NULL), NULL, NULL, NULL));
     s.meaning = stored_triangle_of(hollow);

@@ -4,8 +4,15 @@
 #define CSPARSE_CONTAINER_SEGMENTS_H
 
 #include "serialize/container/writer.h"
+#include "src/base/arithmetic.h"
 
 #define SEGMENT_BYTES (4 * MIB)
+
+/* How many segments so many bytes of one array take, unless they are written finely. */
+static inline int64_t segments_for(int64_t bytes)
+{
+    return divide_up(bytes, SEGMENT_BYTES);
+}
 
 /* Elements [first, first + count) of one of an entry's arrays. */
 typedef struct array_part {

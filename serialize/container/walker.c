@@ -258,7 +258,7 @@ static csparse_status explain_trailer(walker *w)
     }
 }
 
-csparse_status walker_read_directory(walker *w, byte_list *table)
+csparse_status walker_read_trailer(walker *w, directory_place *out)
 {
     const int64_t end = w->in->size - TRAILER_BYTES;
     if (end < MAGIC_BYTES)
@@ -266,14 +266,20 @@ csparse_status walker_read_directory(walker *w, byte_list *table)
     uint8_t trailer[TRAILER_BYTES], expected[TRAILER_BYTES];
     w->in->position = end;
     TRY(read_exactly(w->in, trailer, sizeof trailer, "the trailer"));
-    const int64_t position = (int64_t)big_endian_at(trailer + TRAILER_BYTES - 18, 8);
-    const uint64_t hash = big_endian_at(trailer + TRAILER_BYTES - 8, 8);
-    layout_trailer(expected, end, position, hash);
-    if (memcmp(trailer, expected, sizeof trailer) != 0 || position < MAGIC_BYTES || position >= end)
+    *out = (directory_place){(int64_t)big_endian_at(trailer + TRAILER_BYTES - 18, 8), end,
+                             big_endian_at(trailer + TRAILER_BYTES - 8, 8)};
+    layout_trailer(expected, end, out->position, out->hash);
+    if (memcmp(trailer, expected, sizeof trailer) != 0 || out->position < MAGIC_BYTES ||
+        out->position >= end)
         return explain_trailer(w);
-    w->in->position = position;
+    return CSPARSE_OK;
+}
+
+csparse_status walker_read_directory(walker *w, directory_place place, byte_list *table)
+{
+    w->in->position = place.position;
     TRY(read_record(w));
-    if (w->kind != RECORD_DIRECTORY || w->hash != hash || w->in->position != end)
+    if (w->kind != RECORD_DIRECTORY || w->hash != place.hash || w->in->position != place.end)
         return explain_trailer(w);
     const void *rows;
     size_t bytes;

@@ -44,9 +44,15 @@ csparse_status walker_skip_payload(walker *w, const segment *s);
 /* Passes the rest of the present entry, checking only its records. */
 csparse_status walker_skip_entry(walker *w);
 
-/* Right after walker_open, on a seekable source: reads the trailer and the directory that it points
- * to, and copies the table. */
-csparse_status walker_read_directory(walker *w, byte_list *table);
+typedef struct directory_place {
+    int64_t position, end;
+    uint64_t hash; /* which covers all of the message's content */
+} directory_place;
+
+/* Right after walker_open, on a seekable source: reads the trailer, and then perhaps the directory
+ * that it points to, whose table is copied. */
+csparse_status walker_read_trailer(walker *w, directory_place *out);
+csparse_status walker_read_directory(walker *w, directory_place place, byte_list *table);
 
 /* Reads exactly `size` bytes of `what`, or gives CSPARSE_TRUNCATED. */
 csparse_status read_exactly(source *in, void *to, size_t size, const char *what);

@@ -1,8 +1,26 @@
 #include "serialize/container/whole_entry.h"
 
 #include "serialize/container/segments.h"
+#include "src/base/cpu.h"
 #include "src/matrix/dense.h"
 #include "src/matrix/pattern.h"
+
+enum {
+    HEAD_AND_END = 2
+};
+
+int64_t matrix_entry_records(const csparse_info *info, const csparse_write_options *options)
+{
+    int64_t records = HEAD_AND_END;
+    for (array_id array = options->values_only ? ARRAY_VALUES : 0; array < ARRAY_COUNT; array++)
+        records += segments_for(array_bytes(info, array));
+    return records;
+}
+
+int64_t dense_entry_records(csparse_dense dense)
+{
+    return HEAD_AND_END + segments_for(dense.rows * dense.cols * (int64_t)type_size(dense.type));
+}
 
 static csparse_status write_whole(writer *w, head *entry, csparse_place place,
                                   const void *const arrays[ARRAY_COUNT],
@@ -60,8 +78,11 @@ csparse_status write_dense_entry(writer *w, csparse_dense dense,
     dense.place.stream = options->stream;
     uint8_t *copy = NULL;
     csparse_status status = CSPARSE_OK;
-    if (dense_span(dense) != array_bytes(&entry.info, ARRAY_VALUES))
+    if (dense_span(dense) != array_bytes(&entry.info, ARRAY_VALUES)) {
+        const int outer = cpu_exchange_threads(options->threads);
         status = close_gaps(&copy, dense, &entry.info);
+        cpu_exchange_threads(outer);
+    }
     const void *const arrays[] = {NULL, NULL, copy ? copy : dense.data};
     if (status == CSPARSE_OK)
         status = write_whole(w, &entry, copy ? csparse_host(NULL) : dense.place, arrays, options);

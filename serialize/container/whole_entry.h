@@ -7,6 +7,10 @@
 
 #include <csparse/dense.h>
 
+/* The records that the next two calls write. */
+int64_t matrix_entry_records(const csparse_info *info, const csparse_write_options *options);
+int64_t dense_entry_records(csparse_dense dense);
+
 /* A matrix, which `info` describes, or its values only. */
 csparse_status write_matrix_entry(writer *w, const csparse_matrix *matrix, const csparse_info *info,
                                   const csparse_write_options *options);

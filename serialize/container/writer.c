@@ -33,17 +33,42 @@ csparse_status writer_open(writer *w, sink *out)
     return sink_write(out, MAGIC, MAGIC_BYTES);
 }
 
+csparse_status writer_check_room(const writer *w, int64_t records)
+{
+    const size_t around_table = 32; /* in the directory's map */
+    const int64_t most = (int64_t)((MAX_RECORD_BYTES - around_table) / sizeof(directory_row));
+    if (records <= most - (int64_t)(w->rows.size / sizeof(directory_row)))
+        return CSPARSE_OK;
+    return fail(CSPARSE_OVER_LIMIT,
+                "the entry does not fit: a directory lists at most %" PRId64
+                " records; commit this file and start another",
+                most);
+}
+
 csparse_status writer_head(writer *w, const head *entry)
 {
     pack_head(&w->record, entry);
     return write_listed(w, ROLE_HEAD, 0);
 }
 
-csparse_status writer_rewrite_head(writer *w, const head *entry)
+static directory_row *present_head(const writer *w)
 {
     directory_row *row = (directory_row *)(w->rows.data + w->rows.size) - 1;
     while (row->role != ROLE_HEAD)
         row--;
+    return row;
+}
+
+csparse_status writer_drop_entry(writer *w)
+{
+    const directory_row *row = present_head(w);
+    w->rows.size = (size_t)((const uint8_t *)row - w->rows.data);
+    return sink_truncate(w->out, (int64_t)row->position);
+}
+
+csparse_status writer_rewrite_head(writer *w, const head *entry)
+{
+    directory_row *row = present_head(w);
     pack_head(&w->record, entry);
     TRY(w->record.status);
     const byte_list *map = &w->record.bytes;

@@ -17,11 +17,17 @@ csparse_status writer_open(writer *w, sink *out);
 /* With CSPARSE_OK, writes the directory and the trailer. Returns how the message ended. */
 csparse_status writer_close(writer *w, csparse_status status);
 
+/* Refuses to go on if the directory has no room for so many more records. */
+csparse_status writer_check_room(const writer *w, int64_t records);
+
 csparse_status writer_head(writer *w, const head *entry);
 
 /* Replaces the present entry's head in a file. Both are rewritable, and differ in nothing else than
  * nnz and the offset type. */
 csparse_status writer_rewrite_head(writer *w, const head *entry);
+
+/* Takes the present entry, which has no end yet, out of a file. */
+csparse_status writer_drop_entry(writer *w);
 
 /* Writes up to the payload; the caller then writes the chunks' bytes to the sink. */
 csparse_status writer_segment(writer *w, const segment *s);

@@ -6,13 +6,15 @@
 #include "serialize/formats/petsc.h"
 #include "serialize/formats/signatures.h"
 #include "src/base/arithmetic.h"
+#include "src/base/float_mode.h"
 
 #include <strings.h>
 
 typedef struct foreign_format {
     const char *ending;
     bool seeks; /* its reader cannot take a stream */
-    csparse_status (*read)(csparse_matrix **out, source *in, const csparse_read_options *options);
+    csparse_status (*read)(csparse_matrix **out, source *in, const window *part,
+                           const csparse_read_options *options);
     csparse_status (*peek)(csparse_info *out, source *in, const csparse_read_options *options);
     csparse_status (*write)(const csparse_matrix *matrix, sink *out,
                             const csparse_write_options *options);
@@ -47,8 +49,8 @@ csparse_format format_of_path(const char *path)
 /* Triplets, headers and the objects after a matrix make a file larger than its matrix. */
 static csparse_status read_to_end(byte_list *out, source *in, int64_t max_bytes)
 {
-    const int64_t limit =
-        min_i64(add_saturated(multiply_saturated(max_bytes, 4), (int64_t)MIB), memory_total() / 2);
+    const int64_t limit = min_i64(add_saturated(multiply_saturated(max_bytes, 4), (int64_t)MIB),
+                                  csparse_host_memory() / 2);
     for (size_t got = MIB; got == MIB; out->size += got) {
         TRY(check_limit("this format is read from a stream into memory, and the bytes so far are",
                         in->position, limit, "4 times max_bytes, or half the memory"));
@@ -58,8 +60,8 @@ static csparse_status read_to_end(byte_list *out, source *in, int64_t max_bytes)
     return CSPARSE_OK;
 }
 
-/* Reads the matrix, or if `out` is NULL its info. */
-static csparse_status take(csparse_matrix **out, csparse_info *info, source *in,
+/* Reads the info, or if that is NULL the matrix. */
+static csparse_status take(csparse_matrix **out, csparse_info *info, source *in, const window *part,
                            const csparse_read_options *options)
 {
     const foreign_format *format = &formats[options->format];
@@ -72,27 +74,30 @@ static csparse_status take(csparse_matrix **out, csparse_info *info, source *in,
         whole.limits = in->limits;
         in = &whole;
     }
+    const fenv_t callers = float_mode_enter();
     if (status == CSPARSE_OK)
-        status = out ? format->read(out, in, options) : format->peek(info, in, options);
+        status = info ? format->peek(info, in, options) : format->read(out, in, part, options);
     free(held.data);
-    return status;
+    return float_mode_leave(&callers, status);
 }
 
-csparse_status foreign_read(csparse_matrix **out, source *in, const csparse_read_options *options)
+csparse_status foreign_read(csparse_matrix **out, source *in, const window *part,
+                            const csparse_read_options *options)
 {
     csparse_read_options on_host = *options;
     if (on_host.max_bytes == INT64_MAX)
-        on_host.max_bytes = memory_total();
-    return take(out, NULL, in, &on_host);
+        on_host.max_bytes = csparse_host_memory();
+    return take(out, NULL, in, part, &on_host);
 }
 
 csparse_status foreign_peek(csparse_info *out, source *in, const csparse_read_options *options)
 {
-    return take(NULL, out, in, options);
+    return take(NULL, out, in, NULL, options);
 }
 
 csparse_status foreign_write(const csparse_matrix *matrix, sink *out,
                              const csparse_write_options *options)
 {
-    return formats[options->format].write(matrix, out, options);
+    const fenv_t callers = float_mode_enter();
+    return float_mode_leave(&callers, formats[options->format].write(matrix, out, options));
 }

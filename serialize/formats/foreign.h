@@ -5,6 +5,7 @@
 
 #include "serialize/transport/sink.h"
 #include "serialize/transport/source.h"
+#include "src/ops/window.h"
 
 #define LAST_FORMAT CSPARSE_FORMAT_PETSC
 
@@ -16,8 +17,10 @@ csparse_format foreign_format_of(const uint8_t *bytes, size_t size);
 csparse_format format_of_path(const char *path);
 
 /* Makes a host matrix of options->format, within max_bytes. The caller applies whatever place,
- * layout, types and base the result does not have yet. */
-csparse_status foreign_read(csparse_matrix **out, source *in, const csparse_read_options *options);
+ * layout, types and base the result does not have yet. Unless `part` is NULL, values outside it
+ * will be dropped, and need not fit the type asked for. With a NULL `out` the call only checks. */
+csparse_status foreign_read(csparse_matrix **out, source *in, const window *part,
+                            const csparse_read_options *options);
 
 /* Describes the input as csparse_peek says. */
 csparse_status foreign_peek(csparse_info *out, source *in, const csparse_read_options *options);

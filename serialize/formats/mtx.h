@@ -2,12 +2,12 @@
 #ifndef CSPARSE_FORMATS_MTX_H
 #define CSPARSE_FORMATS_MTX_H
 
+#include "serialize/formats/reading.h"
 #include "serialize/transport/sink.h"
-#include "serialize/transport/source.h"
 
-/* Makes a host matrix. It honours keep_triangle, threads and max_bytes, which is never zero here.
- * The caller applies whatever place, layout, types and base the result does not have yet. */
-csparse_status mtx_read(csparse_matrix **out, source *in, const csparse_read_options *options);
+/* As foreign_read. It honours keep_triangle, mirror_all, threads and max_bytes. */
+csparse_status mtx_read(csparse_matrix **out, source *in, const window *part,
+                        const csparse_read_options *options);
 
 /* Reads up to the size line, and describes the file as csparse_peek says. */
 csparse_status mtx_peek(csparse_info *out, source *in, const csparse_read_options *options);

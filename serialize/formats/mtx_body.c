@@ -2,6 +2,7 @@
 
 #include "serialize/formats/digits.h"
 #include "serialize/formats/number.h"
+#include "src/base/arithmetic.h"
 #include "src/base/scalar.h"
 
 /* One value of any type that the parser makes. Integers of both signs share `bits`. */
@@ -14,7 +15,9 @@ typedef union value {
 typedef struct parser {
     const mtx_header *header;
     const text_block *block;
+    const window *part;
     mtx_tally *tally;
+    char *line; /* being read */
     csparse_status status;
 } parser;
 
@@ -103,6 +106,38 @@ SPECIALIZED char *read_integer(parser *p, char *cursor, value *out)
                   "and an earlier one fit neither i64 nor u64 together");
 }
 
+/* Of an array's value with that number, counted from 0. */
+static mtx_position position_in_array(const mtx_header *header, int64_t number)
+{
+    if (header->symmetry == MTX_GENERAL)
+        return (mtx_position){number % header->rows, number / header->rows};
+    /* Counted from the end, the columns of a triangle hold 1, 2, 3, ... values. */
+    const int64_t later = header->entries - 1 - number;
+    int64_t whole = max_i64((int64_t)sqrt(2 * (double)later) - 2, 0); /* columns after its own */
+    while ((whole + 1) * (whole + 2) / 2 <= later)
+        whole++;
+    return (mtx_position){header->rows - 1 - (later - whole * (whole + 1) / 2),
+                          header->cols - 1 - whole - (header->symmetry == MTX_SKEW)};
+}
+
+/* Whether the present entry, whose indices have passed, or its mirror image will be kept. */
+static bool is_kept(parser *p)
+{
+    const mtx_header *header = p->header;
+    if (!p->part)
+        return true;
+    mtx_position at = {0, 0};
+    if (header->is_array) {
+        at = position_in_array(header, p->tally->entries - 1);
+    } else {
+        char *rest = read_index(p, "row index", p->line, header->rows, &at.row);
+        if (rest && !header->is_vector)
+            (void)read_index(p, "column index", rest, header->cols, &at.col);
+    }
+    return window_holds(p->part, at.row, at.col) ||
+           (header->symmetry != MTX_GENERAL && window_holds(p->part, at.col, at.row));
+}
+
 SPECIALIZED char *read_real(parser *p, const char *name, char *cursor, csparse_type type,
                             value *out, int part)
 {
@@ -124,7 +159,7 @@ SPECIALIZED char *read_real(parser *p, const char *name, char *cursor, csparse_t
     if (fault == NUMBER_MALFORMED || !ends_field(*end))
         return refuse_malformed(p, name, field, "is not a number");
     /* Files of long doubles load, with infinities. Narrowing on request follows csparse_cast. */
-    if (fault && type == CSPARSE_F32)
+    if (fault && type == CSPARSE_F32 && is_kept(p))
         return refuse(p, CSPARSE_OVER_LIMIT, name, field, "does not fit f32");
     return end;
 }
@@ -146,16 +181,6 @@ SPECIALIZED char *read_value(parser *p, char *cursor, csparse_type type, value *
     }
 }
 
-SPECIALIZED void negate_part(value *x, csparse_type type, int part)
-{
-    if (type == CSPARSE_F64)
-        x->f64[part] = -x->f64[part];
-    else if (type == CSPARSE_F32)
-        x->f32[part] = -x->f32[part];
-    else
-        x->bits = 0 - x->bits;
-}
-
 SPECIALIZED void push(batch *out, csparse_type index_type, csparse_type type, int64_t row,
                       int64_t col, const value *x)
 {
@@ -165,30 +190,13 @@ SPECIALIZED void push(batch *out, csparse_type index_type, csparse_type type, in
     memcpy((char *)out->values + (size_t)i * type_size(type), x, type_size(type));
 }
 
-/* An entry from either triangle stands for its mirror image too. */
-SPECIALIZED void push_entry(batch *out, const csparse_info *info, csparse_type type,
-                            mtx_symmetry symmetry, int64_t row, int64_t col, value *x)
-{
-    const bool has_image = symmetry != MTX_GENERAL && row != col;
-    const bool whole = info->settings.kind == CSPARSE_GENERAL;
-    if (!has_image || whole || row > col)
-        push(out, info->index_type, type, row, col, x);
-    if (!has_image || (!whole && row > col))
-        return;
-    if (symmetry == MTX_SKEW)
-        negate_part(x, component_type(type), 0);
-    if (symmetry != MTX_SYMMETRIC && class_of(type) == CLASS_COMPLEX)
-        negate_part(x, component_type(type), 1);
-    const int64_t image_row = col, image_col = row;
-    push(out, info->index_type, type, image_row, image_col, x);
-}
-
 /* Returns the start of the next line. */
 SPECIALIZED char *read_entry(parser *p, const mtx_header *header, char *cursor, batch *out,
                              const csparse_info *info, csparse_type type)
 {
     int64_t row = 0, col = 0;
     value x = {0};
+    p->line = cursor;
     if (!header->is_array) {
         cursor = read_index(p, "row index", cursor, header->rows, &row);
         if (cursor && !header->is_vector)
@@ -205,7 +213,7 @@ SPECIALIZED char *read_entry(parser *p, const mtx_header *header, char *cursor, 
             return refuse(p, CSPARSE_CORRUPT, "extra field", cursor, "follows a whole entry");
         cursor = next_line(cursor);
     }
-    push_entry(out, info, type, header->symmetry, row, col, &x);
+    push(out, info->index_type, type, row, col, &x);
     return cursor;
 }
 
@@ -235,14 +243,15 @@ SPECIALIZED csparse_status read_lines(parser *p, batch *out, csparse_info info, 
 }
 
 csparse_status mtx_parse_block(batch *out, mtx_tally *tally, const text_block *block,
-                               const mtx_header *header, const csparse_info *info)
+                               const window *part, const mtx_header *header,
+                               const csparse_info *info)
 {
     if (block->overlong)
         return text_refuse_overlong(block, tally->lines + 1);
     /* A field and what ends it take two bytes or more. */
     const int64_t most = (block->end - block->start) / (2 * mtx_entry_fields(header));
-    TRY(batch_reset(out, info, header->symmetry == MTX_GENERAL ? most : 2 * most));
-    parser p = {.header = header, .block = block, .tally = tally};
+    TRY(batch_reset(out, info, most));
+    parser p = {.header = header, .block = block, .part = part, .tally = tally};
     switch (info->value_type) {
     case CSPARSE_PATTERN:
         return read_lines(&p, out, *info, CSPARSE_PATTERN);
@@ -265,7 +274,7 @@ csparse_status mtx_place_values(batch *out, mtx_position *next, const batch *val
     const csparse_type type = info->value_type;
     const size_t size = type_size(type);
     const int64_t below_diagonal = header->symmetry == MTX_SKEW;
-    TRY(batch_reset(out, info, 2 * values->count));
+    TRY(batch_reset(out, info, values->count));
     for (int64_t i = 0; i < values->count; i++) {
         if (header->symmetry != MTX_GENERAL && next->row == 0)
             next->row = next->col + below_diagonal;
@@ -273,7 +282,7 @@ csparse_status mtx_place_values(batch *out, mtx_position *next, const batch *val
         if (number.real != 0 || number.imaginary != 0) {
             value x = {0};
             memcpy(&x, (const char *)values->values + (size_t)i * size, size);
-            push_entry(out, info, type, header->symmetry, next->row, next->col, &x);
+            push(out, info->index_type, type, next->row, next->col, &x);
         }
         if (++next->row == header->rows)
             *next = (mtx_position){.col = next->col + 1};

@@ -4,6 +4,7 @@
 
 #include "serialize/formats/batch.h"
 #include "serialize/formats/mtx_header.h"
+#include "src/ops/window.h"
 
 /* What a run of lines held. */
 typedef struct mtx_tally {
@@ -11,12 +12,13 @@ typedef struct mtx_tally {
     bool needs_signed, needs_unsigned; /* an integer fits only i64, or only u64 */
 } mtx_tally;
 
-/* Fills the batch with the triplets of a block, and adds the block to the tally. They have the
- * types of `info`, and are mirrored if it is general and the file is not, else folded into the
- * lower triangle. Of an array, only the values are set. Line numbers in messages, and the checks
- * against earlier lines, are right if the tally starts as that of all earlier lines. */
+/* Fills the batch with the triplets of a block, and adds the block to the tally. They are as
+ * listed, in the types of `info`. Of an array, only the values are set. Line numbers in messages,
+ * the checks against earlier lines, and `part`, which is as for foreign_read, are right only if the
+ * tally starts as that of all earlier lines. */
 csparse_status mtx_parse_block(batch *out, mtx_tally *tally, const text_block *block,
-                               const mtx_header *header, const csparse_info *info);
+                               const window *part, const mtx_header *header,
+                               const csparse_info *info);
 
 /* Where an array's next value belongs. All zero is the start. */
 typedef struct mtx_position {

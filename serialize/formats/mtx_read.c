@@ -2,6 +2,7 @@
 
 #include "serialize/formats/collector.h"
 #include "serialize/formats/mtx_body.h"
+#include "serialize/formats/mtx_symmetry.h"
 #include "src/base/arithmetic.h"
 #include "src/base/parallel.h"
 #include "src/matrix/retype.h"
@@ -23,7 +24,8 @@ typedef struct reader {
     csparse_info info;
     mtx_tally tally; /* of all that was drained */
     mtx_position position;
-    collector *collector;
+    const window *part;
+    collector *collector; /* NULL if the file is only checked */
     slot *slots;
 } reader;
 
@@ -51,25 +53,18 @@ static csparse_info describe(const mtx_header *header)
     return info;
 }
 
-/* The matrix to build, with the most triplets that the file can give as its nnz. */
+/* The matrix of the entries as they are listed. */
 static csparse_info plan(const mtx_header *header, const csparse_read_options *options)
 {
     csparse_info info = describe(header);
     if (options->layout == CSPARSE_CSC)
         info.layout = CSPARSE_CSC;
-    if (!options->keep_triangle)
-        info.settings.kind = CSPARSE_GENERAL;
-    if (header->symmetry != MTX_GENERAL && info.settings.kind == CSPARSE_GENERAL)
-        info.nnz = multiply_saturated(info.nnz, 2);
+    info.settings.kind = CSPARSE_GENERAL;
     /* Going through f64 would round twice. */
     if (component_type(options->value_type) == CSPARSE_F32 && header->field == MTX_REAL)
         info.value_type = CSPARSE_F32;
     if (component_type(options->value_type) == CSPARSE_F32 && header->field == MTX_COMPLEX)
         info.value_type = CSPARSE_C64;
-    info_widen(&info);
-    /* Triplets hold both coordinates in the index type. */
-    if (max_i64(info.rows, info.cols) > INT32_MAX)
-        info.offset_type = info.index_type = CSPARSE_I64;
     return info;
 }
 
@@ -91,11 +86,12 @@ static csparse_status fill(void *context, int index, bool *filled)
     return CSPARSE_OK;
 }
 
-static csparse_status parse(const reader *r, slot *s, mtx_tally *tally)
+static csparse_status parse(const reader *r, slot *s, mtx_tally *tally, const window *part)
 {
-    TRY(mtx_parse_block(&s->triplets, tally, &s->block, &r->header, &r->info));
-    return r->header.is_array ? CSPARSE_OK
-                              : collector_prepare(r->collector, &s->triplets, &s->spare);
+    TRY(mtx_parse_block(&s->triplets, tally, &s->block, part, &r->header, &r->info));
+    return r->header.is_array || !r->collector
+               ? CSPARSE_OK
+               : collector_prepare(r->collector, &s->triplets, &s->spare);
 }
 
 static csparse_status work(void *context, int index, int worker)
@@ -104,7 +100,7 @@ static csparse_status work(void *context, int index, int worker)
     const reader *r = context;
     slot *s = &r->slots[index];
     mtx_tally tally = {0};
-    s->parsed = parse(r, s, &tally) == CSPARSE_OK;
+    s->parsed = parse(r, s, &tally, NULL) == CSPARSE_OK;
     s->tally = tally;
     return CSPARSE_OK;
 }
@@ -121,7 +117,9 @@ static csparse_status drain(void *context, int index)
     if (s->parsed && sum.entries <= r->header.entries && !(sum.needs_signed && sum.needs_unsigned))
         r->tally = sum;
     else
-        TRY(parse(r, s, &r->tally));
+        TRY(parse(r, s, &r->tally, r->part));
+    if (!r->collector)
+        return CSPARSE_OK;
     if (!r->header.is_array)
         return collector_add(r->collector, &s->triplets);
     TRY(mtx_place_values(&s->spare, &r->position, &s->triplets, &r->header, &r->info));
@@ -146,7 +144,7 @@ static csparse_status read_entries(reader *r, int threads)
     return status;
 }
 
-static csparse_status read_all(csparse_matrix **out, reader *r, source *in,
+static csparse_status read_all(csparse_matrix **out, bool only_checks, reader *r, source *in,
                                const csparse_read_options *options)
 {
     TRY(text_open(&r->text, in));
@@ -154,25 +152,30 @@ static csparse_status read_all(csparse_matrix **out, reader *r, source *in,
     r->info = plan(&r->header, options);
     r->tally.lines = r->header.lines;
     r->tally.needs_unsigned = r->header.field == MTX_UNSIGNED;
-    TRY(collector_create(&r->collector, &r->info, backed_entries(r), options->max_bytes));
+    if (!only_checks || check_needs_assembly(&r->info))
+        TRY(collector_create(&r->collector, &r->info, backed_entries(r), options->max_bytes));
     TRY(read_entries(r, options->threads));
     if (r->tally.entries < r->header.entries)
         return fail_at_line(CSPARSE_TRUNCATED, r->tally.lines + 1,
                             "the file ends after %" PRId64 " of %" PRId64 " entries",
                             r->tally.entries, r->header.entries);
-    return collector_finish(out, r->collector,
-                            r->tally.needs_unsigned ? CSPARSE_U64 : r->info.value_type,
-                            options->value_type != CSPARSE_PATTERN, options->threads);
+    if (!r->collector)
+        return check_unmade_bytes(&r->info, options);
+    TRY(collector_finish(out, r->collector,
+                         r->tally.needs_unsigned ? CSPARSE_U64 : r->info.value_type,
+                         options->value_type != CSPARSE_PATTERN, options->threads));
+    return mtx_apply_symmetry(out, r->header.symmetry, options);
 }
 
-csparse_status mtx_read(csparse_matrix **out, source *in, const csparse_read_options *options)
+csparse_status mtx_read(csparse_matrix **out, source *in, const window *part,
+                        const csparse_read_options *options)
 {
-    *out = NULL;
-    reader r = {0};
-    const csparse_status status = read_all(out, &r, in, options);
+    reader r = {.part = part};
+    csparse_matrix *made = NULL;
+    const csparse_status status = read_all(&made, !out, &r, in, options);
     collector_destroy(r.collector);
     text_close(&r.text);
-    return status;
+    return publish_or_drop(out, made, status);
 }
 
 csparse_status mtx_peek(csparse_info *out, source *in, const csparse_read_options *options)

@@ -2,10 +2,11 @@
 #ifndef CSPARSE_FORMATS_NPZ_H
 #define CSPARSE_FORMATS_NPZ_H
 
+#include "serialize/formats/reading.h"
 #include "serialize/transport/sink.h"
-#include "serialize/transport/source.h"
 
-csparse_status npz_read(csparse_matrix **out, source *in, const csparse_read_options *options);
+csparse_status npz_read(csparse_matrix **out, source *in, const window *wanted,
+                        const csparse_read_options *options);
 csparse_status npz_peek(csparse_info *out, source *in, const csparse_read_options *options);
 csparse_status npz_write(const csparse_matrix *matrix, sink *out,
                          const csparse_write_options *options);

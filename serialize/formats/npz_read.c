@@ -7,6 +7,8 @@
 #include "src/matrix/validate.h"
 #include "src/ops/assemble.h"
 
+#include <stdio.h>
+
 /* The largest first. For COO they are the values, the columns and the rows. */
 enum {
     DATA,
@@ -70,6 +72,28 @@ static csparse_status open_numbers(part *out, zip_reader *zip, const char *name,
     return CSPARSE_OK;
 }
 
+/* The package pydata/sparse records what the absent entries are. */
+static csparse_status check_fill_value(zip_reader *zip)
+{
+    static const char name[] = "fill_value.npy";
+    if (!zip_reader_has(zip, name))
+        return CSPARSE_OK;
+    npy_array stored;
+    double fill[2] = {0, 0};
+    TRY(npz_member_open(&stored, zip, name));
+    if (stored.count != 1 || stored.text_length > 0)
+        return fail(CSPARSE_CORRUPT, "%s: expected one number", name);
+    TRY(npz_member_read(fill, CSPARSE_C128, &stored, zip, name));
+    if (fill[0] == 0 && fill[1] == 0)
+        return CSPARSE_OK;
+    char imaginary[32] = "";
+    if (fill[1] != 0)
+        (void)snprintf(imaginary, sizeof imaginary, "%+gi", fill[1]);
+    return fail(CSPARSE_UNSUPPORTED,
+                "its fill_value is %g%s, but the absent entries of a matrix here are 0", fill[0],
+                imaginary);
+}
+
 /* A sparse array of one dimension is one row. */
 static csparse_status read_shape(archive *a, zip_reader *zip)
 {
@@ -118,6 +142,7 @@ static bool is_wide(const part *p)
 static csparse_status describe(archive *a, zip_reader *zip)
 {
     csparse_info *info = &a->info;
+    TRY(check_fill_value(zip));
     TRY(read_format(a, zip));
     TRY(read_shape(a, zip));
     TRY(open_numbers(&a->parts[DATA], zip, "data.npy", 1, false));
@@ -176,6 +201,7 @@ static csparse_status split_coordinates(archive *a)
     return CSPARSE_OK;
 }
 
+/* With a NULL `out` it only checks the coordinates. */
 static csparse_status assemble(csparse_matrix **out, archive *a,
                                const csparse_read_options *options)
 {
@@ -190,6 +216,8 @@ static csparse_status assemble(csparse_matrix **out, archive *a,
         if (status != CSPARSE_OK)
             return fail_within(status, "%s", p->name);
     }
+    if (!out)
+        return CSPARSE_OK;
     return assemble_host(out, &a->info, a->parts[LINES].data, a->parts[INDICES].data,
                          a->parts[DATA].data, options->threads);
 }
@@ -220,20 +248,26 @@ static void prepare_assembly(archive *a, const csparse_read_options *options)
             class == CLASS_SIGNED ? CSPARSE_I64 : CSPARSE_U64;
 }
 
-csparse_status npz_read(csparse_matrix **out, source *in, const csparse_read_options *options)
+csparse_status npz_read(csparse_matrix **out, source *in, const window *wanted,
+                        const csparse_read_options *options)
 {
+    (void)wanted;
     archive a;
     TRY(open_archive(&a, in));
     if (a.is_coo)
         prepare_assembly(&a, options);
-    TRY(check_max_bytes(info_bytes(&a.info), options));
+    const bool makes = out || !a.is_coo || check_needs_assembly(&a.info);
+    TRY(makes ? check_max_bytes(info_bytes(&a.info), options)
+              : check_unmade_bytes(&a.info, options));
+    csparse_matrix *made = NULL;
     const int threads = cpu_threads(options->threads, info_bytes(&a.info) / (int64_t)(MIB / 4));
     csparse_status status = parallel_for(threads, PARTS, read_part, &a);
     if (status == CSPARSE_OK)
-        status = a.is_coo ? assemble(out, &a, options) : adopt(out, &a, options->threads);
+        status = a.is_coo ? assemble(makes ? &made : NULL, &a, options)
+                          : adopt(&made, &a, options->threads);
     for (int number = 0; number < PARTS; number++)
         free(a.parts[number].data);
-    return status;
+    return publish_or_drop(out, made, status);
 }
 
 csparse_status npz_peek(csparse_info *out, source *in, const csparse_read_options *options)

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <clocale>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
-#include <limits>
+#include <type_traits>
 
 namespace
 {
@@ -110,31 +112,43 @@ uint64_t nan_fraction(const char *text, const char *end)
     return fraction == 0 || fraction > fraction_mask ? quiet_bit : fraction;
 }
 
+/* Out of range, from_chars gives no value, and GCC 11's counts subnormal numbers as out of range.
+ */
+template <class Real>
+std::from_chars_result parse(const char *start, const char *end, Real *out)
+{
+    const auto result = std::from_chars(start, end, *out);
+    if (result.ec != std::errc::result_out_of_range)
+        return result;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr); /* glibc's is static: this cannot fail */
+    if constexpr (std::is_same_v<Real, float>)
+        *out = strtof_l(start, nullptr, plain);
+    else
+        *out = strtod_l(start, nullptr, plain);
+    freelocale(plain);
+    return result;
+}
+
 template <class Real>
 number_fault read_real(char **cursor, const char *end, Real *out)
 {
     char *start = *cursor;
     if (*start == '+' && start[1] != '-')
         start++;
-    auto result = std::from_chars(start, end, *out);
+    auto result = parse(start, end, out);
     if (result.ec == std::errc::invalid_argument)
         return NUMBER_MALFORMED;
     char *stop = start + (result.ptr - start);
     if (is_letter(*stop, 'd')) {
         const char letter = *stop;
         *stop = 'e';
-        result = std::from_chars(start, end, *out);
+        result = parse(start, end, out);
         *stop = letter;
     }
     *cursor = start + (result.ptr - start);
+    if (result.ec == std::errc::result_out_of_range && std::isinf(*out))
+        return NUMBER_TOO_LARGE;
     const bool negative = *start == '-';
-    if (result.ec == std::errc::result_out_of_range) {
-        const decimal x = scan_decimal(start + negative);
-        const bool too_large = x.digits + x.exponent > 0;
-        const Real size = too_large ? std::numeric_limits<Real>::infinity() : Real{0};
-        *out = negative ? -size : size;
-        return too_large ? NUMBER_TOO_LARGE : NUMBER_FINE;
-    }
     if (std::isnan(*out))
         set_nan(out, negative, nan_fraction(start + negative + std::strlen("nan"), result.ptr));
     return NUMBER_FINE;

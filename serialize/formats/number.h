@@ -1,4 +1,4 @@
-/* Numbers as text: exact, and the same in every locale. */
+/* Numbers as text: exact, and the same in every locale. The floating-point mode is the default. */
 #ifndef CSPARSE_FORMATS_NUMBER_H
 #define CSPARSE_FORMATS_NUMBER_H
 

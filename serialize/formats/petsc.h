@@ -6,15 +6,16 @@
 #ifndef CSPARSE_FORMATS_PETSC_H
 #define CSPARSE_FORMATS_PETSC_H
 
+#include "serialize/formats/reading.h"
 #include "serialize/transport/sink.h"
-#include "serialize/transport/source.h"
 
 enum {
     PETSC_MATRIX_CLASS = 1211216,
     PETSC_HEADER_INTEGERS = 4
 };
 
-csparse_status petsc_read(csparse_matrix **out, source *in, const csparse_read_options *options);
+csparse_status petsc_read(csparse_matrix **out, source *in, const window *part,
+                          const csparse_read_options *options);
 csparse_status petsc_peek(csparse_info *out, source *in, const csparse_read_options *options);
 csparse_status petsc_write(const csparse_matrix *matrix, sink *out,
                            const csparse_write_options *options);

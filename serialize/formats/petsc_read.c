@@ -18,6 +18,7 @@ typedef struct petsc_file {
     const source *in;
     csparse_info info;
     bool is_dense;
+    bool may_be_complex;            /* the values were taken for f64, but much suggests c64 */
     int64_t positions[ARRAY_COUNT]; /* the row lengths stand for the offsets */
 } petsc_file;
 
@@ -114,8 +115,8 @@ static csparse_status open_file(petsc_file *f, const source *in, csparse_type sc
         f->positions[array + 1] =
             add_saturated(f->positions[array],
                           f->is_dense ? 0 : multiply_saturated(lengths[array], (int64_t)size));
-    return petsc_find_scalar(&f->info.value_type, in, f->positions[ARRAY_VALUES], f->info.nnz, size,
-                             scalar);
+    return petsc_find_scalar(&f->info.value_type, &f->may_be_complex, in,
+                             f->positions[ARRAY_VALUES], f->info.nnz, size, scalar);
 }
 
 typedef struct filling {
@@ -172,16 +173,23 @@ static csparse_status read_dense(csparse_matrix **out, const petsc_file *f, int 
     return status;
 }
 
-csparse_status petsc_read(csparse_matrix **out, source *in, const csparse_read_options *options)
+csparse_status petsc_read(csparse_matrix **out, source *in, const window *part,
+                          const csparse_read_options *options)
 {
+    (void)part;
     petsc_file f;
     TRY(open_file(&f, in, options->petsc_scalar));
+    if (f.may_be_complex)
+        warn_caller(options, "the values are read as f64, but could also be c64; the option "
+                             "petsc_scalar (--petsc-scalar) settles it");
+    if (f.is_dense && !out) /* any bits are values, and they are all there */
+        return check_unmade_bytes(&f.info, options);
     TRY(check_max_bytes(info_bytes(&f.info), options));
     if (f.is_dense)
         return read_dense(out, &f, options->threads);
     csparse_matrix *made;
     TRY(matrix_allocate(&made, &f.info, csparse_host(NULL)));
-    return matrix_publish(out, made, fill_matrix(made, &f, options->threads));
+    return publish_or_drop(out, made, fill_matrix(made, &f, options->threads));
 }
 
 csparse_status petsc_peek(csparse_info *out, source *in, const csparse_read_options *options)

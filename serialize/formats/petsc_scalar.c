@@ -17,7 +17,9 @@ enum {
     SAMPLE_RUNS = 16,
     RUN_PAIRS = 64,
     MOST_PAIRS = SAMPLE_RUNS * RUN_PAIRS,
-    CONVINCING = 12,   /* distinct pairs, each of which is tame by a chance of 1 in 4 */
+    VARIED = 12, /* distinct second halves */
+    FEW = 3,
+    CLOSE_BINADES = 10,
     SHORT_DIGITS = 11, /* any 64 bits are such a decimal by a chance of 1 in 100,000 */
     SHORT_FRACTION = 0xfff
 };
@@ -70,16 +72,33 @@ static int count_tame(const sample *s, csparse_type half)
     return tame;
 }
 
-static int count_distinct(const sample *s, int half, int shift)
+/* Whether, as f32, the two halves are within a few powers of two. */
+static bool is_close(const uint64_t pair[2])
 {
-    int distinct = 0;
-    for (int i = 0; i < s->count && distinct < CONVINCING; i++) {
-        int same = 0;
-        while (s->halves[same][half] >> shift != s->halves[i][half] >> shift)
-            same++;
-        distinct += same == i;
-    }
-    return distinct;
+    const int first = (int)(pair[0] >> 23) & 0xff, second = (int)(pair[1] >> 23) & 0xff;
+    return abs(first - second) <= CLOSE_BINADES;
+}
+
+/* Whether no earlier pair has those bits in that half. */
+static bool is_new(const sample *s, int i, int half, uint32_t bits)
+{
+    int same = 0;
+    while ((s->halves[same][half] ^ s->halves[i][half]) & bits)
+        same++;
+    return same == i;
+}
+
+/* How unlikely it is, in bits, that doubles have tails like these second halves. The tails of
+ * doubles with one exponent often move in step, as in 1000000.1, 1000001.1 and so on. So each
+ * exponent counts once, by the chance that any bits are close, 1 in 12, or tame, 1 in 4. */
+static int evidence_for_pairs(const sample *s)
+{
+    const uint32_t exponent_of_double = 0x7ff00000;
+    int bits = 0;
+    for (int i = 0; i < s->count; i++)
+        if (is_new(s, i, 0, exponent_of_double) && is_new(s, i, 1, INT32_MAX))
+            bits += is_close(s->halves[i]) ? 7 : is_tame(s->halves[i], CSPARSE_F32) ? 4 : -8;
+    return bits / 2;
 }
 
 static bool is_short_decimal(const uint64_t pair[2])
@@ -103,43 +122,47 @@ static bool differ_by_a_power_of_two(const uint64_t a[2], const uint64_t b[2])
            changed % (1 << 20) == 0 && changed % (1 << 23) != 0;
 }
 
-/* f64, c64, or CSPARSE_SAME_TYPE if it could be either. */
-static csparse_type judge_eight_bytes(const sample *s)
+/* f64, as PETSc's default build writes, unless that reading is next to impossible. */
+static csparse_type judge_eight_bytes(bool *may_be_complex, const sample *s)
 {
-    int decimals = 0, short_pairs = 0, widened = 0, scaled = 0;
+    int decimals = 0, short_pairs = 0, widened = 0, scaled = 0, close = 0, seconds = 0;
     for (int i = 0; i < s->count; i++) {
         decimals += is_short_decimal(s->halves[i]);
         scaled += differ_by_a_power_of_two(s->halves[0], s->halves[i]);
         short_pairs += ((s->halves[i][0] | s->halves[i][1]) & SHORT_FRACTION) == 0;
         widened += s->halves[i][1] << 35 == 0; /* as a double that was once an f32 */
+        close += is_close(s->halves[i]);
+        seconds += seconds < VARIED && is_new(s, i, 1, 0xffff0000);
     }
-    const int tame = count_tame(s, CSPARSE_F32), seconds = count_distinct(s, 1, 16);
-    const bool stencil = scaled > 0 && s->count == s->seen && seconds < CONVINCING;
+    const int tame = count_tame(s, CSPARSE_F32);
+    const bool stencil = scaled > 0 && s->count == s->seen && seconds < VARIED;
     if (2 * tame <= s->count || 2 * decimals > s->count || stencil)
         return CSPARSE_F64;
     const bool simple = tame == s->count && short_pairs == s->count && widened < s->count;
-    const bool varied = seconds == CONVINCING && count_distinct(s, 0, 0) == CONVINCING;
-    if ((simple && seconds > 1) || (varied && 10 * tame >= 9 * s->count))
+    const int enough_bits = seconds == VARIED ? 10 : 17;
+    if ((simple && seconds > 1) ||
+        (10 * tame >= 9 * s->count && evidence_for_pairs(s) >= enough_bits))
         return CSPARSE_C64;
-    return CSPARSE_SAME_TYPE;
+    *may_be_complex = simple || (seconds >= FEW && 10 * close >= 9 * s->count);
+    return CSPARSE_F64;
 }
 
-static csparse_status judge(csparse_type *out, const source *in, int64_t position, int64_t count,
-                            int64_t size)
+static csparse_status judge(csparse_type *out, bool *may_be_complex, const source *in,
+                            int64_t position, int64_t count, int64_t size)
 {
     const csparse_type half = size == 16 ? CSPARSE_F64 : CSPARSE_F32;
     sample s;
     TRY(take_sample(&s, in, position, size == 4 ? count / 2 : count, half));
     const bool wild = 2 * count_tame(&s, half) < s.count;
-    *out = size == 4 ? CSPARSE_F32 : size == 8 ? judge_eight_bytes(&s) : CSPARSE_C128;
+    *out = size == 4   ? CSPARSE_F32
+           : size == 8 ? judge_eight_bytes(may_be_complex, &s)
+                       : CSPARSE_C128;
     if (size == 4 && (wild || (s.count == 0 && s.seen > 0)))
         return fail(CSPARSE_UNSUPPORTED,
                     "the values are f32, or else f64 in a file that is cut off halfway; " ASK);
     if (size == 16 && wild)
         return fail(CSPARSE_UNSUPPORTED, "the values seem to be __float128, for which libcsparse "
                                          "has no type; if they are c128, " ASK);
-    if (*out == CSPARSE_SAME_TYPE)
-        return fail(CSPARSE_UNSUPPORTED, "the values could be f64 or c64; " ASK);
     return CSPARSE_OK;
 }
 
@@ -163,10 +186,12 @@ static csparse_status find_size(int64_t *out, const source *in, int64_t position
     return CSPARSE_OK;
 }
 
-csparse_status petsc_find_scalar(csparse_type *out, const source *in, int64_t position,
-                                 int64_t count, size_t integer_size, csparse_type given)
+csparse_status petsc_find_scalar(csparse_type *out, bool *may_be_complex, const source *in,
+                                 int64_t position, int64_t count, size_t integer_size,
+                                 csparse_type given)
 {
     *out = given ? given : CSPARSE_F64;
+    *may_be_complex = false;
     const int64_t room = in->size - position, given_size = (int64_t)type_size(given);
     int64_t size = 0;
     if (room < multiply_saturated(count, 4))
@@ -192,5 +217,5 @@ csparse_status petsc_find_scalar(csparse_type *out, const source *in, int64_t po
                     "%" PRId64 " bytes are left for %" PRId64 " values, which fits no type: the "
                     "file is cut off. If data of another kind follows the matrix, " ASK,
                     room, count);
-    return judge(out, in, position, count, size);
+    return judge(out, may_be_complex, in, position, count, size);
 }

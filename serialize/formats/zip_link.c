@@ -3,6 +3,10 @@
 #include <errno.h>
 #include <zlib.h>
 
+enum {
+    TRUNCATED_ZIP = 35 /* ZIP_ER_TRUNCATED_ZIP, from libzip 1.11 on, which may be the one loaded */
+};
+
 csparse_status zip_link_open(zip_t **out, const zip_link *link, zip_source_callback serve,
                              void *context, int flags)
 {
@@ -58,13 +62,14 @@ zip_int64_t zip_link_advance(zip_link *link, size_t count)
 csparse_status zip_link_explain(const zip_link *link, zip_error_t *error)
 {
     const int code = zip_error_code_zip(error);
+    const bool lacks_directory = code == ZIP_ER_NOZIP || code == TRUNCATED_ZIP;
     if (link->status != CSPARSE_OK)
         return link->status;
     /* Out of memory, libzip may also set no error, or give up its search for the directory. */
-    if (code == ZIP_ER_MEMORY || ((code == ZIP_ER_OK || code == ZIP_ER_NOZIP) && errno == ENOMEM) ||
+    if (code == ZIP_ER_MEMORY || ((code == ZIP_ER_OK || lacks_directory) && errno == ENOMEM) ||
         (code == ZIP_ER_ZLIB && zip_error_code_system(error) == Z_MEM_ERROR))
         return fail(CSPARSE_OUT_OF_MEMORY, "libzip cannot allocate its state");
-    if (code == ZIP_ER_NOZIP)
+    if (lacks_directory)
         return fail(CSPARSE_TRUNCATED,
                     "the zip archive does not end with its directory: it is cut off or damaged");
     const char *words = zip_error_strerror(error);

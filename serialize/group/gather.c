@@ -5,6 +5,7 @@
 #include "serialize/group/pipe.h"
 #include "serialize/load.h"
 #include "serialize/options.h"
+#include "src/base/cpu.h"
 #include "src/matrix/validate.h"
 
 typedef struct gathering {
@@ -91,8 +92,10 @@ csparse_status group_gather(group *g, csparse_matrix **out, const csparse_matrix
 {
     gathering job = {0};
     csparse_status status = agree_on_root(g, root, check_request(&job, out, options));
+    const int outer = cpu_exchange_threads(job.options.threads);
     if (status == CSPARSE_OK)
         status = gather(&job, g, block, settings, root);
+    cpu_exchange_threads(outer);
     free(job.buffer);
     return out ? matrix_publish(out, job.whole, status) : status;
 }

@@ -4,13 +4,11 @@
 #include "serialize/input.h"
 #include "serialize/load_part.h"
 #include "src/base/arithmetic.h"
-#include "src/base/hash.h"
 
 enum {
     WINDOW_OFFSETS = 1 << 16 /* a chunk's worth, which costs no more to read than one */
 };
 
-/* The directory's hashes cover all of a file's content. */
 typedef struct identity {
     uint64_t directory_hash, head_position;
 } identity;
@@ -56,7 +54,7 @@ static csparse_status read_block(joint_load *job, source *in, const csparse_read
     listed_entry *entry = &job->entry;
     TRY(listed_open(entry, in, options));
     const directory_row *head_row = (const directory_row *)entry->walk.rows.data;
-    job->found = (identity){hash_bytes(entry->table.data, entry->table.size), head_row->position};
+    job->found = (identity){entry->directory.hash, head_row->position};
     TRY(choose_lines(job));
     return load_lines(&job->block, entry, job->lines, options);
 }

@@ -5,14 +5,11 @@
 #include "serialize/group/blocks.h"
 #include "serialize/group/calls.h"
 #include "serialize/options.h"
+#include "src/base/cpu.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum {
-    PAGE_BYTES = 4096 /* no two machines should hold the same page of a file dirty */
-};
 
 typedef struct joint_save {
     group *g;
@@ -99,8 +96,8 @@ static csparse_status write_block(writer *w, const joint_save *job)
                                            .first = t->first_entry,
                                            .count = array_length(&t->block, array)};
     TRY(write_segments(w, &parts, &job->options));
-    /* Only an array of several segments is aligned to more than a page. */
-    return writer_fill(w, info_bytes(&t->whole) > (int64_t)SEGMENT_BYTES ? MAX_ALIGN : PAGE_BYTES);
+    /* No two machines may hold the same page of a file dirty, and pages have up to 64 KiB. */
+    return writer_fill(w, MAX_ALIGN);
 }
 
 /* Writes this rank's part, keeps its rows and closes the sink. */
@@ -188,7 +185,9 @@ csparse_status group_save(group *g, const csparse_matrix *block, const csparse_s
     joint_save job = {.g = g, .block = block};
     TRY(agree(g, check_request(&job, path, options)));
     TRY(tile_blocks(&job.tiles, g, block, settings));
+    const int outer = cpu_exchange_threads(job.options.threads);
     csparse_status status = save(&job, path);
+    cpu_exchange_threads(outer);
     if (job.file_is_open)
         status = g->rank == 0 ? atomic_file_close(&job.file, status)
                               : atomic_file_leave(&job.file, status);

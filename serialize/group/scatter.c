@@ -4,6 +4,7 @@
 #include "serialize/group/pipe.h"
 #include "serialize/load.h"
 #include "serialize/options.h"
+#include "src/base/cpu.h"
 #include "src/matrix/validate.h"
 
 #include <csparse/structure.h>
@@ -31,6 +32,7 @@ static csparse_status prepare(scattering *job, bool is_root, csparse_matrix *con
 {
     REQUIRE(out);
     TRY(read_options_resolve(&job->options, options));
+    cpu_exchange_threads(job->options.threads);
     TRY(pipe_buffer(&job->buffer));
     if (!is_root)
         return CSPARSE_OK;
@@ -119,11 +121,13 @@ csparse_status group_scatter(group *g, csparse_matrix **out, int64_t *first,
 {
     scattering job = {.matrix = matrix,
                       .own = range ? (share){range[0], range[1], false} : (share){0, 0, true}};
+    const int outer = cpu_exchange_threads(0);
     csparse_status status = agree_on_root(g, root, prepare(&job, g->rank == root, out, options));
     if (status == CSPARSE_OK)
         status = agree(g, g->rank == root ? deal(&job, g) : ask(&job, g, root));
     if (first)
         *first = status == CSPARSE_OK ? job.own.first : 0;
+    cpu_exchange_threads(outer);
     free(job.buffer);
     csparse_destroy(job.expanded);
     return matrix_publish(out ? out : &job.block, job.block, status);

@@ -1,5 +1,7 @@
 #include "serialize/transport/atomic_file.h"
 
+#include "serialize/transport/permissions.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -46,8 +48,20 @@ static csparse_status step_to(atomic_file *file, char *path)
     return CSPARSE_OK;
 }
 
-/* rename would replace a link itself, so links are followed first, dangling ones too. */
-static csparse_status find_target(atomic_file *file, const char *path)
+/* Opens the temporary file of `opened`, if the present name and folder are that one's. */
+static csparse_status try_joining(atomic_file *file, const atomic_file *opened)
+{
+    if (strcmp(file->name, opened->name) != 0)
+        return CSPARSE_OK;
+    file->fd = open_at(file->folder, file->temporary, O_WRONLY | O_NOFOLLOW, 0);
+    return file->fd >= 0 || errno == ENOENT ? CSPARSE_OK
+                                            : fail_errno(errno, "cannot open the new file");
+}
+
+/* rename would replace a link itself, so links are followed first, dangling ones too. One who joins
+ * `opened` stops at its temporary file without looking up the final name: an NFS client would
+ * remember that there is no such file, past the rename. */
+static csparse_status find_target(atomic_file *file, const char *path, const atomic_file *opened)
 {
     char text[PATH_MAX];
     if (strlen(path) >= sizeof text)
@@ -55,6 +69,10 @@ static csparse_status find_target(atomic_file *file, const char *path)
     memcpy(text, path, strlen(path) + 1);
     for (int links = 0; links <= MOST_LINKS; links++) {
         TRY(step_to(file, text));
+        if (opened)
+            TRY(try_joining(file, opened));
+        if (file->fd >= 0)
+            return CSPARSE_OK;
         const ssize_t length = readlinkat(file->folder, file->name, text, sizeof text - 1);
         if (length < 0)
             return errno == EINVAL || errno == ENOENT ? CSPARSE_OK
@@ -91,7 +109,7 @@ static csparse_status take_temporary_name(atomic_file *file, mode_t mode)
     return fail_errno(errno, "cannot create a file in its folder");
 }
 
-static csparse_status create(atomic_file *file)
+static csparse_status create(atomic_file *file, const char *path)
 {
     struct stat old;
     const bool replaces = fstatat(file->folder, file->name, &old, 0) == 0;
@@ -107,24 +125,15 @@ static csparse_status create(atomic_file *file)
         file->fd = open_at(file->folder, ".", O_TMPFILE | O_WRONLY, mode);
     if (file->fd < 0)
         TRY(take_temporary_name(file, mode));
-    if (!replaces)
-        return CSPARSE_OK;
-
-    /* The owner and group are kept as far as we are allowed to give them. */
-    const bool same_group = fchown(file->fd, old.st_uid, old.st_gid) == 0 ||
-                            fchown(file->fd, (uid_t)-1, old.st_gid) == 0;
-    const mode_t kept = old.st_mode & (same_group ? 07777 : 0777);
-    if (fchmod(file->fd, kept) != 0 && errno != EPERM && errno != EOPNOTSUPP)
-        return fail_errno(errno, "cannot keep the old file's mode");
-    return CSPARSE_OK;
+    return replaces ? permissions_inherit(file->fd, path, &old) : CSPARSE_OK;
 }
 
 csparse_status atomic_file_open(atomic_file *file, const char *path, bool durable)
 {
     *file = (atomic_file){.fd = -1, .folder = AT_FDCWD, .durable = durable};
-    csparse_status status = find_target(file, path);
+    csparse_status status = find_target(file, path, NULL);
     if (status == CSPARSE_OK)
-        status = create(file);
+        status = create(file, path);
     return status == CSPARSE_OK ? status : atomic_file_close(file, status);
 }
 
@@ -209,12 +218,11 @@ csparse_status atomic_file_join(atomic_file *file, const char *path, const atomi
     *file = *opened;
     file->fd = -1;
     file->folder = AT_FDCWD;
-    csparse_status status = find_target(file, path);
+    csparse_status status = find_target(file, path, opened);
     if (status == CSPARSE_OK && strcmp(file->name, opened->name) != 0)
         status = fail(CSPARSE_BAD_ARGUMENT, "its own path, %s, names another file", path);
-    if (status == CSPARSE_OK &&
-        (file->fd = open_at(file->folder, file->temporary, O_WRONLY | O_NOFOLLOW, 0)) < 0)
-        status = fail_errno(errno, "cannot open the new file; do all see the same folder?");
+    if (status == CSPARSE_OK && file->fd < 0)
+        status = fail_errno(ENOENT, "cannot open the new file; do all see the same folder?");
     return status == CSPARSE_OK ? status : atomic_file_leave(file, status);
 }
 

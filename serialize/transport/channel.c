@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -61,11 +63,26 @@ static csparse_status wait_until_ready(const channel *on, short event)
     }
 }
 
+/* A signal starts SO_RCVTIMEO or SO_SNDTIMEO afresh, so one that repeats would put it off for good.
+ */
+static csparse_status wait_out_own_timeout(const channel *on, short event)
+{
+    struct timeval own;
+    socklen_t size = sizeof own;
+    if (getsockopt(on->fd, SOL_SOCKET, event == POLLIN ? SO_RCVTIMEO : SO_SNDTIMEO, &own, &size))
+        return fail_errno(errno, "cannot inspect descriptor %d", on->fd);
+    channel timed = *on;
+    timed.timeout_ms =
+        add_saturated(multiply_saturated(own.tv_sec, 1000), divide_up(own.tv_usec, 1000));
+    return timed.timeout_ms ? wait_until_ready(&timed, event) : CSPARSE_OK;
+}
+
 /* After a failed read or write: CSPARSE_OK if it should be tried again. */
 static csparse_status recover(const channel *on, short event)
 {
     if (errno == EINTR)
-        return CSPARSE_OK;
+        return on->is_socket && on->is_blocking && !on->timeout_ms ? wait_out_own_timeout(on, event)
+                                                                   : CSPARSE_OK;
     if (errno != EAGAIN)
         return fail_errno(errno, "cannot %s", event == POLLIN ? "read" : "write");
     if (on->is_blocking && !on->timeout_ms)
@@ -144,6 +161,21 @@ csparse_status channel_write(const channel *to, const void *bytes, size_t size)
         (void)sigtimedwait(&signal, NULL, &(struct timespec){0, 0});
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return status;
+}
+
+/* Nagle's algorithm holds a short last segment until the one before it is acknowledged, which the
+ * peer delays by 40 ms. Setting TCP_NODELAY sends what is held. */
+csparse_status channel_push(const channel *to)
+{
+    const int on = 1;
+    int was = 0;
+    socklen_t size = sizeof was;
+    if (!to->is_socket || getsockopt(to->fd, IPPROTO_TCP, TCP_NODELAY, &was, &size) != 0 || was ||
+        setsockopt(to->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) != 0)
+        return CSPARSE_OK;
+    return setsockopt(to->fd, IPPROTO_TCP, TCP_NODELAY, &was, sizeof was) == 0
+               ? CSPARSE_OK
+               : fail_errno(errno, "cannot restore TCP_NODELAY");
 }
 
 int channel_named_fd(const char *path)

@@ -23,6 +23,10 @@ csparse_status channel_read(const channel *from, void *to, size_t size, size_t *
 
 csparse_status channel_write(const channel *to, const void *bytes, size_t size);
 
+/* At the end of a message: makes a TCP socket send all that it holds, and leaves its options as
+ * they were. */
+csparse_status channel_push(const channel *to);
+
 /* The descriptor that /dev/stdin, /dev/stdout, /dev/stderr or /dev/fd/N stands for, else -1.
  * Opening such a path would fail on a socket, and would lose the position in a file. */
 int channel_named_fd(const char *path);

@@ -27,7 +27,8 @@ read_limits limits_of(const csparse_read_options *options)
                          .max_record_bytes = or_default(options->max_record_bytes, 64 << 20),
                          .max_line_bytes = or_default(options->max_line_bytes, 256 << 10),
                          .max_inflated_bytes =
-                             or_default(options->max_inflated_bytes, INT64_C(1) << 40)};
+                             or_default(options->max_inflated_bytes, INT64_C(1) << 40),
+                         .max_unkept_bytes = or_default(options->max_inflated_bytes, INT64_MAX)};
 }
 
 csparse_status check_limit(const char *what, int64_t found, int64_t limit, const char *option)
@@ -42,6 +43,12 @@ csparse_status check_dimensions(int64_t rows, int64_t cols, const read_limits *l
 {
     TRY(CHECK_LIMIT("the rows are", rows, limits, max_dimension));
     return CHECK_LIMIT("the columns are", cols, limits, max_dimension);
+}
+
+csparse_status check_unkept_bytes(int64_t bytes, const read_limits *limits)
+{
+    return check_limit("the bytes that decoding adds to data which is not kept reach", bytes,
+                       limits->max_unkept_bytes, "max_inflated_bytes");
 }
 
 csparse_status check_max_bytes(int64_t bytes, const csparse_read_options *options)

@@ -17,6 +17,7 @@ enum {
 typedef struct read_limits {
     int64_t max_nesting, max_dimension, max_entries, max_record_bytes, max_line_bytes,
         max_inflated_bytes;
+    int64_t max_unkept_bytes; /* max_inflated_bytes for .csp, where it has no default */
 } read_limits;
 
 csparse_status limits_check_options(const csparse_read_options *options);
@@ -27,6 +28,10 @@ csparse_status check_limit(const char *what, int64_t found, int64_t limit, const
 #define CHECK_LIMIT(what, found, limits, option) check_limit(what, found, (limits)->option, #option)
 
 csparse_status check_dimensions(int64_t rows, int64_t cols, const read_limits *limits);
+
+/* For what .csp's compressed chunks grow by, when they are decoded only to be checked or searched.
+ */
+csparse_status check_unkept_bytes(int64_t bytes, const read_limits *limits);
 
 /* For what is about to be loaded. The default of this limit depends on the place, so it is read
  * from options that have passed read_options_resolve. */

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Writes are gathered up to this size. */
@@ -28,7 +29,8 @@ static csparse_status open_stream(int *fd, const char *path, bool is_fifo, int64
             return fail_errno(errno, "cannot open for writing");
         if (waited_ms++ >= timeout_ms)
             return fail(CSPARSE_TIMEOUT, "no reader came for %" PRId64 " ms", timeout_ms);
-        (void)usleep(1000);
+        for (struct timespec left = {0, 1000000}; nanosleep(&left, &left) != 0 && errno == EINTR;)
+            continue;
     }
     return CSPARSE_OK;
 }
@@ -136,10 +138,21 @@ csparse_status sink_rewrite(sink *out, const void *bytes, size_t size, int64_t p
     return lseek(out->channel.fd, 0, SEEK_END) < 0 ? fail_errno(errno, "cannot seek") : CSPARSE_OK;
 }
 
+csparse_status sink_truncate(sink *out, int64_t position)
+{
+    TRY(flush(out));
+    out->position = position;
+    if (TEMP_FAILURE_RETRY(ftruncate(out->channel.fd, position)) != 0)
+        return fail_errno(errno, "cannot truncate");
+    return lseek(out->channel.fd, 0, SEEK_END) < 0 ? fail_errno(errno, "cannot seek") : CSPARSE_OK;
+}
+
 csparse_status sink_close(sink *out, csparse_status status)
 {
     if (status == CSPARSE_OK)
         status = flush(out);
+    if (status == CSPARSE_OK)
+        status = channel_push(&out->channel);
     free(out->pending.data);
     out->pending = (byte_list){0};
     if (out->kind == SINK_FILE)

@@ -46,6 +46,9 @@ csparse_status sink_write(sink *out, const void *bytes, size_t size);
 /* Changes bytes that a SINK_FILE or SINK_GROWING has taken already. */
 csparse_status sink_rewrite(sink *out, const void *bytes, size_t size, int64_t position);
 
+/* Takes back what a SINK_FILE has taken from `position` on. */
+csparse_status sink_truncate(sink *out, int64_t position);
+
 /* Ends the sink. With CSPARSE_OK it flushes and puts a file in place, and returns how that went;
  * with any other status it leaves the old file alone and returns that status. */
 csparse_status sink_close(sink *out, csparse_status status);

@@ -19,8 +19,9 @@ typedef struct source {
     bool owns_fd;
     csparse_read_fn read;
     void *context;
-    read_limits limits; /* the defaults, until its opener sets others */
-    size_t peeked;      /* how much of `ahead` holds the source's first bytes */
+    read_limits limits;   /* the defaults, until its opener sets others */
+    int64_t unkept_bytes; /* so far, for check_unkept_bytes */
+    size_t peeked;        /* how much of `ahead` holds the source's first bytes */
     uint8_t ahead[SOURCE_PEEK_BYTES];
 } source;
 

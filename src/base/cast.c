@@ -1,5 +1,6 @@
 #include "src/base/cast.h"
 
+#include "src/base/float_mode.h"
 #include "src/base/scalar.h"
 
 /* Returns the first element that does not fit, or `count`. */
@@ -48,9 +49,11 @@ csparse_status cast_values(void *to, csparse_type to_type, const void *from, csp
         memcpy(to, from, (size_t)count * type_size(to_type));
         return CSPARSE_OK;
     }
+    const fenv_t callers = float_mode_enter();
     const int64_t bad = cast_any(to, to_type, from, from_type, count);
-    return bad == count ? CSPARSE_OK
-                        : refuse(scalar_at(from, from_type, bad), first + bad, to_type);
+    return float_mode_leave(
+        &callers,
+        bad == count ? CSPARSE_OK : refuse(scalar_at(from, from_type, bad), first + bad, to_type));
 }
 
 /* The sum wraps, so that a damaged index cannot overflow; it then fails the test of fit. */

@@ -1,6 +1,7 @@
 #include "src/base/cpu.h"
 
 #include "src/base/arithmetic.h"
+#include "src/base/cgroup.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -34,15 +35,27 @@ bool cpu_has_avx2(void)
 #endif
 }
 
+static _Thread_local int threads_of_call;
+
+int cpu_exchange_threads(int threads)
+{
+    const int before = threads_of_call;
+    threads_of_call = threads;
+    return before;
+}
+
 int cpu_threads(int requested, int64_t shares)
 {
     if (shares <= 1)
         return 1;
-    int64_t threads = requested > 0 ? requested : number_from_environment("CSPARSE_THREADS");
+    int64_t threads = requested > 0 ? requested : threads_of_call;
+    if (threads <= 0)
+        threads = number_from_environment("CSPARSE_THREADS");
     if (threads <= 0) {
         cpu_set_t mask;
         threads = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask)
                                                                 : sysconf(_SC_NPROCESSORS_ONLN);
+        threads = min_i64(threads, cgroup_own().cpus);
     }
     return (int)max_i64(1, min_i64(min_i64(threads, shares), MAX_THREADS));
 }

@@ -16,8 +16,13 @@ enum {
 bool cpu_has_avx2(void);
 
 /* The threads to use for work that has `shares` pieces each worth a thread: at least 1, and at most
- * `requested` if that is positive, else CSPARSE_THREADS, else the CPUs of the affinity mask. */
+ * `requested` if that is positive, else the number below, else CSPARSE_THREADS, else the CPUs of
+ * the affinity mask or of the cgroup's quota. */
 int cpu_threads(int requested, int64_t shares);
+
+/* A call that has the option `threads` sets it here, for the calls without one that it makes on
+ * this thread. Returns the number to put back at its end. */
+int cpu_exchange_threads(int threads);
 
 END_C
 

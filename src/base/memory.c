@@ -1,6 +1,7 @@
 #include "src/base/memory.h"
 
 #include "src/base/arithmetic.h"
+#include "src/base/cgroup.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -72,12 +73,12 @@ void byte_list_release(byte_list *list)
     *list = (byte_list){0};
 }
 
-int64_t memory_total(void)
+int64_t csparse_host_memory(void)
 {
     static _Atomic int64_t known; /* asking takes as long as loading a small matrix */
     if (known == 0) {
         const long pages = sysconf(_SC_PHYS_PAGES);
-        known = pages > 0 ? pages * sysconf(_SC_PAGESIZE) : INT64_MAX;
+        known = min_i64(pages > 0 ? pages * sysconf(_SC_PAGESIZE) : INT64_MAX, cgroup_own().bytes);
     }
     return known;
 }

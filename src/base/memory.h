@@ -47,9 +47,6 @@ void byte_list_drop_pages(const byte_list *list, size_t size);
 /* Frees and empties the list. free() alone may keep the pages, where they would add to the peak. */
 void byte_list_release(byte_list *list);
 
-/* The machine's physical memory in bytes. */
-int64_t memory_total(void);
-
 END_C
 
 #endif

@@ -13,6 +13,7 @@ enum {
 csparse_status copy_sized(void *out, size_t ours, const void *given, const char *macro)
 {
     memset(out, 0, ours);
+    memcpy(out, &ours, sizeof ours);
     if (!given)
         return CSPARSE_OK;
     uint64_t theirs;
@@ -20,7 +21,8 @@ csparse_status copy_sized(void *out, size_t ours, const void *given, const char 
     if (theirs < SMALLEST_OPTIONS || theirs > LARGEST_OPTIONS || theirs % sizeof theirs != 0)
         return fail(CSPARSE_BAD_ARGUMENT, "options.size is %" PRIu64 "; start the options from %s",
                     theirs, macro);
-    memcpy(out, given, min_size(ours, theirs));
+    memcpy((char *)out + sizeof theirs, (const char *)given + sizeof theirs,
+           min_size(ours, theirs) - sizeof theirs);
     for (size_t i = ours; i < theirs; i++)
         if (((const uint8_t *)given)[i] != 0)
             return fail(CSPARSE_UNSUPPORTED, "an option is set that libcsparse %s does not have",

@@ -160,7 +160,9 @@ bool option_reading(csparse_read_options *out, const arguments *given, int optio
                                          CSPARSE_SAME_TYPE};
     int choice = 4;
     const bool valid = option_choice(&choice, given, option);
-    *out = (csparse_read_options){.size = sizeof *out, .petsc_scalar = types[choice]};
+    *out = (csparse_read_options){.size = sizeof *out,
+                                  .petsc_scalar = types[choice],
+                                  .mirror_all = given->values[option + 2] != NULL};
     return valid && option_limits(out, given, option + 1);
 }
 

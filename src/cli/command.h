@@ -23,11 +23,12 @@ typedef struct option_spec {
     const char *help;
 } option_spec;
 
-/* The last two options of every subcommand. */
+/* The last three options of every subcommand. */
 /* clang-format off */
 #define READING_OPTIONS \
     {"petsc-scalar", "f32|f64|c64|c128", "a PETSc input's values, if it is unclear"}, \
-    {"limits", "NAME=N,...", "change the input's limits, such as max_bytes"}
+    {"limits", "NAME=N,...", "change the input's limits, such as max_bytes"}, \
+    {"mirror-all", NULL, "mirror a symmetric .mtx input that lists both triangles"}
 /* clang-format on */
 
 typedef struct arguments arguments;
@@ -67,6 +68,9 @@ const char *output_path(const char *operand);
 
 /* Writes one line to standard error. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* A csparse_warn_fn that complains. Its context is the file's name. */
+void complain_about(void *file, const char *text);
 
 /* Complains of it. */
 outcome out_of_memory(void);

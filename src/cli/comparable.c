@@ -7,7 +7,7 @@
 
 _Static_assert(LDBL_MANT_DIG >= 64, "a long double must hold every 64-bit integer");
 
-static csparse_type widest_of(csparse_type type)
+csparse_type widest_of(csparse_type type)
 {
     if (type >= CSPARSE_C64)
         return CSPARSE_C128;

@@ -14,6 +14,9 @@ typedef struct tolerance {
     double absolute, relative;
 } tolerance;
 
+/* i64, u64, f64 or c128. */
+csparse_type widest_of(csparse_type type);
+
 /* Replaces a host matrix by the same mathematical one: general, canonical, in `layout`, and with
  * values of i64, u64, f64 or c128. After a failure *matrix is still the caller's to destroy. */
 csparse_status make_comparable(csparse_matrix **matrix, csparse_layout layout);

@@ -106,14 +106,24 @@ static outcome copy_entries(csparse_writer *file, const conversion *c)
     return result == OUTCOME_FINE ? report(csparse_writer_commit(file)) : result;
 }
 
+static bool writes_petsc(const conversion *c)
+{
+    const char *extension = strrchr(c->target, '.');
+    return c->writing.format ? c->writing.format == CSPARSE_FORMAT_PETSC
+                             : extension && strcasecmp(extension, ".petsc") == 0;
+}
+
 /* From or to a format that holds one matrix and no label. */
 static outcome copy_matrix(const conversion *c)
 {
     const csparse_entry *entry;
     csparse_matrix *matrix = NULL;
+    csparse_read_options reading = c->reading;
+    if (writes_petsc(c)) /* it is by rows, and so their offsets count against max_bytes */
+        reading.layout = CSPARSE_CSR;
     outcome result = input_choose(&entry, &c->in, c->name);
     if (result == OUTCOME_FINE)
-        result = input_load(&matrix, &c->in, entry, c->reading, c->rows);
+        result = input_load(&matrix, &c->in, entry, reading, c->rows);
     /* Text may be going to the screen, at once or through a pager. */
     if (c->writing.format == CSPARSE_FORMAT_MTX &&
         strncmp(c->target, "/dev/", strlen("/dev/")) == 0)

@@ -84,6 +84,15 @@ static bool has_names(const input *in)
     return in->contents && (in->contents->entry_count != 1 || *in->contents->entries[0]->name);
 }
 
+/* Loading COO adds up duplicates, in the type that is asked for. */
+static csparse_type type_for_sums(const input *in)
+{
+    if (!in->listed || in->listed->format != CSPARSE_FORMAT_NPZ)
+        return CSPARSE_SAME_TYPE;
+    const csparse_type type = input_info(in, NULL).value_type;
+    return type >= CSPARSE_I8 && type <= CSPARSE_U64 ? widest_of(type) : CSPARSE_SAME_TYPE;
+}
+
 /* Sets *named if the file has names to choose from. */
 static outcome load(csparse_matrix **out, bool *named, const char *operand, const char *name,
                     const csparse_read_options *reading)
@@ -94,8 +103,10 @@ static outcome load(csparse_matrix **out, bool *named, const char *operand, cons
     *named |= has_names(&in);
     if (result == OUTCOME_FINE)
         result = input_choose(&entry, &in, has_names(&in) ? name : NULL);
+    csparse_read_options options = *reading;
+    options.value_type = type_for_sums(&in);
     if (result == OUTCOME_FINE)
-        result = input_load(out, &in, entry, *reading, (row_range){0});
+        result = input_load(out, &in, entry, options, (row_range){0});
     input_close(&in);
     return result;
 }

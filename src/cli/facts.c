@@ -157,6 +157,10 @@ static void show_plain_figures(const csparse_entry *entry, const row_lengths *ro
         printf(" (of the stored entries)\n");
     else
         printf(" (of the whole matrix: %" PRId64 " entries)\n", rows->total);
+    if (rows->ignored > 0)
+        printf("%-12s %" PRId64 " (stored entries outside the %s triangle%s)\n", "ignored",
+               rows->ignored, entry->info.settings.fill == CSPARSE_UPPER ? "upper" : "lower",
+               entry->info.settings.diagonal == CSPARSE_UNIT ? ", or on its unit diagonal" : "");
 }
 
 static void show_json_figures(const csparse_entry *entry, const row_lengths *rows, int indent)
@@ -174,6 +178,8 @@ static void show_json_figures(const csparse_entry *entry, const row_lengths *row
                rows->shortest, mean_length(entry, rows), rows->longest, rows->empty, rows->total);
     else
         printf("null,\n");
+    if (rows->ignored > 0)
+        printf("%*s\"ignored\": %" PRId64 ",\n", indent, "", rows->ignored);
 }
 
 static void show_plain_entry(const csparse_entry *entry, const row_lengths *rows)

@@ -1,4 +1,5 @@
 #include "input.h"
+#include "pattern_index.h"
 #include "progress.h"
 
 #include <errno.h>
@@ -6,6 +7,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -13,12 +15,14 @@
 
 enum {
     FIRST_BYTE_OF_CSP = 0x92,
+    FIRST_BYTE_OF_ZIP = 'P',
     FIRST_LOOK_BYTES = 1 << 20,
     NAMES_SHOWN = 20
 };
 
-/* Looks at the next byte of a file or a pipe without taking it. */
-static bool may_be_csp(int fd)
+/* Whether it may be .csp or .npz, by a look at the next byte of a file or a pipe that leaves it
+ * there. */
+static bool is_worth_listing(int fd)
 {
     unsigned char byte = FIRST_BYTE_OF_CSP;
     int ends[2];
@@ -30,7 +34,7 @@ static bool may_be_csp(int fd)
         close(ends[0]);
         close(ends[1]);
     }
-    return got != 0 && byte == FIRST_BYTE_OF_CSP;
+    return got != 0 && (byte == FIRST_BYTE_OF_CSP || byte == FIRST_BYTE_OF_ZIP);
 }
 
 /* Goes on until *copied is at least `enough`, or the stream ends. */
@@ -60,7 +64,7 @@ static outcome cannot_read(const input *in)
 /* The library's own bound on a stream that it holds in memory. */
 static int64_t most_to_copy(int64_t max_bytes)
 {
-    const int64_t half = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2;
+    const int64_t half = csparse_host_memory() / 2;
     return max_bytes > 0 && max_bytes < half / 4 ? 4 * max_bytes + FIRST_LOOK_BYTES : half;
 }
 
@@ -117,7 +121,7 @@ static outcome open_stream(input *in, bool standard, input_use use, bool *again)
     if (in->fd < 0)
         return cannot_read(in);
     const bool reopens = can_reopen(in);
-    *again = reopens || use == INPUT_LISTED || may_be_csp(in->fd);
+    *again = reopens || use == INPUT_LISTED || is_worth_listing(in->fd);
     if (reopens || !*again) {
         read_through_fd(in, reopens);
         return OUTCOME_FINE;
@@ -157,9 +161,11 @@ outcome input_open(input *out, const char *operand, const csparse_read_options *
     if (result != OUTCOME_FINE || !again)
         return result;
     result = input_report(out, csparse_list(&out->listed, out->path, reading));
-    if (out->listed && out->listed->format == CSPARSE_FORMAT_CSP)
-        out->contents = out->listed;
-    return result;
+    if (!out->listed || out->listed->format != CSPARSE_FORMAT_CSP)
+        return result;
+    out->contents = out->listed;
+    out->patterns = pattern_index_new(out->contents);
+    return out->patterns ? result : out_of_memory();
 }
 
 void input_progress(const char *path, int64_t bytes)
@@ -177,6 +183,7 @@ csparse_info input_info(const input *in, const csparse_entry *entry)
 void input_close(input *in)
 {
     csparse_free(in->listed);
+    free(in->patterns);
     if (in->fd >= 0)
         close(in->fd);
 }

@@ -8,6 +8,7 @@ typedef struct input {
     const char *shown, *path;         /* for messages, and for the library */
     csparse_contents *listed;         /* NULL for a stream that is parsed as it arrives */
     const csparse_contents *contents; /* the same, but NULL unless the format is .csp */
+    struct pattern_index *patterns;   /* of `contents`, if there are any */
     csparse_read_options reading;     /* for every call to start from */
     int fd;                           /* behind `path`, or -1 */
     char fd_path[32];
@@ -15,7 +16,7 @@ typedef struct input {
 
 /* To be listed first and loaded afterwards, a pipe is copied into memory. */
 typedef enum input_use {
-    INPUT_LOADED,     /* only .csp has to be listed */
+    INPUT_LOADED,     /* only .csp and .npz have to be listed */
     INPUT_LISTED,     /* every format has to be */
     INPUT_LISTED_ONLY /* nothing will be loaded, so nothing is copied */
 } input_use;

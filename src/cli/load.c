@@ -1,5 +1,6 @@
 /* Loading an entry of any kind. */
-#include "input.h"
+#include "pattern.h"
+#include "pattern_index.h"
 
 #include <inttypes.h>
 
@@ -9,6 +10,18 @@ static void begin_entry(csparse_read_options *options, const input *in, const cs
     const int64_t bytes = entry->offsets->bytes + entry->indices->bytes + entry->values->bytes;
     input_progress(in->shown, rows.wanted ? 0 : bytes);
     options->position = entry->position;
+}
+
+/* The library holds what it loads to max_bytes, and this what the command makes of that. */
+static outcome check_size(const input *in, csparse_info info)
+{
+    const int64_t limit = in->reading.max_bytes ? in->reading.max_bytes : csparse_host_memory();
+    if (array_bytes(info) <= (double)limit)
+        return OUTCOME_FINE;
+    complain("%s: as %s the matrix takes %.0f bytes or more, past the limit of %" PRId64
+             " (max_bytes)",
+             in->shown, info.layout == CSPARSE_CSR ? "CSR" : "CSC", array_bytes(info), limit);
+    return OUTCOME_BAD_DATA;
 }
 
 outcome input_load_dense(csparse_dense *whole, csparse_dense *part, const input *in,
@@ -38,12 +51,22 @@ static outcome sparsify(csparse_matrix **out, const input *in, const csparse_ent
 {
     csparse_dense whole, part;
     outcome result = input_load_dense(&whole, &part, in, entry, options->value_type, rows);
+    const bool wide = part.rows > INT32_MAX || part.cols > INT32_MAX;
+    const csparse_type type = options->index_type ? options->index_type : CSPARSE_I32;
+    const csparse_info empty = {.rows = part.rows,
+                                .cols = part.cols,
+                                .layout = options->layout ? options->layout : CSPARSE_CSR,
+                                .offset_type = wide ? CSPARSE_I64 : type};
     if (result == OUTCOME_FINE)
-        result = input_report(
-            in,
-            csparse_from_dense(out, part, options->layout ? options->layout : CSPARSE_CSR,
-                               options->index_type ? options->index_type : CSPARSE_I64, 0, NULL));
+        result = check_size(in, empty);
+    if (result == OUTCOME_FINE)
+        result = input_report(in, csparse_from_dense(out, part, empty.layout, type, 0, NULL));
     csparse_dense_free(whole);
+    if (result == OUTCOME_FINE &&
+        (result = check_size(in, csparse_get_info(*out))) != OUTCOME_FINE) {
+        csparse_destroy(*out);
+        *out = NULL;
+    }
     if (result != OUTCOME_FINE || options->value_type != CSPARSE_PATTERN)
         return result;
     csparse_matrix *valued = *out;
@@ -53,30 +76,29 @@ static outcome sparsify(csparse_matrix **out, const input *in, const csparse_ent
     return result;
 }
 
-/* CSPARSE_BAD_ARGUMENT says that the update is for another pattern than `matrix` has. */
+/* `wanted` is the result's info. */
 static csparse_status update(csparse_matrix **out, const input *in, const csparse_entry *matrix,
-                             const csparse_entry *entry, csparse_read_options options)
+                             const csparse_entry *entry, const csparse_info *wanted,
+                             csparse_read_options options)
 {
-    const csparse_info *info = &entry->info;
-    const csparse_type type = options.value_type ? options.value_type : info->value_type;
-    const csparse_layout layout = options.layout ? options.layout : info->layout;
     options.position = matrix->position;
     options.value_type = CSPARSE_PATTERN;
     options.layout = CSPARSE_SAME_LAYOUT;
     csparse_matrix *pattern, *updated = NULL;
     csparse_status status = csparse_load(&pattern, in->path, &options);
     if (status == CSPARSE_OK)
-        status = csparse_cast(&updated, pattern, CSPARSE_SAME_TYPE, CSPARSE_SAME_TYPE, type, NULL);
+        status = csparse_cast(&updated, pattern, CSPARSE_SAME_TYPE, CSPARSE_SAME_TYPE,
+                              wanted->value_type, NULL);
     csparse_destroy(pattern);
     options.position = entry->position;
     if (status == CSPARSE_OK)
         status = csparse_load_values(updated, in->path, &options);
-    csparse_settings settings = info->settings;
+    csparse_settings settings = entry->info.settings;
     settings.base = csparse_get_info(updated).settings.base;
     if (status == CSPARSE_OK)
         status = csparse_set_settings(updated, settings);
     if (status == CSPARSE_OK)
-        status = csparse_convert(out, updated, layout, NULL);
+        status = csparse_convert(out, updated, wanted->layout, NULL);
     csparse_destroy(updated);
     return status;
 }
@@ -88,23 +110,30 @@ static outcome load_updated(csparse_matrix **out, const input *in, const csparse
         complain("%s: --rows does not apply to an update of values", in->shown);
         return OUTCOME_TROUBLE;
     }
-    for (int64_t i = 0; i < in->contents->entry_count; i++) {
-        const csparse_entry *matrix = in->contents->entries[i];
-        if (matrix->kind != CSPARSE_ENTRY_MATRIX || matrix->info.nnz != entry->info.nnz)
-            continue;
-        const csparse_status status = update(out, in, matrix, entry, *options);
-        if (status != CSPARSE_BAD_ARGUMENT)
-            return input_report(in, status);
+    const csparse_entry *matrix = pattern_index_find(in, entry);
+    if (!matrix) {
+        complain(
+            "%s: the entry '%s' holds values alone, and no matrix in the file has their pattern",
+            in->shown, entry->name);
+        return OUTCOME_BAD_DATA;
     }
-    complain("%s: the entry '%s' holds values alone, and no matrix in the file has their pattern",
-             in->shown, entry->name);
-    return OUTCOME_BAD_DATA;
+    csparse_info wanted = matrix->info;
+    wanted.value_type = options->value_type ? options->value_type : entry->info.value_type;
+    wanted.layout = options->layout ? options->layout : wanted.layout;
+    if (options->index_type)
+        wanted.offset_type = wanted.index_type = options->index_type;
+    const outcome result = check_size(in, wanted);
+    return result == OUTCOME_FINE
+               ? input_report(in, update(out, in, matrix, entry, &wanted, *options))
+               : result;
 }
 
 outcome input_load(csparse_matrix **out, const input *in, const csparse_entry *entry,
                    csparse_read_options options, row_range rows)
 {
     *out = NULL;
+    options.warn = complain_about;
+    options.context = (void *)in->shown;
     if (entry) {
         begin_entry(&options, in, entry, rows);
         if (entry->kind == CSPARSE_ENTRY_DENSE)

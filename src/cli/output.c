@@ -9,7 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
+
+enum {
+    MOST_LINKS = 40 /* as in Linux's own path lookup */
+};
 
 bool is_terminal(const char *path)
 {
@@ -37,23 +42,63 @@ static int fill(FILE *file, const void *bytes, size_t size)
     return fclose(file) == 0 || error ? error : errno;
 }
 
-static int replace(const char *path, mode_t mode, const void *bytes, size_t size)
+/* As the library does for a matrix: nobody gains access to a file that is replaced. `old` is NULL
+ * for a new one. Not every file system has owners and modes. */
+static void set_permissions(int fd, const char *path, const struct stat *old)
+{
+    static const char acl_name[] = "system.posix_acl_access";
+    const mode_t mask = umask(0);
+    umask(mask);
+    mode_t mode = old ? old->st_mode & 0777 : 0666 & ~mask;
+    if (old && fchown(fd, old->st_uid, old->st_gid) != 0 && fchown(fd, (uid_t)-1, old->st_gid) != 0)
+        mode = (mode & 0700) | (mode & mode >> 3 & 07) * 011;
+    if (old && getxattr(path, acl_name, NULL, 0) >= 0)
+        mode &= 0700;
+    if (old)
+        (void)fremovexattr(fd, acl_name);
+    (void)fchmod(fd, mode);
+}
+
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+static int replace(const char *path, const struct stat *old, const void *bytes, size_t size)
 {
     char temporary[PATH_MAX + 32];
-    const char *slash = strrchr(path, '/');
-    if (snprintf(temporary, sizeof temporary, "%.*s.csparse-XXXXXX",
-                 slash ? (int)(slash + 1 - path) : 0, path) >= PATH_MAX)
+    if (snprintf(temporary, sizeof temporary, "%.*s.csparse-XXXXXX", folder_length(path), path) >=
+        PATH_MAX)
         return ENAMETOOLONG;
     const int fd = mkstemp(temporary);
     if (fd < 0)
         return errno;
-    (void)fchmod(fd, mode); /* not every file system has modes */
+    set_permissions(fd, path, old);
     int error = fill(fdopen(fd, "wb"), bytes, size);
     if (!error && rename(temporary, path) != 0)
         error = errno;
     if (error)
         unlink(temporary);
     return error;
+}
+
+/* rename would replace a link itself, and realpath does not follow a dangling one. */
+static int follow_links(char out[PATH_MAX], const char *path)
+{
+    char text[PATH_MAX];
+    int kept = 0;
+    for (int links = 0; links <= MOST_LINKS; links++) {
+        if (snprintf(out + kept, (size_t)(PATH_MAX - kept), "%s", links ? text : path) >=
+            PATH_MAX - kept)
+            return ENAMETOOLONG;
+        const ssize_t length = readlink(out, text, sizeof text - 1);
+        if (length < 0)
+            return errno == EINVAL || errno == ENOENT ? 0 : errno;
+        text[length] = '\0';
+        kept = *text == '/' ? 0 : folder_length(out);
+    }
+    return ELOOP;
 }
 
 static int write_file(const char *path, const void *bytes, size_t size)
@@ -63,17 +108,17 @@ static int write_file(const char *path, const void *bytes, size_t size)
     const bool exists = stat(path, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
         return fill(fopen(path, "wb"), bytes, size);
-    if (exists && (access(path, W_OK) != 0 || !realpath(path, real)))
+    if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
         return errno;
-    const mode_t mask = umask(0);
-    umask(mask);
+    int error = follow_links(real, path);
+    if (error)
+        return error;
 
     /* The bytes are few and ready, so a signal can wait until the temporary name is gone. */
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int error =
-        replace(exists ? real : path, exists ? old.st_mode & 0777 : 0666 & ~mask, bytes, size);
+    error = replace(real, exists ? &old : NULL, bytes, size);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
 }

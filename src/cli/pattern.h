@@ -46,6 +46,7 @@ double array_bytes(csparse_info info);
 typedef struct row_lengths {
     bool known;
     int64_t shortest, longest, empty, total;
+    int64_t ignored; /* stored entries that the descriptor leaves out */
 } row_lengths;
 
 /* Of the pattern that visit_pattern gives. */

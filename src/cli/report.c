@@ -17,6 +17,11 @@ void complain(const char *format, ...)
     (void)fputc('\n', stderr);
 }
 
+void complain_about(void *file, const char *text)
+{
+    complain("%s: warning: %s", (const char *)file, text);
+}
+
 outcome out_of_memory(void)
 {
     complain("out of memory");

@@ -7,7 +7,8 @@
 typedef struct tally {
     row_lengths found;
     int64_t rows, filled_rows;
-    bool lists_entries;
+    int64_t diagonal; /* its entries, if they are counted */
+    bool counts_diagonal, lists_entries;
     int64_t *table;
     size_t used, room;
 } tally;
@@ -46,8 +47,9 @@ static bool count_entry(tally *t, int64_t row)
 
 static bool take_line(void *context, csparse_layout layout, int64_t line, cursor entries)
 {
-    (void)line;
     tally *t = context;
+    for (cursor at = entries; t->counts_diagonal && at.next < at.end; at.next++)
+        t->diagonal += next_index(&at) == line;
     if (layout == CSPARSE_CSR) {
         add_row(t, entries.end - entries.next);
         return true;
@@ -82,7 +84,10 @@ static void add_table(tally *t)
 outcome count_rows(row_lengths *out, const input *in, const csparse_entry *entry)
 {
     const csparse_info info = input_info(in, entry);
-    tally t = {.rows = info.rows, .lists_entries = info.rows / 4 > info.nnz};
+    const csparse_kind kind = entry ? info.settings.kind : CSPARSE_GENERAL;
+    tally t = {.rows = info.rows,
+               .counts_diagonal = kind != CSPARSE_GENERAL,
+               .lists_entries = info.rows / 4 > info.nnz};
     const outcome result = visit_pattern(in, entry, take_line, &t);
     if (result == OUTCOME_FINE && t.table)
         add_table(&t);
@@ -90,6 +95,11 @@ outcome count_rows(row_lengths *out, const input *in, const csparse_entry *entry
     *out = t.found;
     out->known = result == OUTCOME_FINE;
     out->empty = t.rows - t.filled_rows;
+    if (kind != CSPARSE_GENERAL) {
+        const int64_t beside = (out->total - t.diagonal) / (kind == CSPARSE_TRIANGULAR ? 1 : 2);
+        out->ignored =
+            info.nnz - beside - (info.settings.diagonal == CSPARSE_UNIT ? 0 : t.diagonal);
+    }
     if (out->empty > 0)
         out->shortest = 0;
     return result;

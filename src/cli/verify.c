@@ -18,6 +18,8 @@ static outcome run(const arguments *given)
         return OUTCOME_TROUBLE;
     if (given->values[QUIET])
         progress_stop();
+    options.warn = given->values[QUIET] ? NULL : complain_about;
+    options.context = (void *)path;
     struct stat about;
     input_progress(path, stat(path, &about) == 0 && S_ISREG(about.st_mode) ? about.st_size : 0);
     const outcome result = report(csparse_verify(path, &options));

@@ -4,6 +4,8 @@
 
 #include "src/matrix/matrix.h"
 
+BEGIN_C
+
 /* A chain of calls, each on the result of the one before. Start with `now` alone, and destroy
  * `owned` at the end, whatever the outcome. */
 typedef struct matrix_chain {
@@ -17,5 +19,7 @@ csparse_status chain_advance(matrix_chain *chain, csparse_status status);
 
 /* Moves on to a general matrix of the same meaning in `layout`, canonical if `merged`. */
 csparse_status chain_tidy(matrix_chain *chain, csparse_layout layout, bool merged, void *stream);
+
+END_C
 
 #endif

@@ -2,8 +2,8 @@
 #include "src/ops/combine.h"
 
 #include "src/device/device.h"
-#include "src/ops/chain.h"
 #include "src/ops/plan.h"
+#include "src/ops/squeeze.h"
 
 static csparse_status describe(csparse_info *a, csparse_info *b, const csparse_matrix *A,
                                const csparse_matrix *B)
@@ -42,6 +42,19 @@ static csparse_status run(csparse_matrix **out, const combination *c)
     return status == CSPARSE_OK ? place_wait(c->place) : status;
 }
 
+/* In a product of two layouts, the right one's indices run along the dimension that is summed away.
+ */
+static csparse_status squeeze_inner(matrix_chain *left, matrix_chain *right, csparse_layout layout,
+                                    void *stream)
+{
+    squeeze inner;
+    csparse_status status = squeeze_for_layout(&inner, right, layout, false, stream);
+    if (status == CSPARSE_OK)
+        status = squeeze_alike(&inner, left, stream);
+    csparse_destroy(inner.used);
+    return status;
+}
+
 static csparse_status combine(csparse_matrix **out, combination c, void *stream)
 {
     c.place = matrix_place(c.left, stream);
@@ -49,7 +62,11 @@ static csparse_status combine(csparse_matrix **out, combination c, void *stream)
     c.result.settings = (csparse_settings){.base = c.result.settings.base};
     TRY(place_wait(c.place));
     matrix_chain left = {.now = c.left}, right = {.now = c.right};
-    csparse_status status = chain_tidy(&left, c.result.layout, true, stream);
+    csparse_status status = chain_tidy(&left, c.result.layout, false, stream);
+    if (status == CSPARSE_OK && !c.alpha)
+        status = squeeze_inner(&left, &right, c.result.layout, stream);
+    if (status == CSPARSE_OK)
+        status = chain_tidy(&left, c.result.layout, true, stream);
     if (status == CSPARSE_OK)
         status = chain_tidy(&right, c.result.layout, true, stream);
     c.left = left.now;

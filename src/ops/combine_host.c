@@ -16,6 +16,7 @@ typedef struct slot {
 typedef struct line_table {
     slot *slots; /* [1 << bits], at most half of them in use */
     int bits;
+    uint64_t seed; /* differs between runs, so that no matrix can be made to collide */
     int64_t turn;
     int64_t *indices; /* [count]: those of the present line */
     int64_t count;
@@ -25,7 +26,9 @@ typedef struct line_table {
 static inline slot *find_slot(const line_table *table, int64_t index)
 {
     const uint64_t golden_ratio = 0x9e3779b97f4a7c15, mask = ((uint64_t)1 << table->bits) - 1;
-    uint64_t at = (uint64_t)index * golden_ratio >> (64 - table->bits);
+    /* One multiplication would send indices at a stride near a Fibonacci number to one slot. */
+    const uint64_t mixed = ((uint64_t)index + table->seed) * golden_ratio;
+    uint64_t at = (mixed ^ mixed >> 32) * golden_ratio >> (64 - table->bits);
     while (table->slots[at].turn == table->turn && table->slots[at].index != index)
         at = (at + 1) & mask;
     return &table->slots[at];
@@ -59,6 +62,7 @@ static csparse_status make_table(line_table *table, const combination *c)
     for (table->bits = 1; (int64_t)1 << table->bits < 2 * longest;)
         table->bits++;
     table->slots = memory_zeroed((size_t)1 << table->bits, sizeof *table->slots);
+    table->seed = (uintptr_t)table->slots;
     table->indices = memory_new((size_t)longest, sizeof *table->indices);
     return table->slots && table->indices ? CSPARSE_OK : CSPARSE_OUT_OF_MEMORY;
 }

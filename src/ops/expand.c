@@ -6,79 +6,79 @@
 #include "src/ops/group.h"
 #include "src/ops/stored_triangle.h"
 
-typedef struct pending {
-    const entry_sink *sink;
-    entry_batch batch;
-    int64_t lines[BATCH_ENTRIES], indices[BATCH_ENTRIES];
-    uint8_t values[BATCH_ENTRIES * MAX_VALUE_BYTES];
-} pending;
+typedef struct expansion {
+    stored_triangle stored;
+    window part; /* in lines */
+    bool whole;  /* the part is all of the matrix */
+} expansion;
 
-static int64_t count_entries(const stored_triangle *stored)
+/* Whether an entry of the part can come from a stored line. */
+static bool draws_on(const expansion *job, int64_t line)
 {
-    const csparse_matrix *matrix = stored->matrix;
-    int64_t count = stored->ones;
-    for (int64_t line = 0; line < matrix_lines(matrix); line++)
-        for (int64_t k = line_start(matrix, line), end = line_start(matrix, line + 1); k < end; k++)
-            count += copies_of(stored, line + matrix->base,
-                               index_at(matrix->indices, matrix->index_type, k));
-    return count;
+    const window *part = &job->part;
+    return (line >= part->first_row && line < part->end_row) ||
+           (job->stored.mirrored && line >= part->first_col && line < part->end_col);
 }
 
-SPECIALIZED void give(pending *queue, int64_t line, int64_t index, const void *values, int64_t k,
-                      size_t size)
+/* Counts an entry if it lies in the part, and gives it unless the queue is NULL. */
+SPECIALIZED int give(entry_queue *queue, const expansion *job, int64_t line, int64_t index,
+                     const void *values, int64_t k, size_t size)
 {
-    if (queue->batch.count == BATCH_ENTRIES) {
-        sink_take(queue->sink, &queue->batch);
-        queue->batch.count = 0;
-    }
-    const int64_t i = queue->batch.count++;
-    queue->lines[i] = line;
-    queue->indices[i] = index;
-    value_copy(queue->values, i, values, k, size);
+    const int base = job->stored.matrix->base;
+    if (!job->whole && !window_holds(&job->part, line, index))
+        return 0;
+    if (queue)
+        queue_give(queue, line - job->part.first_row + base, index - job->part.first_col + base,
+                   values, k, size);
+    return 1;
 }
 
-SPECIALIZED void give_line(pending *queue, const stored_triangle *stored, int64_t line, size_t size)
+SPECIALIZED int64_t give_line(entry_queue *queue, const expansion *job, int64_t line, size_t size)
 {
+    const stored_triangle *stored = &job->stored;
     const csparse_matrix *matrix = stored->matrix;
-    const int64_t number = line + matrix->base, end = line_start(matrix, line + 1);
     const bool has_one = line < stored->ones;
+    int64_t count = 0;
     if (has_one && !stored->ends_at_diagonal)
-        give(queue, number, number, stored->one, 0, size);
-    for (int64_t k = line_start(matrix, line); k < end; k++) {
-        const int64_t index = index_at(matrix->indices, matrix->index_type, k);
-        const int copies = copies_of(stored, number, index);
+        count += give(queue, job, line, line, stored->one, 0, size);
+    for (int64_t k = line_start(matrix, line), end = line_start(matrix, line + 1); k < end; k++) {
+        const int64_t other = index_at(matrix->indices, matrix->index_type, k) - matrix->base;
+        const int copies = copies_of(stored, line, other);
         if (copies > 0)
-            give(queue, number, index, matrix->values, k, size);
-        if (copies > 1)
-            give(queue, index, number, matrix->values, k, size);
-        if (copies > 1 && size && stored->conjugated)
+            count += give(queue, job, line, other, matrix->values, k, size);
+        if (copies < 2 || !give(queue, job, other, line, matrix->values, k, size))
+            continue;
+        count++;
+        if (queue && size && stored->conjugated)
             value_conjugate(queue->values, queue->batch.count - 1, size);
     }
     if (has_one && stored->ends_at_diagonal)
-        give(queue, number, number, stored->one, 0, size);
+        count += give(queue, job, line, line, stored->one, 0, size);
+    return count;
 }
 
 static void give_expanded(const void *context, int part, int parts, const entry_sink *sink)
 {
-    const stored_triangle *stored = context;
-    pending queue;
-    queue.sink = sink;
-    queue.batch = (entry_batch){.lines = queue.lines,
-                                .indices = queue.indices,
-                                .values = queue.values,
-                                .line_type = CSPARSE_I64,
-                                .index_type = CSPARSE_I64};
-    const int64_t end = part_first_line(stored->matrix, part + 1, parts);
-    for (int64_t line = part_first_line(stored->matrix, part, parts); line < end; line++)
-        WITH_VALUE_SIZE(stored->value_size, give_line, &queue, stored, line);
+    const expansion job = *(const expansion *)context; /* a copy, which no store can overwrite */
+    entry_queue queue;
+    queue_start(&queue, sink);
+    const int64_t end = part_first_line(job.stored.matrix, part + 1, parts);
+    for (int64_t line = part_first_line(job.stored.matrix, part, parts); line < end; line++)
+        if (draws_on(&job, line))
+            WITH_VALUE_SIZE(job.stored.value_size, give_line, &queue, &job, line);
     sink_take(sink, &queue.batch);
 }
 
-csparse_status expand_host(csparse_matrix **out, const csparse_matrix *matrix, int threads)
+csparse_status expand_host(csparse_matrix **out, const csparse_matrix *matrix, const window *part,
+                           int threads)
 {
-    csparse_info info = csparse_get_info(matrix);
-    const stored_triangle stored = stored_triangle_of(matrix);
-    info.nnz = count_entries(&stored);
-    info.settings = (csparse_settings){.base = matrix->base};
-    return group_entries(out, &info, give_expanded, &stored, threads);
+    const window wanted = part ? *part : window_of_all(matrix);
+    const expansion job = {stored_triangle_of(matrix), window_in_lines(wanted, matrix->layout),
+                           !part};
+    csparse_info info = window_info(matrix, wanted);
+    info.nnz = 0;
+    for (int64_t line = 0; line < matrix_lines(matrix); line++)
+        if (draws_on(&job, line))
+            info.nnz += give_line(NULL, &job, line, 0);
+    return group_entries(out, &info, give_expanded, &job, threads);
 }

@@ -1,6 +1,7 @@
 /* The elements of a dense view that are not zero, as a matrix. */
 #include <csparse/structure.h>
 
+#include "src/base/float_mode.h"
 #include "src/matrix/retype.h"
 #include "src/matrix/validate.h"
 #include "src/ops/dense_lines.h"
@@ -29,6 +30,16 @@ static int64_t walk_dense(csparse_matrix *to, const csparse_info *info, csparse_
     return kept;
 }
 
+static csparse_status from_dense_host(csparse_matrix **out, csparse_info info, csparse_dense dense)
+{
+    info.nnz = dense_span(dense) ? walk_dense(NULL, &info, dense) : 0;
+    info_widen(&info);
+    TRY(matrix_allocate(out, &info, dense.place));
+    index_set((*out)->offsets, info.offset_type, 0, info.settings.base);
+    walk_dense(*out, &info, dense);
+    return CSPARSE_OK;
+}
+
 csparse_status csparse_from_dense(csparse_matrix **out, csparse_dense dense, csparse_layout layout,
                                   csparse_type index_type, int base, void *stream)
 {
@@ -48,10 +59,6 @@ csparse_status csparse_from_dense(csparse_matrix **out, csparse_dense dense, csp
     TRY(place_wait(dense.place));
     if (on_device(dense.place))
         return from_dense_device(out, &info, dense);
-    info.nnz = dense_span(dense) ? walk_dense(NULL, &info, dense) : 0;
-    info_widen(&info);
-    TRY(matrix_allocate(out, &info, dense.place));
-    index_set((*out)->offsets, info.offset_type, 0, base);
-    walk_dense(*out, &info, dense);
-    return CSPARSE_OK;
+    const fenv_t callers = float_mode_enter();
+    return float_mode_leave(&callers, from_dense_host(out, info, dense));
 }

@@ -93,6 +93,17 @@ static __device__ __forceinline__ int64_t keys_below(const int64_t *keys, int64_
                                         : line_of_entry(keys, CSPARSE_I64, count, 0, key - 1) + 1;
 }
 
+template <typename Source>
+struct chosen_candidates {
+    Source source;
+    const int64_t *numbers;
+
+    __device__ candidate operator()(int64_t k) const
+    {
+        return source(numbers[k]);
+    }
+};
+
 enum class within_line {
     as_given,
     by_index /* and as given among equal indices */
@@ -138,6 +149,33 @@ csparse_status gather_sorted(csparse_matrix **out, const csparse_info &info, csp
     }));
     TRY(for_each(nnz, stream, [=] __device__(int64_t k) { put_entry(m, k, source(items[k])); }));
     return draft.finish(out, stream);
+}
+
+/* The same, with lines as given, in memory that follows the kept candidates alone. */
+template <typename Source>
+csparse_status gather_few(csparse_matrix **out, const csparse_info &info, csparse_place place,
+                          int64_t count, Source source)
+{
+    void *stream = place.stream;
+    device_array<unsigned long long> tallies;
+    device_array<int64_t> numbers, unused;
+    TRY(tallies.allocate_zeroed(2, stream));
+    unsigned long long kept, *tally = tallies.data;
+    TRY(for_each(count, stream, [=] __device__(int64_t k) {
+        if (source(k).kept)
+            atomicAdd(&tally[0], 1ULL);
+    }));
+    TRY(device_read(&kept, tally, stream));
+    TRY(numbers.allocate((int64_t)kept));
+    TRY(unused.allocate_zeroed((int64_t)kept, stream));
+    TRY(for_each(count, stream, [=, number = numbers.data] __device__(int64_t k) {
+        if (source(k).kept)
+            number[atomicAdd(&tally[1], 1ULL)] = k;
+    }));
+    TRY(sort_by_key(numbers, unused, count, stream));
+    unused.release();
+    return gather_sorted(out, info, place, within_line::as_given, (int64_t)kept,
+                         chosen_candidates<Source>{source, numbers.data});
 }
 
 /* The same from candidates that are in order already: first_of(line) is the first of each line,

@@ -24,6 +24,38 @@ typedef struct entry_sink {
 
 void sink_take(const entry_sink *sink, const entry_batch *batch);
 
+/* For a source that comes by its entries one at a time. It ends with sink_take of the batch. */
+typedef struct entry_queue {
+    const entry_sink *sink;
+    entry_batch batch;
+    int64_t lines[BATCH_ENTRIES], indices[BATCH_ENTRIES];
+    uint8_t values[BATCH_ENTRIES * MAX_VALUE_BYTES];
+} entry_queue;
+
+static inline void queue_start(entry_queue *queue, const entry_sink *to)
+{
+    queue->sink = to;
+    queue->batch = (entry_batch){.lines = queue->lines,
+                                 .indices = queue->indices,
+                                 .values = queue->values,
+                                 .line_type = CSPARSE_I64,
+                                 .index_type = CSPARSE_I64};
+}
+
+/* Its value is values[k], of `size` bytes. The entry stays the batch's last until the next call. */
+SPECIALIZED void queue_give(entry_queue *queue, int64_t line, int64_t index, const void *values,
+                            int64_t k, size_t size)
+{
+    if (queue->batch.count == BATCH_ENTRIES) {
+        sink_take(queue->sink, &queue->batch);
+        queue->batch.count = 0;
+    }
+    const int64_t i = queue->batch.count++;
+    queue->lines[i] = line;
+    queue->indices[i] = index;
+    value_copy(queue->values, i, values, k, size);
+}
+
 /* Gives sink_take one of `parts` consecutive parts of the entries. It runs twice for each part, and
  * for several parts at once. */
 typedef void (*entry_source)(const void *context, int part, int parts, const entry_sink *sink);

@@ -2,6 +2,7 @@
  * gaps that duplicates leave between blocks are closed afterwards. */
 #include "src/ops/merge.h"
 
+#include "src/base/float_mode.h"
 #include "src/base/parallel.h"
 #include "src/matrix/inspect.h"
 #include "src/matrix/retype.h"
@@ -173,7 +174,9 @@ csparse_status sort_and_merge(csparse_matrix *matrix, int threads)
         const int64_t line = part_first_line(matrix, item, count);
         job.blocks[item] = (block){.first_line = line, .first_entry = line_start(matrix, line)};
     }
-    const csparse_status status = parallel_for(threads, count, merge_block, &job);
+    const fenv_t callers = float_mode_enter();
+    const csparse_status status =
+        float_mode_leave(&callers, parallel_for(threads, count, merge_block, &job));
     if (status == CSPARSE_OK) {
         close_gaps(matrix, job.blocks, count);
         matrix_mark_canonical(matrix);

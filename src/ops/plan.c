@@ -2,6 +2,7 @@
  */
 #include "src/ops/plan.h"
 
+#include "src/base/cpu.h"
 #include "src/base/memory.h"
 #include "src/base/sized.h"
 #include "src/device/device.h"
@@ -73,8 +74,10 @@ static csparse_status get_ready(csparse_plan *plan, bool first_time, void *strea
         return CSPARSE_OK;
     int previous;
     TRY(enter(plan, &previous));
+    const int outer = cpu_exchange_threads((int)plan->options.threads);
     const csparse_status status =
         (first_time ? plan->engine->prepare : plan->engine->refresh)(plan, stream);
+    cpu_exchange_threads(outer);
     device_leave(previous);
     return status == CSPARSE_OK && !plan->once ? place_wait(place) : status;
 }

@@ -48,9 +48,9 @@ static csparse_status copy_as_rows(csparse_matrix **out, const csparse_matrix *A
     if (kind == CSPARSE_GENERAL)
         return switch_layout_host(out, A, threads);
     if (job->lines_are_rows || kind == CSPARSE_SYMMETRIC)
-        return expand_host(out, A, threads);
+        return expand_host(out, A, NULL, threads);
     csparse_matrix *whole;
-    TRY(expand_host(&whole, A, threads));
+    TRY(expand_host(&whole, A, NULL, threads));
     const csparse_status status = switch_layout_host(out, whole, threads);
     csparse_destroy(whole);
     return status;

@@ -3,7 +3,7 @@
 #ifndef CSPARSE_OPS_REARRANGE_H
 #define CSPARSE_OPS_REARRANGE_H
 
-#include "src/matrix/matrix.h"
+#include "src/ops/window.h"
 
 BEGIN_C
 
@@ -12,8 +12,9 @@ csparse_status switch_layout_host(csparse_matrix **out, const csparse_matrix *ma
 
 csparse_status canonicalize_host(csparse_matrix **out, const csparse_matrix *matrix, int threads);
 
-/* For any kind but general. */
-csparse_status expand_host(csparse_matrix **out, const csparse_matrix *matrix, int threads);
+/* For any kind but general. Unless `part` is NULL, only that is made. */
+csparse_status expand_host(csparse_matrix **out, const csparse_matrix *matrix, const window *part,
+                           int threads);
 
 END_C
 

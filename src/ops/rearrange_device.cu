@@ -3,6 +3,7 @@
 
 #include "src/ops/gather_device.cuh"
 #include "src/ops/merge.h"
+#include "src/ops/squeeze.h"
 #include "src/ops/stored_triangle.h"
 #include "src/ops/sum.h"
 
@@ -23,8 +24,38 @@ csparse_status switch_layout_device(csparse_matrix **out, const csparse_matrix *
 
 /* The candidates are the stored entries, the ones and the mirror images, in the order in which
  * they lie along a line. */
+struct expanded_entries {
+    csparse_matrix m;
+    stored_triangle stored;
+    const void *one;
+    int64_t first_one;
+    window part; /* in lines */
+
+    __device__ candidate in_whole(int64_t k) const
+    {
+        const int64_t past = k - first_one;
+        if (past >= 0 && past < stored.ones)
+            return {true, past, past, one, 0};
+        candidate entry = stored_entry(m, past < 0 ? k : past - stored.ones);
+        const int copies = copies_of(&stored, entry.line, entry.index);
+        entry.kept = copies > 0;
+        if ((past < 0) == stored.ends_at_diagonal)
+            return entry;
+        return {copies > 1, entry.index, entry.line, m.values, entry.position, stored.conjugated};
+    }
+
+    __device__ candidate operator()(int64_t k) const
+    {
+        candidate entry = in_whole(k);
+        entry.kept = entry.kept && window_holds(&part, entry.line, entry.index);
+        entry.line -= part.first_row;
+        entry.index -= part.first_col;
+        return entry;
+    }
+};
+
 csparse_status expand_triangle_device(csparse_matrix **out, const csparse_matrix *matrix,
-                                      void *stream)
+                                      const window *part, void *stream)
 {
     device_visit visit;
     TRY(visit.enter(matrix->place));
@@ -34,23 +65,16 @@ csparse_status expand_triangle_device(csparse_matrix **out, const csparse_matrix
     TRY(constant.allocate(COUNT_OF(stored.one)));
     TRY(device_copy_async(constant.data, stored.one, sizeof stored.one, stream));
     const void *one = constant.data;
-    csparse_info info = csparse_get_info(matrix);
-    info.settings = {CSPARSE_GENERAL, CSPARSE_LOWER, CSPARSE_NON_UNIT, m.base};
+    const window wanted = part ? *part : window_of_all(matrix);
+    const window lines = window_in_lines(wanted, m.layout);
     const int64_t images = stored.mirrored ? m.nnz : 0;
-    const int64_t first_one = stored.ends_at_diagonal ? m.nnz : images;
-    return gather_sorted(out, info, matrix_place(matrix, stream), within_line::as_given,
-                         m.nnz + stored.ones + images, [=] __device__(int64_t k) {
-                             const int64_t past = k - first_one;
-                             if (past >= 0 && past < stored.ones)
-                                 return candidate{true, past, past, one, 0};
-                             candidate entry = stored_entry(m, past < 0 ? k : past - stored.ones);
-                             const int copies = copies_of(&stored, entry.line, entry.index);
-                             entry.kept = copies > 0;
-                             if ((past < 0) == stored.ends_at_diagonal)
-                                 return entry;
-                             return candidate{copies > 1, entry.index,    entry.line,
-                                              m.values,   entry.position, stored.conjugated};
-                         });
+    const expanded_entries source = {m, stored, one, stored.ends_at_diagonal ? m.nnz : images,
+                                     lines};
+    const csparse_info info = window_info(matrix, wanted);
+    const csparse_place place = matrix_place(matrix, stream);
+    const int64_t count = m.nnz + stored.ones + images;
+    return part ? gather_few(out, info, place, count, source)
+                : gather_sorted(out, info, place, within_line::as_given, count, source);
 }
 
 static csparse_status read_line_start(int64_t *out, const csparse_matrix *matrix, int64_t line,
@@ -82,6 +106,18 @@ csparse_status window_take_device(csparse_matrix **out, const csparse_info *info
             return candidate{index >= 0, line - first_line, index, m.values, first + k};
         },
         [=] __device__(int64_t line) { return line_start(&m, first_line + line) - first; });
+}
+
+csparse_status renumber_device(csparse_matrix *matrix, numbering numbers, void *stream)
+{
+    device_visit visit;
+    TRY(visit.enter(matrix->place));
+    const csparse_matrix m = *matrix;
+    TRY(for_each(m.nnz, stream, [=] __device__(int64_t k) {
+        const int64_t index = index_at(m.indices, m.index_type, k) - m.base;
+        index_set(m.indices, m.index_type, k, squeezed_index(&numbers, index) + m.base);
+    }));
+    return device_wait(stream);
 }
 
 /* Of a sorted matrix: whether entry k is the first with its line and index. */

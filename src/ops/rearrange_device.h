@@ -16,7 +16,7 @@ csparse_status switch_layout_device(csparse_matrix **out, const csparse_matrix *
 csparse_status canonicalize_device(csparse_matrix **out, const csparse_matrix *matrix,
                                    void *stream);
 csparse_status expand_triangle_device(csparse_matrix **out, const csparse_matrix *matrix,
-                                      void *stream);
+                                      const window *part, void *stream);
 
 /* In these two, `info` is the result's, but for nnz. */
 csparse_status window_take_device(csparse_matrix **out, const csparse_info *info,

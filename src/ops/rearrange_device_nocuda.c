@@ -1,6 +1,7 @@
 /* Never called: a host-only build has no device data. */
 #include "src/device/absent.h"
 #include "src/ops/rearrange_device.h"
+#include "src/ops/squeeze.h"
 
 /* NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter) */
 csparse_status assemble_device(csparse_matrix **out, const csparse_info *info, const void *rows,
@@ -21,7 +22,7 @@ csparse_status canonicalize_device(csparse_matrix **out, const csparse_matrix *m
 }
 
 csparse_status expand_triangle_device(csparse_matrix **out, const csparse_matrix *matrix,
-                                      void *stream)
+                                      const window *part, void *stream)
 {
     return no_cuda();
 }
@@ -40,6 +41,11 @@ csparse_status from_dense_device(csparse_matrix **out, const csparse_info *info,
 
 csparse_status retype_device(csparse_matrix **out, const csparse_matrix *matrix,
                              const csparse_info *wanted, void *stream)
+{
+    return no_cuda();
+}
+
+csparse_status renumber_device(csparse_matrix *matrix, numbering numbers, void *stream)
 {
     return no_cuda();
 }

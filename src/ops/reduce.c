@@ -1,9 +1,9 @@
 /* The public reduction: its checks, and bringing a matrix to the form that the loops take. */
 #include "src/ops/reduce.h"
 
-#include "src/ops/chain.h"
 #include "src/ops/entries.h"
 #include "src/ops/reduce_fold.h"
+#include "src/ops/squeeze.h"
 
 static csparse_type result_type(csparse_reduction reduction, csparse_type value_type)
 {
@@ -128,6 +128,35 @@ static csparse_status run_matrix_norm(reduce_job job, void *stream)
     return status;
 }
 
+/* A position in the whole of a matrix whose rows were squeezed. */
+static csparse_status run_squeezed_position(reduce_job job, const squeeze *rows, void *stream)
+{
+    const csparse_dense out = job.out;
+    const int64_t cols = job.matrix.cols;
+    int64_t position;
+    job.length = job.matrix.rows * cols;
+    job.out = csparse_host_vector(CSPARSE_I64, &position, 1);
+    TRY(run(&job, stream));
+    int64_t row = position / cols;
+    TRY(squeeze_undo(&row, rows, stream));
+    position = row * cols + position % cols;
+    return buffer_copy(out.data, (csparse_place){out.place.memory, out.place.device, stream},
+                       &position, csparse_host(NULL), sizeof position);
+}
+
+static csparse_status tidy_and_run(reduce_job job, csparse_layout layout, matrix_chain *plain,
+                                   squeeze *squeezed, void *stream)
+{
+    const fold how = fold_of(job.reduction);
+    if (job.whole)
+        TRY(squeeze_for_layout(squeezed, plain, layout, how == FOLD_LEAST, stream));
+    TRY(chain_tidy(plain, layout, how != FOLD_SUM && how != FOLD_NOTHING, stream));
+    job.matrix = arrays_of(plain->now);
+    if (job.whole && (how == FOLD_MAGNITUDES || how == FOLD_LARGEST))
+        return run_matrix_norm(job, stream);
+    return squeezed->used ? run_squeezed_position(job, squeezed, stream) : run(&job, stream);
+}
+
 csparse_status csparse_reduce(csparse_dense out, const csparse_matrix *matrix,
                               csparse_reduction reduction, csparse_axis axis, void *stream)
 {
@@ -144,16 +173,11 @@ csparse_status csparse_reduce(csparse_dense out, const csparse_matrix *matrix,
     if (!on_device(matrix->place))
         TRY(place_wait(matrix_place(matrix, stream)));
 
-    const fold how = fold_of(reduction);
     matrix_chain plain = {.now = matrix};
-    csparse_status status = chain_tidy(&plain, layout_for(&job, axis, info.layout),
-                                       how != FOLD_SUM && how != FOLD_NOTHING, stream);
-    if (status == CSPARSE_OK) {
-        job.matrix = arrays_of(plain.now);
-        status = job.whole && (how == FOLD_MAGNITUDES || how == FOLD_LARGEST)
-                     ? run_matrix_norm(job, stream)
-                     : run(&job, stream);
-    }
+    squeeze squeezed = {0};
+    const csparse_status status =
+        tidy_and_run(job, layout_for(&job, axis, info.layout), &plain, &squeezed, stream);
+    csparse_destroy(squeezed.used);
     csparse_destroy(plain.owned);
     return status;
 }

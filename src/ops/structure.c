@@ -80,8 +80,8 @@ csparse_status csparse_expand(csparse_matrix **out, const csparse_matrix *matrix
     TRY(begin(out, &info, matrix, stream));
     if (info.settings.kind == CSPARSE_GENERAL)
         return csparse_copy(out, matrix, matrix_place(matrix, stream));
-    return on_device(matrix->place) ? expand_triangle_device(out, matrix, stream)
-                                    : expand_host(out, matrix, 0);
+    return on_device(matrix->place) ? expand_triangle_device(out, matrix, NULL, stream)
+                                    : expand_host(out, matrix, NULL, 0);
 }
 
 /* The window's part of the matrix that the descriptor means. */
@@ -90,11 +90,8 @@ static csparse_status take_part(csparse_matrix **out, const csparse_matrix *matr
 {
     if (descriptor_get(matrix->descr).kind == CSPARSE_GENERAL)
         return window_take(out, matrix, part, stream);
-    csparse_matrix *whole;
-    TRY(csparse_expand(&whole, matrix, stream));
-    const csparse_status status = window_take(out, whole, part, stream);
-    csparse_destroy(whole);
-    return status;
+    return on_device(matrix->place) ? expand_triangle_device(out, matrix, &part, stream)
+                                    : expand_host(out, matrix, &part, 0);
 }
 
 csparse_status csparse_slice(csparse_matrix **out, const csparse_matrix *matrix, int64_t first_row,

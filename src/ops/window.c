@@ -25,13 +25,19 @@ static int64_t walk_window(csparse_matrix *to, const csparse_matrix *from, const
     return kept;
 }
 
-csparse_status window_take(csparse_matrix **out, const csparse_matrix *matrix, window part,
-                           void *stream)
+csparse_info window_info(const csparse_matrix *matrix, window part)
 {
     csparse_info info = csparse_get_info(matrix);
     info.rows = part.end_row - part.first_row;
     info.cols = part.end_col - part.first_col;
     info.settings = (csparse_settings){.base = matrix->base};
+    return info;
+}
+
+csparse_status window_take(csparse_matrix **out, const csparse_matrix *matrix, window part,
+                           void *stream)
+{
+    csparse_info info = window_info(matrix, part);
     if (on_device(matrix->place))
         return window_take_device(out, &info, matrix, part, stream);
     info.nnz = walk_window(NULL, matrix, &part, info_lines(&info));

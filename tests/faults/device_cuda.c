@@ -67,7 +67,7 @@ void set_idle_lanes(int count)
     DRIVER(name, parameters) GIVE_BACK(name, arguments)
 
 /* clang-format off */
-RUNTIME(cudaMalloc, cudaFree, *out, (void **out, size_t size), (out, size))
+RUNTIME(cudaMalloc, cudaFree, *out, (void **out, size_t size), (out, note_request(size)))
 RUNTIME(cudaHostRegister, cudaHostUnregister, data, (void *data, size_t size, unsigned flags),
         (data, size, flags))
 RUNTIME(cudaStreamCreateWithFlags, cudaStreamDestroy, *out, (cudaStream_t *out, unsigned flags),

@@ -50,6 +50,9 @@ void choose_allocators(bool dependencies);
 /* The most bytes that one watched allocation has asked for since the last call. */
 size_t take_largest_request(void);
 
+/* By this program so far, watched or not. */
+long threads_started(void);
+
 /* Leaves so many pinned lanes of device 0 in the library's cache. */
 void set_idle_lanes(int count);
 
@@ -60,6 +63,9 @@ bool lacks_tmpfile(void);
 
 /* Counts a request. If it is to be refused, errno is set to `error`. */
 bool refused(fault_kind kind, const char *call, int error);
+
+/* For take_largest_request. Returns `bytes`. */
+size_t note_request(size_t bytes);
 
 /* `release` names the call that gives the thing back. One that was never noted is ignored. */
 void note_held(const char *origin, const char *release, uintptr_t thing);

@@ -49,6 +49,13 @@ void choose_allocators(bool dependencies)
     dl_iterate_phdr(note_code, &dependencies);
 }
 
+size_t note_request(size_t bytes)
+{
+    if (is_watching() && bytes > largest)
+        largest = bytes;
+    return bytes;
+}
+
 size_t take_largest_request(void)
 {
     return atomic_exchange(&largest, 0);
@@ -65,8 +72,8 @@ static const char *owner_of(const void *caller)
 
 static bool granted(const char *owner, size_t bytes)
 {
-    if (owner && bytes > largest)
-        largest = bytes;
+    if (owner)
+        note_request(bytes);
     return !owner || !refused(HOST_MEMORY, owner, ENOMEM);
 }
 

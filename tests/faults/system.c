@@ -13,6 +13,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static bool fails(const char *call, int error)
@@ -43,12 +44,19 @@ REFUSE(int, faccessat, fails, EIO, (int at, const char *path, int mode, int flag
        (at, path, mode, flags))
 REFUSE(int, fchmod, fails, EIO, (int fd, mode_t mode), (fd, mode))
 REFUSE(int, fchown, fails, EIO, (int fd, uid_t user, gid_t group), (fd, user, group))
+REFUSE(int, fremovexattr, fails, EIO, (int fd, const char *name), (fd, name))
+REFUSE(int, fsetxattr, fails, ENOSPC,
+       (int fd, const char *name, const void *from, size_t size, int flags),
+       (fd, name, from, size, flags))
 REFUSE(int, fstat, fails, EIO, (int fd, struct stat *out), (fd, out))
 REFUSE(int, fstatat, fails, EIO, (int at, const char *path, struct stat *out, int flags),
        (at, path, out, flags))
 REFUSE(int, fstatfs, fails, EIO, (int fd, struct statfs *out), (fd, out))
+REFUSE(int, ftruncate, stops, EIO, (int fd, off_t size), (fd, size))
 REFUSE(int, getsockopt, fails, ENOMEM, (int fd, int level, int name, void *out, socklen_t *size),
        (fd, level, name, out, size))
+REFUSE(ssize_t, getxattr, fails, EIO, (const char *path, const char *name, void *to, size_t size),
+       (path, name, to, size))
 REFUSE(int, linkat, fails, ENOSPC, (int at, const char *from, int to_at, const char *to, int flags),
        (at, from, to_at, to, flags))
 REFUSE(off_t, lseek, fails, EIO, (int fd, off_t offset, int whence), (fd, offset, whence))
@@ -69,6 +77,8 @@ REFUSE(int, sched_getaffinity, fails, EINVAL, (pid_t pid, size_t size, cpu_set_t
        (pid, size, out))
 REFUSE(ssize_t, send, stops, ENOBUFS, (int fd, const void *from, size_t size, int flags),
        (fd, from, some("send", size), flags))
+REFUSE(int, setsockopt, fails, ENOMEM,
+       (int fd, int level, int name, const void *from, socklen_t size), (fd, level, name, from, size))
 REFUSE(int, stat, fails, EIO, (const char *path, struct stat *out), (path, out))
 REFUSE(int, unlinkat, fails, EIO, (int at, const char *path, int flags), (at, path, flags))
 REFUSE(ssize_t, write, stops, ENOSPC, (int fd, const void *from, size_t size),
@@ -173,11 +183,19 @@ WRAP(int, munmap, (void *at, size_t size))
     return real_munmap(at, size);
 }
 
+static _Atomic long started;
+
+long threads_started(void)
+{
+    return started;
+}
+
 WRAP(int, pthread_create,
      (pthread_t * out, const pthread_attr_t *how, void *(*run)(void *), void *argument))
 {
     const int error =
         fails("pthread_create", EAGAIN) ? EAGAIN : real_pthread_create(out, how, run, argument);
+    started += !error;
     if (!error)
         note_held("pthread_create", "pthread_join", *out);
     return error;

@@ -8,7 +8,7 @@ csparse_status read_mtx_bytes(csparse_matrix **out, blob bytes, csparse_read_opt
     source_from_memory(&in, bytes.data, bytes.size);
     if (options.max_bytes == 0)
         options.max_bytes = 1 << 30;
-    const csparse_status status = mtx_read(out, &in, &options);
+    const csparse_status status = mtx_read(out, &in, NULL, &options);
     source_close(&in);
     assert_equal(*out != NULL, status == CSPARSE_OK);
     return status;

@@ -13,6 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum {
     MOST_RANKS = 8,
@@ -74,6 +76,14 @@ int MPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int ta
     return PMPI_Send(buf, count, datatype, dest, tag, comm);
 }
 
+/* An NFS client remembers that a name was missing, even after another machine has made it. */
+ssize_t readlinkat(int fd, const char *restrict path, char *restrict buf, size_t len)
+{
+    const char *unseen = text("unseen");
+    require(!unseen || strcmp(path, unseen) != 0, "this rank looked up the final name");
+    return syscall(SYS_readlinkat, fd, path, buf, len);
+}
+
 /* A write past the limit then fails, as on a full disk. */
 static void limit_files(rlim_t bytes)
 {
@@ -120,20 +130,23 @@ static csparse_status call(csparse_matrix **out, int64_t *first, csparse_matrix 
     const int peer = text("any") ? MPI_ANY_SOURCE : (int)number("peer");
     const int tag = text("any") ? MPI_ANY_TAG : (int)number("tag"), root = (int)number("root");
 
+    const csparse_read_options *read = number("defaults") ? NULL : &reading;
+    const csparse_write_options *write = number("defaults") ? NULL : &writing;
+
     if (call_is("send"))
-        return csparse_mpi_send(input, peer, tag, comm, &writing);
+        return csparse_mpi_send(input, peer, tag, comm, write);
     if (call_is("recv"))
-        return csparse_mpi_recv(out, peer, tag, comm, &reading);
+        return csparse_mpi_recv(out, peer, tag, comm, read);
     if (call_is("broadcast"))
-        return csparse_mpi_broadcast(input ? &input : out, root, comm, &reading);
+        return csparse_mpi_broadcast(input ? &input : out, root, comm, read);
     if (call_is("scatter"))
-        return csparse_mpi_scatter(out, first, input, range, root, comm, &reading);
+        return csparse_mpi_scatter(out, first, input, range, root, comm, read);
     if (call_is("gather"))
-        return csparse_mpi_gather(out, input, settings, root, comm, &reading);
+        return csparse_mpi_gather(out, input, settings, root, comm, read);
     if (call_is("save"))
-        return csparse_mpi_save(input, settings, text("path"), comm, &writing);
+        return csparse_mpi_save(input, settings, text("path"), comm, write);
     require(call_is("load"), "unknown call");
-    return csparse_mpi_load(out, first, text("path"), range, comm, &reading);
+    return csparse_mpi_load(out, first, text("path"), range, comm, read);
 }
 
 static void obey(FILE *answers, MPI_Comm comm)

@@ -92,6 +92,9 @@ class Dense(c.Structure):
     )
 
 
+WARN = c.CFUNCTYPE(None, c.c_void_p, c.c_char_p)
+
+
 class ReadOptions(c.Structure):
     _fields_ = _fields(
         (c.c_uint64, "size"),
@@ -102,7 +105,9 @@ class ReadOptions(c.Structure):
         (c.c_int64, "position"),
         (c.c_int, "petsc_scalar max_nesting"),
         (c.c_int64, "max_bytes max_dimension max_entries max_record_bytes"),
-        (c.c_int64, "max_line_bytes max_inflated_bytes"),
+        (c.c_int64, "max_line_bytes max_inflated_bytes mirror_all"),
+        (WARN, "warn"),
+        (c.c_void_p, "context"),
     )
 
 
@@ -269,6 +274,16 @@ def recv(fd: int, **options: Any) -> Matrix:
 
 def deserialize(data: bytes, **options: Any) -> Matrix:
     return Matrix("deserialize", data, c.c_size_t(len(data)), read_options(**options))
+
+
+def load_with_warnings(path: Path | str, **options: Any) -> tuple[Matrix, list[str]]:
+    warnings: list[str] = []
+    return load(path, warn=WARN(lambda _, text: warnings.append(text.decode())), **options), warnings
+
+
+def load_rows(path: Path | str, first: int, end: int, **options: Any) -> Matrix:
+    bounds = c.c_int64(first), c.c_int64(end)
+    return Matrix("load_rows", os.fsencode(path), *bounds, read_options(**options))
 
 
 def peek(path: Path | str, **options: Any) -> Info:

@@ -2,6 +2,7 @@
 
 import fcntl
 import io
+import itertools
 import json
 import os
 import pty
@@ -162,3 +163,28 @@ def test_a_picture_replaces_the_old_one_only_when_whole(command):
     assert darkness_of(read("old.png")).shape == (682, 1023)
     assert os.stat("old.png").st_mode & 0o777 == 0o640
     assert sorted(os.listdir()) == ["a", "link.png", "old.png"]
+
+
+@pytest.mark.parametrize("layout", ["csr", "csc"])
+def test_info_counts_the_entries_that_the_descriptor_ignores(command, layout):
+    stored = random_matrix((30, 30), 400, layout=layout)
+    rows, cols = stored.tocoo().coords
+    matrix = binding.from_scipy(stored, base=1)
+    for kind, fill, unit in itertools.product(range(4), range(2), range(2)):
+        matrix.set_settings(kind, fill, unit)
+        matrix.save("a.csp", no_fsync=1)
+        outside = rows < cols if fill == binding.LOWER else rows > cols
+        expected = (outside.sum() + unit * (rows == cols).sum()) * (kind != binding.GENERAL)
+        assert json.loads(command("info", "a.csp", "--json").stdout).get("ignored", 0) == expected
+        assert (b"\nignored      %d (" % expected in command("info", "a.csp").stdout) == (expected > 0)
+
+
+def test_spy_follows_a_dangling_link(command):
+    os.mkdir("pictures")
+    os.symlink("new.png", "pictures/second.png")
+    os.symlink("pictures/second.png", "first.png")
+    command("spy", write("a.mtx", EXAMPLE), "first.png")
+    assert os.path.islink("first.png") and os.path.islink("pictures/second.png")
+    assert read("pictures/new.png").startswith(b"\x89PNG")
+    os.symlink("loop.png", "loop.png")
+    assert b"symbolic links" in command("spy", "a.mtx", "loop.png", status=2).stderr

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import itertools
 import subprocess
 
 import binding
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
+from commands import write
 from support import assert_same_bits, data_files
 
 BAD_INPUT = {binding.WRONG_FORMAT, binding.TRUNCATED, binding.CORRUPT, binding.OVER_LIMIT}
@@ -19,6 +21,7 @@ REFUSED = {
     "lagraph_west0067_noheader.mtx": "banner",
     "lagraph_matrix_fp32.mtx": "not a whole number",
 }
+LISTS_BOTH_TRIANGLES = {"russell_ok_complex_hermitian.mtx"}
 
 
 def tidied(path):
@@ -56,8 +59,10 @@ def test_public_files_load_as_in_scipy_and_scipy_reads_our_copy(path, tmp_path):
             binding.load(path)
         return
     expected = scipy_reads(tidied(path))
-    assert_same_entries(binding.load(path).to_scipy(), expected)
-    binding.load(path, keep_triangle=1, layout=binding.CSC).save(tmp_path / "a.mtx", no_fsync=1)
+    like_scipy = {"mirror_all": path.name in LISTS_BOTH_TRIANGLES}
+    assert_same_entries(binding.load(path, **like_scipy).to_scipy(), expected)
+    triangle = binding.load(path, keep_triangle=1, layout=binding.CSC, **like_scipy)
+    triangle.save(tmp_path / "a.mtx", no_fsync=1)
     assert_same_entries(scipy_reads(tmp_path / "a.mtx"), expected)
 
 
@@ -154,3 +159,45 @@ def test_numbers_are_written_with_the_fewest_digits(tmp_path):
         number = line.split()[2]
         assert float(number) == value
         assert len(number) <= len(repr(value))
+
+
+@pytest.mark.parametrize(
+    ("text", "dtype"),
+    [("1e-310", "f8"), ("-4.9D-324", "f8"), ("2.4e-324", "f8"), ("1e-40", "f4"), ("8e-46", "f4")],
+)
+def test_subnormal_numbers_are_exact(tmp_path, text, dtype):
+    path = write(tmp_path / "a.mtx", f"real general | 1 1 1 | 1 1 {text}")
+    found = binding.load(path, value_type=binding.TYPE[{"f4": "f32", "f8": "f64"}[dtype]])
+    expected = np.array([float(text.replace("D", "e"))], dtype)
+    assert found.arrays()[2].tobytes() == expected.tobytes()
+
+
+JUST_OVER_HALFWAY = "1.00000005960464477539062500000001"
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "name"),
+    [("real", JUST_OVER_HALFWAY, "f32"), ("complex", f"0 {JUST_OVER_HALFWAY}", "c64")],
+)
+def test_a_range_is_rounded_once(tmp_path, field, value, name):
+    path = write(tmp_path / "a.mtx", f"{field} general | 2 1 1 | 2 1 {value}")
+    found = binding.load_rows(path, 1, 2, value_type=binding.TYPE[name]).arrays()[2]
+    assert abs(found[0]) == 1 + 2.0**-23
+
+
+@pytest.mark.parametrize("form", ["coordinate", "array"])
+@pytest.mark.parametrize("symmetry", ["general", "symmetric", "skew-symmetric"])
+def test_only_the_range_has_to_fit_the_type(tmp_path, form, symmetry):
+    path, size = tmp_path / "a.mtx", 4
+    for row, col, first in itertools.product(range(size), repeat=3):
+        dense = np.zeros((size, size))
+        dense[row, col] = 1e300
+        dense += {"general": 0, "symmetric": 1, "skew-symmetric": -1}[symmetry] * dense.T
+        data = dense if form == "array" else scipy.sparse.coo_array(dense)
+        scipy.io.mmwrite(path, data, symmetry=symmetry)
+        if dense[first].any():
+            with pytest.raises(binding.Error, match=r"line \d+: .* does not fit f32"):
+                binding.load_rows(path, first, first + 1, value_type=binding.TYPE["f32"])
+        else:
+            found = binding.load_rows(path, first, first + 1, value_type=binding.TYPE["f32"])
+            assert found.to_scipy().shape == (1, size) and not found.to_scipy().data.any()

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import binding
+import msgpack
 import numpy as np
 import pytest
 import read_csp
@@ -269,3 +270,36 @@ def test_an_array_passes_2_gib(ranks, path, tmp_path):
         found = ranks.succeed(2, call, **fields)[1].matrix.arrays()
         assert all(map(np.array_equal, found, (offsets, indices, matrix.data)))
         del found
+
+
+def test_every_call_takes_null_options(ranks, path):
+    whole, halves = from_scipy(SMALL), even_ranges(SMALL, 2)
+    parts = [from_scipy(lines(SMALL, *bounds)) for bounds in halves]
+    for call, fields, receiver in (
+        (PAIR, {"input": {0: whole}, "peer": [1, 0]}, 1),
+        ("broadcast", {"input": {0: whole}}, 1),
+        ("gather", {"input": parts}, 0),
+    ):
+        answers = ranks.succeed(2, call, defaults=1, **fields)
+        assert_same_bits(answers[receiver].matrix.to_scipy(), SMALL)
+    assert_blocks(ranks.succeed(2, "scatter", defaults=1, input={0: whole}), SMALL, halves)
+    ranks.succeed(2, "save", defaults=1, input=parts, path=path)
+    assert_blocks(ranks.succeed(2, "load", defaults=1, path=path), SMALL, halves)
+
+
+def test_ranks_share_no_page_of_64_kib(ranks, path):
+    ranks.succeed(4, "save", input=blocks(SMALL), path=path)
+    with path.open("rb") as file:
+        objects = msgpack.Unpacker(file)
+        records = ((each, objects.tell()) for each in objects if isinstance(each, list))
+        ends = [end for each, end in records if len(each) == 4 and each[3]["is"] == "filler"]
+    assert ends == [65536 * part for part in range(1, 5)]
+
+
+def test_only_rank_0_looks_up_the_name_that_it_will_make(ranks, path):
+    link = path.with_name("link.csp")
+    link.symlink_to(path.name)
+    for given in path, link:
+        ranks.succeed(4, "save", input=blocks(SMALL), path=given, unseen=[None, *[path.name] * 3])
+        assert_same_bits(binding.load(path).to_scipy(), SMALL)
+        path.unlink()

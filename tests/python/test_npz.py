@@ -1,5 +1,6 @@
 """SciPy's .npz files, judged against SciPy."""
 
+import ctypes
 import io
 import zipfile
 
@@ -7,6 +8,7 @@ import binding
 import numpy as np
 import pytest
 import scipy.sparse
+from commands import write
 from support import assert_same_bits, check_exported_descriptors, data_files, random_matrix
 
 A = scipy.sparse.csr_array(np.array([[1.0, 0, 2], [0, 3, 0]]))
@@ -210,3 +212,43 @@ def test_pipes_carry_it_both_ways(command, path):
     assert_same_bits(scipy.sparse.load_npz(io.BytesIO(written)), matrix)
     command("convert", path, path, "--no-fsync")
     assert path.read_bytes() == written
+
+
+@pytest.mark.parametrize("fill", [9.0, np.nan, True, 1j, np.int8(-1), np.float32(1e-45)])
+def test_absent_entries_that_are_not_zero_are_refused(path, fill):
+    for members in CSR, {**COO, "coords": COORDS}, {**COO, "coords": COORDS, "format": None}:
+        with pytest.raises(binding.Error, match="fill_value") as caught:
+            load_members(path, {**members, "fill_value": fill})
+        assert caught.value.status == binding.UNSUPPORTED
+    assert_same_bits(load_members(path, {**CSR, "fill_value": type(fill)(0)}).to_scipy(), A)
+
+
+def test_a_name_or_position_plays_no_part_in_verifying_and_listing(path):
+    scipy.sparse.save_npz(path, A)
+    for options in {"name": b"A"}, {"position": 10}:
+        binding.verify(path, **options)
+        listed = ctypes.c_void_p()
+        binding.call("list", ctypes.byref(listed), bytes(path), binding.read_options(**options))
+        binding.library().csparse_free(listed)
+    with pytest.raises(binding.Error, match="named entries"):
+        binding.load(path, name=b"A")
+
+
+def test_an_archive_that_is_cut_off_is_truncated(path):
+    scipy.sparse.save_npz(path, A)
+    whole = path.read_bytes()
+    for size in range(4, len(whole), 7):
+        path.write_bytes(whole[:size])
+        with pytest.raises(binding.Error) as caught:
+            binding.load(path)
+        assert caught.value.status == binding.TRUNCATED, size
+
+
+@pytest.mark.parametrize(("dtype", "term"), [("i1", 100), ("u1", 200), ("i4", 2**31 - 1)])
+def test_duplicates_add_up_in_64_bits_for_diff_and_for_a_range(command, path, dtype, term):
+    data = np.array([term, term], dtype)
+    np.savez(path, format="coo", shape=(1, 1), row=[0, 0], col=[0, 0], data=data)
+    twice = write(path.with_name("b.mtx"), f"integer general | 1 1 1 | 1 1 {2 * term}")
+    command("diff", path, twice)
+    command("diff", twice, "-", input=path.read_bytes())
+    assert binding.load_rows(path, 0, 1, value_type=binding.TYPE["i64"]).arrays()[2] == [2 * term]

@@ -83,7 +83,7 @@ def everyday_values(random, count):
     yield random.normal() * random.choice([4, -1], count)
 
 
-@pytest.mark.parametrize("dtype", NAMES)
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c16"])
 def test_a_guess_is_right_or_asks_for_the_option(path, dtype):
     random, asked, tried = np.random.default_rng(1), 0, 0
     for count in [1, 2, 3, 5, 20, 100, 5000] * 5:
@@ -94,12 +94,61 @@ def test_a_guess_is_right_or_asks_for_the_option(path, dtype):
             try:
                 found = binding.load(path)
             except binding.Error as error:
-                assert "petsc_scalar" in str(error)
+                assert "petsc_scalar" in str(error) and dtype != "f8"
                 found = binding.load(path, petsc_scalar=binding.TYPE[NAMES[dtype]])
                 asked += count >= 20
             tried += count >= 20
             assert_same_bits(found.to_scipy(), matrix)
-    assert asked <= (tried / 3 if dtype == "c8" else tried / 20)
+    assert asked <= tried / 20
+
+
+def test_single_precision_complex_is_known_or_else_warned_of(path):
+    random, warned, tried = np.random.default_rng(1), 0, 0
+    for count in [20, 100, 5000] * 5:
+        for real in everyday_values(random, count):
+            matrix = one_row((real * (1 + 1j * random.normal(size=count))).astype("c8"))
+            petsc_writes(path, matrix)
+            found, warnings = binding.load_with_warnings(path)
+            if warnings:
+                assert "petsc_scalar" in warnings[0]
+                found, again = binding.load_with_warnings(path, petsc_scalar=binding.TYPE["c64"])
+                assert not again
+            warned, tried = warned + bool(warnings), tried + 1
+            assert_same_bits(found.to_scipy(), matrix)
+    assert warned <= tried / 3
+
+
+def structured_doubles(random):
+    """Values whose last 32 bits are far from random."""
+    i = np.arange(1, 21)
+    yield 1e6 + i + 0.1 + i / 3001
+    yield np.tile([-1, 2 - 1 / 144, -1], 100)[1:-1]
+    for n in range(3, 200):
+        h, dt = 1 / n, random.uniform(1e-4, 1e-1)
+        yield np.tile([-1, 2 - h * h * random.integers(1, 50), -1], 30)
+        yield np.tile([-dt / h**2, 1 + 2 * dt / h**2, -dt / h**2], 30)
+        yield np.tile([-1, -1, 4 + random.uniform(), -1, -1], 30) / h**2
+    for _ in range(1500):
+        i = np.arange(1, random.choice([5, 13, 20, 50, 300]))
+        start, step = 10.0 ** random.integers(10), random.choice([1, 2, 0.5, 0.25, 1000])
+        yield start + step * i + random.integers(100) / 100 + i / random.integers(3, 10**6)
+
+
+def test_double_precision_wins_wherever_it_is_sound(path):
+    for values in structured_doubles(np.random.default_rng(2)):
+        matrix = one_row(values)
+        binding.from_scipy(matrix).save(path, no_fsync=1)
+        assert_same_bits(binding.load(path).to_scipy(), matrix)
+
+
+def test_a_dense_entry_gets_the_integers_of_the_default_build(command, path):
+    dense, source = A.toarray(), path.with_name("a.csp")
+    with binding.writing(source, no_fsync=1) as file:
+        view = binding.Dense(dense.ctypes.data, 2, 3, 3, binding.TYPE["f64"], 1)
+        binding.call("writer_add_dense", file, view, None)
+    for options, bits in ([], 32), (["--index-width", "64"], 64):
+        command("convert", source, path, *options)
+        assert_same_bits(petsc_reads(path, bits=bits), A)
 
 
 def test_the_option_decides_but_cannot_contradict_the_size(path):

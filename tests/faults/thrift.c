@@ -1,0 +1,79 @@
+/* What calls do not ask the system for. */
+#include "tests/faults/inject.h"
+#include "tests/support/gpu.h"
+#include "tests/support/transports.h"
+
+TEST_SUITE(thrift);
+TEST_SUITE(gpu_thrift);
+
+static void check_one_thread(csparse_place place)
+{
+    static const char *const names[] = {"a.csp", "a.mtx", "a.npz", "a.petsc"};
+    assert_equal(setenv("CSPARSE_THREADS", "4", 1), 0);
+    for (size_t i = 0; i < 2 * COUNT_OF(names); i++) {
+        const char *path = temp_path(names[i / 2]);
+        set_case("%s", path);
+        reference r = reference_random((recipe){.rows = 999,
+                                                .cols = 999,
+                                                .nnz = 400000,
+                                                .layout = i % 2 ? CSPARSE_CSC : CSPARSE_CSR,
+                                                .settings.kind = CSPARSE_SYMMETRIC});
+        csparse_matrix *matrix = matrix_from(&r, place), *part;
+        csparse_write_options write = writing_from(place);
+        csparse_read_options read = reading_into(place);
+        write.threads = read.threads = read.keep_triangle = write.no_fsync = 1;
+        csparse_dense dense;
+        const long before = threads_started();
+        assert_ok(csparse_save(matrix, path, &write));
+        assert_ok(csparse_load_rows(&part, path, 1, 998, &read));
+        if (i / 2 > 0) {
+            assert_ok(csparse_load_dense(&dense, path, &read));
+            csparse_dense_free(dense);
+        }
+        assert_equal(threads_started(), before);
+        assert_ok(csparse_save(matrix, path, NULL));
+        assert_true(threads_started() > before);
+        csparse_destroy(part);
+        csparse_destroy(matrix);
+        reference_free(&r);
+    }
+}
+
+Test(thrift, one_thread_means_that_none_is_started)
+{
+    check_one_thread(csparse_host(NULL));
+}
+
+Test(gpu_thrift, one_thread_means_that_none_is_started)
+{
+    check_one_thread(require_gpu());
+}
+
+static void check_one_row(csparse_place place)
+{
+    for (int kind = CSPARSE_SYMMETRIC; kind <= CSPARSE_TRIANGULAR; kind++) {
+        reference r = reference_random((recipe){
+            .rows = 9999, .cols = 9999, .nnz = 500000, .settings.kind = (csparse_kind)kind});
+        csparse_matrix *matrix = matrix_from(&r, place), *row;
+        choose_allocators(false);
+        watch_begin((fault){.kind = SHORT_TRANSFER}, -1);
+        (void)take_largest_request();
+        assert_ok(FAULTY(csparse_slice(&row, matrix, 5000, 5001, 0, 9999, place.stream)));
+        const size_t largest = take_largest_request();
+        csparse_destroy(row);
+        (void)watch_end();
+        assert_true(largest > 0 && largest < (size_t)r.info.nnz / 4);
+        csparse_destroy(matrix);
+        reference_free(&r);
+    }
+}
+
+Test(thrift, a_row_of_a_stored_triangle_takes_the_memory_of_a_row)
+{
+    check_one_row(csparse_host(NULL));
+}
+
+Test(gpu_thrift, a_row_of_a_stored_triangle_takes_the_memory_of_a_row)
+{
+    check_one_row(require_gpu());
+}

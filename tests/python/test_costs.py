@@ -1,0 +1,157 @@
+"""Memory and reading stay in step with the job, however large the shape or the rest of the file."""
+
+import ctypes
+import re
+import resource
+import subprocess
+from pathlib import Path
+
+import binding
+import numpy as np
+import pytest
+import read_csp
+import scipy.sparse
+from binding import labelled
+from commands import write
+from support import assert_same_bits, example_to_scipy
+
+pytestmark = pytest.mark.usefixtures("empty_folder")
+
+ROOT = Path(__file__).parents[2]
+ONE_MIB = ["--limits", "max_bytes=1048576"]
+
+
+def bytes_read():
+    """By this process and the children that it has waited for."""
+    return int(re.search(r"rchar: (\d+)", Path("/proc/self/io").read_text())[1])
+
+
+def three_entries(shape, layout):
+    arrays = (np.ones(3), np.int32([0, 5, max(shape) - 1]), np.int32([0, 3]))
+    return binding.from_scipy(getattr(scipy.sparse, f"{layout}_array")(arrays, shape=shape))
+
+
+def test_the_command_holds_what_it_makes_to_max_bytes(command):
+    with binding.writing("dense.csp", no_fsync=1) as file:
+        tall = binding.Dense(None, 10**8, 0, 10**8, binding.TYPE["f64"])
+        binding.call("writer_add_dense", file, tall, None)
+    with binding.writing("update.csp", no_fsync=1) as file:
+        wide = three_entries((1, 2 * 10**8), "csr")
+        binding.call("writer_add", file, wide, None)
+        binding.call("writer_add", file, wide, labelled("step", {}, values_only=1))
+    three_entries((2 * 10**8, 1), "csc").save("tall.csp", no_fsync=1)
+    for line in (
+        ["convert", "dense.csp", "a.mtx"],
+        ["diff", "dense.csp", "dense.csp"],
+        ["convert", "update.csp", "a.csp", "--name", "step", "--layout", "csc"],
+        ["convert", "tall.csp", "a.PETSc"],
+        ["convert", "tall.csp", "-", "--format", "petsc"],
+    ):
+        assert b"(max_bytes)" in command(*line, *ONE_MIB, status=1).stderr
+    command("convert", "update.csp", "a.csp", *ONE_MIB)
+    command("convert", "tall.csp", "a.npz", *ONE_MIB)
+
+
+def test_what_is_decoded_and_not_kept_has_a_limit():
+    zeros = scipy.sparse.csc_array((np.zeros(10**6), np.zeros(10**6, "i4"), np.int32([0, 10**6])))
+    with binding.writing("a.csp", no_fsync=1) as file:
+        binding.call("writer_add", file, three_entries((1, 9), "csr"), None)
+        binding.call("writer_add", file, binding.from_scipy(zeros), labelled("large", {}))
+    for read in (
+        lambda **options: binding.load("a.csp", max_bytes=1000, **options),
+        lambda **options: binding.verify("a.csp", **options),
+        lambda **options: binding.load_rows("a.csp", 0, 0, name=b"large", **options),
+    ):
+        read(max_inflated_bytes=13 * 10**6)
+        with pytest.raises(binding.Error, match="max_inflated_bytes") as caught:
+            read(max_inflated_bytes=11 * 10**6)
+        assert caught.value.status == binding.OVER_LIMIT
+    binding.load("a.csp", name=b"large", max_inflated_bytes=1)
+
+
+def test_verify_needs_no_memory_for_rows_that_are_only_claimed():
+    rows = 10**15
+    write("real.mtx", f"real symmetric | {rows} {rows} 1 | 7 3 1.5")
+    write("integer.mtx", f"integer general | {rows} {rows} 1 | 7 3 1")
+    np.savez("a.npz", format="coo", shape=(rows, rows), row=[6], col=[2], data=[1])
+    write("a.petsc", np.array([1211216, rows, 0, -1], ">i8").tobytes())
+    for path in "real.mtx", "integer.mtx", "a.npz", "a.petsc":
+        binding.verify(path)
+        for refused in lambda p=path: binding.load(p), lambda p=path: binding.verify(p, max_bytes=99):
+            with pytest.raises(binding.Error, match="max_bytes"):
+                refused()
+    with pytest.raises(binding.Error, match="line 3"):
+        binding.verify(write("bad.mtx", f"real general | {rows} 3 1 | 7 4 1.5"))
+    with pytest.raises(binding.Error, match="does not fit i64"):
+        binding.verify(write("sum.mtx", f"integer general | 1 1 2 | 1 1 {2**62} | 1 1 {2**62}"))
+
+
+def test_the_default_limit_is_the_memory_of_the_process():
+    memory = binding.library().csparse_host_memory
+    memory.restype = ctypes.c_int64
+    total = int(re.search(r"MemTotal: *(\d+)", Path("/proc/meminfo").read_text())[1]) * 1024
+    assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 < memory() <= total
+    with pytest.raises(binding.Error, match=f"limit of {memory()} "):
+        binding.load(write("a.mtx", f"real general | {10**15} 1 0"))
+
+
+def numbered(number):
+    """Matrices of one shape and nnz, each with a pattern of its own."""
+    arrays = (np.array([1.0, number]), np.int32([number // 100, 100 + number % 100]), np.int32([0, 2]))
+    return scipy.sparse.csr_array(arrays, shape=(1, 200))
+
+
+def test_converting_updates_reads_each_matrix_a_few_times(command):
+    count = 600
+    order = np.random.default_rng(1).permutation(count)
+    with binding.writing("a.csp", no_fsync=1) as file:
+        for i in range(count):
+            binding.call("writer_add", file, binding.from_scipy(numbered(i)), labelled(f"A{i}", {}))
+        for i in order:
+            update = labelled(f"step{i}", {}, values_only=1)
+            binding.call("writer_add", file, binding.from_scipy(2 * numbered(i)), update)
+    before = bytes_read()
+    command("convert", "a.csp", "b.csp", "--layout", "csc", "--no-fsync")
+    assert bytes_read() - before < 10 * Path("a.csp").stat().st_size
+    with open("b.csp", "rb") as file:
+        entries = read_csp.read_entries(file)
+    for i, update in zip(order, entries[count:], strict=True):
+        assert_same_bits(example_to_scipy(entries[i].data), numbered(i).tocsc())
+        assert update.pattern == read_csp.pattern_digest(entries[i].data)
+        assert update.data.tolist() == [2, 2 * i]
+
+
+def test_the_digest_of_a_pattern_is_that_of_the_format(place):
+    digest = ctypes.c_uint64()
+    matrix = binding.from_scipy(numbered(7), place, base=1)
+    binding.call("pattern_digest", ctypes.byref(digest), matrix)
+    matrix.save("a.csp", no_fsync=1)
+    with open("a.csp", "rb") as file:
+        assert digest.value.to_bytes(8, "big") == read_csp.pattern_digest(read_csp.read(file))
+
+
+RECIPE = """
+#include <csparse/csparse.h>
+#include <stdio.h>
+static void use(const csparse_matrix *A) { printf("%g\\n", *(double *)csparse_get_arrays(A).values); }
+int main(void) { csparse_matrix *A; {code} csparse_destroy(A); }
+"""
+
+
+def test_the_time_stepping_recipe_reads_each_step_once():
+    page = (ROOT / "docs" / "entries.md").read_text()
+    code = next(each for each in re.findall(r"(?s)```c\n(.*?)```", page) if "steps.csp" in each)
+    library = binding.build_folder() / "libcsparse.so.0"
+    if "libasan" in subprocess.check_output(["ldd", library], text=True):
+        pytest.skip("the recipe is built without a sanitizer")
+    Path("a.c").write_text(RECIPE.replace("{code}", code))
+    link = [library, f"-Wl,-rpath,{library.parent}"]
+    subprocess.run(["cc", f"-I{ROOT / 'include'}", "a.c", *link], check=True)
+    with binding.writing("steps.csp", no_fsync=1) as file:
+        for step in range(41):
+            matrix = binding.from_scipy(scipy.sparse.eye_array(20_000, format="csr") * (step + 1))
+            options = labelled(str(step), {}, values_only=step > 0, compression=binding.NONE)
+            binding.call("writer_add", file, matrix, options)
+    before = bytes_read()
+    assert subprocess.check_output("./a.out").split() == [b"%d" % n for n in range(2, 42)]
+    assert bytes_read() - before < 1.2 * Path("steps.csp").stat().st_size
