@@ -14,10 +14,11 @@ from pathlib import Path
 
 import numpy as np
 
-from workloads import MODES, Workload, map_raw
+from workloads import MODES, Workload, map_raw, matrix_name
 
 EXIT_SKIPPED = 77
 TIMEOUT_SECONDS = 180
+CHUNK_ELEMENTS = 65_536
 
 
 class SuiteSkipped(Exception):
@@ -26,6 +27,13 @@ class SuiteSkipped(Exception):
 
 class SuiteFailed(Exception):
     """The suite cannot go on."""
+
+
+def real_matrices() -> list[Path]:
+    data = os.environ.get("CSPARSE_TEST_DATA")
+    if not data:
+        raise SuiteSkipped("its real matrices need CSPARSE_TEST_DATA")
+    return sorted(Path(data, "real").glob("*.mtx*"))
 
 
 @dataclass(frozen=True)
@@ -117,17 +125,30 @@ class Bench:
 
     @contextmanager
     def workload(self, kind: str, entries: int) -> Iterator[Workload]:
-        """Generates a matrix, warm in the page cache. Empties the scratch folder afterwards."""
+        """Generates a matrix, or tiles a file's, warm in the page cache. Empties the scratch folder
+        afterwards."""
+        source, kind = kind, matrix_name(Path(kind))
         raw = self.scratch / f"{kind}.raw"
         csp = {mode: self.scratch / f"{kind}-{mode}.csp" for mode in MODES}
         try:
-            process = self.program("workload", kind, entries, raw, *csp.values()).run()
+            process = self.program("workload", source, entries, raw, *csp.values()).run()
             if process.returncode != 0:
                 raise SuiteFailed(last_words(process))
             yield Workload(kind, raw, csp, len(map_raw(raw).indices), map_raw(raw).size())
         finally:
             for path in self.scratch.iterdir():
                 path.unlink()
+
+    def long_real_matrices(self) -> list[Path]:
+        """Those with real values and more entries than a chunk, whose tiles no codec can match."""
+        paths = []
+        for path in real_matrices():
+            facts = json.loads(
+                subprocess.check_output([self.build / "csparse", "info", "--json", path])
+            )
+            if facts["value_type"] != "c128" and facts["row_lengths"]["total"] > CHUNK_ELEMENTS:
+                paths.append(path)
+        return paths
 
     def settle(self) -> None:
         """Writes the scratch files back now, so that the system does not do it during a sample."""

@@ -1,5 +1,6 @@
 """Results, as rows that know their targets. A figure of None was not measured."""
 
+import statistics
 from dataclasses import dataclass, field
 
 MIB = 1 << 20
@@ -94,6 +95,19 @@ class Table:
 
     def memory(self, what: str, peak: float | None, at_most_mib: float, less: int = 0) -> None:
         self.amount(what, None if peak is None else (peak - less) / MIB, " MiB", at_most_mib)
+
+    def summarize(self, what: str) -> None:
+        """Adds the typical and the extreme figures of the rows that are named "MATRIX: what"."""
+        rows = [row for row in self.rows if row.what.endswith(f": {what}")]
+        figures = [row.figure for row in rows if row.figure]
+        if figures:
+            for name, figure in (
+                ("geometric mean", statistics.geometric_mean(figures)),
+                ("median", statistics.median(figures)),
+                ("least", min(figures)),
+                ("most", max(figures)),
+            ):
+                self.amount(f"{what}, {name} of {len(figures)}", figure, rows[0].unit)
 
     def markdown(self) -> str:
         heading = "| | libcsparse | against | theirs | result | target | met |"

@@ -1,10 +1,11 @@
-/* bench_workload const|random|graph ENTRIES RAW NONE FAST
+/* bench_workload const|random|graph|FILE ENTRIES RAW NONE FAST
  *
  * Makes a matrix of about ENTRIES entries, the same on every run, and writes it to three new files:
  * raw, and .csp in two modes.
  *   const    the 27-point stencil on a cube, with constant coefficients
  *   random   the same pattern, with uniform random values
- *   graph    an R-MAT graph with every value 1 */
+ *   graph    an R-MAT graph with every value 1
+ *   FILE     that matrix, repeated along the diagonal */
 #include "bench/common/measure.h"
 #include "bench/common/raw.h"
 
@@ -168,7 +169,7 @@ static raw_matrix make_graph(int64_t entries)
 int main(int argc, char **argv)
 {
     if (argc != 6)
-        die("usage", "bench_workload const|random|graph ENTRIES RAW NONE FAST");
+        die("usage", "bench_workload const|random|graph|FILE ENTRIES RAW NONE FAST");
     const char *kind = argv[1];
     const int64_t entries = parse_count(argv[2]);
     if (entries < 100 || entries > 2000000000)
@@ -180,7 +181,7 @@ int main(int argc, char **argv)
     else if (strcmp(kind, "const") == 0 || strcmp(kind, "random") == 0)
         raw = make_stencil(entries, strcmp(kind, "random") == 0);
     else
-        die(kind, "expected const, random or graph");
+        raw = raw_tiled(kind, entries);
 
     raw_write(&raw, argv[3]);
     csparse_matrix *matrix = raw_borrow(&raw);

@@ -14,6 +14,10 @@ SHAPE = struct.Struct("=3q")
 ALIGNMENT = 64
 
 
+def matrix_name(path: Path) -> str:
+    return path.name.partition(".mtx")[0]
+
+
 def padded(size: int) -> int:
     return -(-size // ALIGNMENT) * ALIGNMENT
 

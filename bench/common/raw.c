@@ -92,3 +92,23 @@ csparse_matrix *raw_borrow(const raw_matrix *raw)
     require(csparse_csr_borrow(&matrix, &arrays, NULL, NULL));
     return matrix;
 }
+
+raw_matrix raw_tiled(const char *path, int64_t entries)
+{
+    csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
+    options.value_type = CSPARSE_F64;
+    csparse_matrix *tile;
+    require(csparse_load(&tile, path, &options));
+    const csparse_arrays t = csparse_get_arrays(tile);
+    const int64_t copies = (entries + t.nnz - 1) / t.nnz;
+    const raw_matrix raw = raw_new(copies * t.rows, copies * t.cols, copies * t.nnz);
+    for (int64_t c = 0; c < copies; c++) {
+        for (int64_t i = 0; i <= t.rows; i++)
+            raw.offsets[c * t.rows + i] = ((const int32_t *)t.offsets)[i] + (int32_t)(c * t.nnz);
+        for (int64_t k = 0; k < t.nnz; k++)
+            raw.indices[c * t.nnz + k] = ((const int32_t *)t.indices)[k] + (int32_t)(c * t.cols);
+        memcpy(raw.values + c * t.nnz, t.values, (size_t)t.nnz * sizeof *raw.values);
+    }
+    csparse_destroy(tile);
+    return raw;
+}

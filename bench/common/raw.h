@@ -19,6 +19,9 @@ typedef struct raw_matrix {
 /* The arrays are left for the caller to fill. */
 raw_matrix raw_new(int64_t rows, int64_t cols, int64_t nnz);
 
+/* The real-valued matrix of a file, repeated along the diagonal until it has at least `entries`. */
+raw_matrix raw_tiled(const char *path, int64_t entries);
+
 /* pread into fresh huge pages, on `threads` threads. */
 raw_matrix raw_read(const char *path, int threads);
 

@@ -1,12 +1,10 @@
 """Planned products on a GPU against the faster of cuSPARSE's two CSR algorithms, preprocessed."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
 
-from harness import Bench, Samples
+from harness import Bench, Samples, real_matrices
 from tables import Table
-from workloads import KINDS
+from workloads import KINDS, matrix_name
 
 TARGETS = {"const": 3, "random": 1.6}
 ELSEWHERE = 0.95
@@ -20,7 +18,7 @@ def add_rows(table: Table, name: str, samples: Samples, file: int, in_full: bool
     memory = next((key for key in samples if key.startswith(prefix)), None)
     if not best or not memory:
         return
-    what = f"{name}: {memory.removeprefix(prefix)}"
+    what = f"{name} ({memory.removeprefix(prefix)}): plan"
     ours = samples.median(f"{file} plan")
     table.speedup(what, ours, "cuSPARSE", best, TARGETS.get(name, ELSEWHERE))
     for step in ("prepare", "refresh", "one call") if in_full else ("prepare",):
@@ -41,12 +39,10 @@ def run(bench: Bench) -> Iterator[Table]:
             add_rows(table, kind, samples, 0, in_full=True)
     yield table
 
-    if "CSPARSE_TEST_DATA" not in os.environ:
-        bench.problems.append("product: real matrices skipped, since CSPARSE_TEST_DATA is not set")
-        return
-    paths = sorted(Path(os.environ["CSPARSE_TEST_DATA"], "real").glob("*.mtx*"))
+    paths = real_matrices()
     samples = bench.measure([bench.program("product", entries // 2, *paths)])
     table = Table(f"{device}: y = A x, real matrices tiled to {entries / 2e6:.3g}M entries")
     for file, path in enumerate(paths):
-        add_rows(table, path.name.partition(".mtx")[0], samples, file, in_full=False)
+        add_rows(table, matrix_name(path), samples, file, in_full=False)
+    table.summarize("plan")
     yield table

@@ -39,26 +39,8 @@ static csparse_matrix *load_tiled(const char *path, int64_t entries)
     require(csparse_peek(&info, path, NULL));
     if (info.value_type == CSPARSE_C128)
         return NULL;
-    csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
-    options.value_type = CSPARSE_F64;
-    options.place = info.nnz > entries / 2 ? csparse_cuda(0, NULL) : csparse_host(NULL);
-    csparse_matrix *tile, *tiled;
-    require(csparse_load(&tile, path, &options));
-    if (options.place.memory == CSPARSE_CUDA)
-        return tile;
-
-    const csparse_arrays t = csparse_get_arrays(tile);
-    const int64_t copies = (entries + t.nnz - 1) / t.nnz;
-    const raw_matrix raw = raw_new(copies * t.rows, copies * t.cols, copies * t.nnz);
-    for (int64_t c = 0; c < copies; c++) {
-        for (int64_t i = 0; i <= t.rows; i++)
-            raw.offsets[c * t.rows + i] = ((const int32_t *)t.offsets)[i] + (int32_t)(c * t.nnz);
-        for (int64_t k = 0; k < t.nnz; k++)
-            raw.indices[c * t.nnz + k] = ((const int32_t *)t.indices)[k] + (int32_t)(c * t.cols);
-        memcpy(raw.values + c * t.nnz, t.values, (size_t)t.nnz * sizeof *raw.values);
-    }
-    csparse_destroy(tile);
-    tile = raw_borrow(&raw);
+    const raw_matrix raw = raw_tiled(path, entries);
+    csparse_matrix *tile = raw_borrow(&raw), *tiled;
     require(csparse_copy(&tiled, tile, csparse_cuda(0, NULL)));
     csparse_destroy(tile);
     free(raw.block);

@@ -4,13 +4,13 @@ import json
 import os
 import statistics
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
 import blosc_file
-from harness import Bench, Samples, SuiteFailed, SuiteSkipped
+from harness import Bench, Samples, SuiteFailed, real_matrices
 from tables import Table
+from workloads import matrix_name
 
 FEWEST_ENTRIES = 20_000
 PEERS = {"npz": "compressed npz", "blosc2": "blosc2"}
@@ -32,15 +32,15 @@ def peer_sizes(source: str, entries: str, path: str) -> None:
     os.unlink(path)
 
 
-def sample(bench: Bench, folder: Path) -> dict[str, Samples]:
+def sample(bench: Bench) -> dict[str, Samples]:
     matrices, output = {}, bench.scratch / "output"
-    for path in sorted([*folder.glob("*.mtx"), *folder.glob("*.mtx.gz")]):
+    for path in real_matrices():
         ours = bench.measure([bench.program("size", path, FEWEST_ENTRIES, output)])
         if "small bytes" in ours:
             theirs = bench.measure([bench.peer(peer_sizes, path, int(ours["entries"][0]), output)])
-            matrices[path.name.partition(".mtx")[0]] = Samples(ours | theirs)
+            matrices[matrix_name(path)] = Samples(ours | theirs)
     if not matrices:
-        raise SuiteFailed(f"{folder} has no matrix of {FEWEST_ENTRIES} entries or more")
+        raise SuiteFailed(f"no real matrix has {FEWEST_ENTRIES} entries or more")
     return matrices
 
 
@@ -48,14 +48,15 @@ def each_matrix(matrices: dict[str, Samples]) -> Table:
     table = Table("File size: each real matrix. Small may pass the best peer by 3% and 1 KiB")
     for name, samples in matrices.items():
         fast, small = samples.median("fast bytes"), samples.median("small bytes")
-        table.smaller(f"{name}, fast", fast, PEERS["npz"], samples.median("npz bytes"))
+        table.smaller(f"{name}: fast", fast, PEERS["npz"], samples.median("npz bytes"))
         sizes = {title: samples.median(f"{key} bytes") for key, title in PEERS.items()}
         known = [(size, title) for title, size in sizes.items() if size]
         if len(known) == len(PEERS):
             best, title = min(known)
-            table.smaller(f"{name}, small", small, title, best, best / (1.03 * best + 1024))
+            table.smaller(f"{name}: small", small, title, best, best / (1.03 * best + 1024))
         else:
-            table.smaller(f"{name}, small", small, "the best peer", None)
+            table.smaller(f"{name}: small", small, "the best peer", None)
+    table.summarize("fast")
     return table
 
 
@@ -74,9 +75,6 @@ def means(matrices: dict[str, Samples]) -> Table:
 
 
 def run(bench: Bench) -> Iterator[Table]:
-    data = os.environ.get("CSPARSE_TEST_DATA")
-    if not data:
-        raise SuiteSkipped("CSPARSE_TEST_DATA is not set")
-    matrices = sample(bench, Path(data) / "real")
+    matrices = sample(bench)
     yield each_matrix(matrices)
     yield means(matrices)

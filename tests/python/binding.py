@@ -278,7 +278,9 @@ def deserialize(data: bytes, **options: Any) -> Matrix:
 
 def load_with_warnings(path: Path | str, **options: Any) -> tuple[Matrix, list[str]]:
     warnings: list[str] = []
-    return load(path, warn=WARN(lambda _, text: warnings.append(text.decode())), **options), warnings
+    return load(
+        path, warn=WARN(lambda _, text: warnings.append(text.decode())), **options
+    ), warnings
 
 
 def load_rows(path: Path | str, first: int, end: int, **options: Any) -> Matrix:

@@ -176,7 +176,9 @@ def test_info_counts_the_entries_that_the_descriptor_ignores(command, layout):
         outside = rows < cols if fill == binding.LOWER else rows > cols
         expected = (outside.sum() + unit * (rows == cols).sum()) * (kind != binding.GENERAL)
         assert json.loads(command("info", "a.csp", "--json").stdout).get("ignored", 0) == expected
-        assert (b"\nignored      %d (" % expected in command("info", "a.csp").stdout) == (expected > 0)
+        assert (b"\nignored      %d (" % expected in command("info", "a.csp").stdout) == (
+            expected > 0
+        )
 
 
 def test_spy_follows_a_dangling_link(command):

@@ -77,7 +77,10 @@ def test_verify_needs_no_memory_for_rows_that_are_only_claimed():
     write("a.petsc", np.array([1211216, rows, 0, -1], ">i8").tobytes())
     for path in "real.mtx", "integer.mtx", "a.npz", "a.petsc":
         binding.verify(path)
-        for refused in lambda p=path: binding.load(p), lambda p=path: binding.verify(p, max_bytes=99):
+        for refused in (
+            lambda p=path: binding.load(p),
+            lambda p=path: binding.verify(p, max_bytes=99),
+        ):
             with pytest.raises(binding.Error, match="max_bytes"):
                 refused()
     with pytest.raises(binding.Error, match="line 3"):
@@ -97,7 +100,11 @@ def test_the_default_limit_is_the_memory_of_the_process():
 
 def numbered(number):
     """Matrices of one shape and nnz, each with a pattern of its own."""
-    arrays = (np.array([1.0, number]), np.int32([number // 100, 100 + number % 100]), np.int32([0, 2]))
+    arrays = (
+        np.array([1.0, number]),
+        np.int32([number // 100, 100 + number % 100]),
+        np.int32([0, 2]),
+    )
     return scipy.sparse.csr_array(arrays, shape=(1, 200))
 
 

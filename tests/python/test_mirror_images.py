@@ -11,7 +11,11 @@ from support import data_files, meant_by
 pytestmark = pytest.mark.usefixtures("empty_folder")
 
 WHOLE = "real symmetric | 2 2 4 | 1 1 4 | 2 1 -1 | 1 2 -1 | 2 2 5"
-IMAGE = {"symmetric": np.transpose, "skew-symmetric": lambda a: -a.T, "hermitian": lambda a: a.T.conj()}
+IMAGE = {
+    "symmetric": np.transpose,
+    "skew-symmetric": lambda a: -a.T,
+    "hermitian": lambda a: a.T.conj(),
+}
 BANNERS = [
     *itertools.product(["real", "integer", "complex"], ["symmetric", "skew-symmetric"]),
     ("complex", "hermitian"),

@@ -1,5 +1,6 @@
 """The folders depend one way, and the manual's snippets and links work."""
 
+import ctypes
 import json
 import re
 import shlex
@@ -73,6 +74,16 @@ def test_c_snippets_compile(code, tmp_path):
     flags = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Wno-unused-variable", "-Werror"]
     flags += [f"-I{ROOT / 'include'}", *(f"-isystem{folder}" for folder in folders)]
     subprocess.run(["cc", *flags, "-fsyntax-only", tmp_path / "a.c"], check=True)
+
+
+def test_the_symmetry_snippet_keeps_the_base(tmp_path):
+    code = next(each.values[0] for each in snippets("c") if "SYMMETRIC" in each.values[0])
+    (tmp_path / "a.c").write_text(f"{CONTEXT}void mark(csparse_matrix *A) {{\n{code}}}\n")
+    line = ["cc", "-shared", "-fPIC", f"-I{ROOT / 'include'}", "-o", "a.so", "a.c"]
+    subprocess.run([*line, binding.build_folder() / "libcsparse.so.0"], cwd=tmp_path, check=True)
+    matrix = binding.from_scipy(scipy.sparse.eye_array(3, format="csr"), base=1)
+    ctypes.CDLL(str(tmp_path / "a.so")).mark(matrix)
+    assert (matrix.info.settings.kind, matrix.info.settings.base) == (binding.SYMMETRIC, 1)
 
 
 @pytest.mark.parametrize("code", [each for each in snippets("sh") if "csparse " in each.values[0]])

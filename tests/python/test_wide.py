@@ -63,6 +63,9 @@ def test_a_long_row_at_any_stride(stride):
     row = scipy.sparse.csr_array(arrays, shape=(1, count * stride))
     A, one = binding.from_scipy(row), ctypes.byref(ctypes.c_double(1))
     two = binding.from_scipy(scipy.sparse.csr_array([[2.0]]))
-    for found in binding.Matrix("add", one, A, one, A, None), binding.Matrix("spgemm", two, A, None):
+    for found in (
+        binding.Matrix("add", one, A, one, A, None),
+        binding.Matrix("spgemm", two, A, None),
+    ):
         _, indices, values = found.arrays()
         assert np.array_equal(indices, row.indices) and (values == 2).all()
