@@ -50,10 +50,13 @@ static CUstreamCaptureMode exchange_capture_mode(CUstreamCaptureMode mode)
     return mode;
 }
 
+/* Asking for the device of no context is an error, which compute-sanitizer would report. */
 static bool is_current(int device)
 {
+    CUcontext context;
     CUdevice current;
-    return driver.cuCtxGetDevice(&current) == CUDA_SUCCESS && current == device;
+    return driver.cuCtxGetCurrent(&context) == CUDA_SUCCESS && context &&
+           driver.cuCtxGetDevice(&current) == CUDA_SUCCESS && current == device;
 }
 
 /* cudaSetDevice cannot be undone: going back would make a context on device 0 for a thread that
