@@ -9,9 +9,11 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/single_threaded.h>
 #include <sys/socket.h>
 #include <unistd.h>
+#if __GLIBC_PREREQ(2, 32)
+#include <sys/single_threaded.h>
+#endif
 
 #define TINY_ROUND_TRIPS 20000
 
@@ -188,8 +190,10 @@ static void tiny(const inputs *in)
     for (int i = 0; i < TINY_ROUND_TRIPS; i++)
         csparse_destroy(round_trip(matrix, &writing, NULL));
     report_for(in->mode, "tiny", (now() - start) / TINY_ROUND_TRIPS);
+#if __GLIBC_PREREQ(2, 32)
     /* glibc clears this flag when a process starts its first thread. */
     report("started a thread", !__libc_single_threaded);
+#endif
     csparse_destroy(matrix);
     free(raw.block);
 }

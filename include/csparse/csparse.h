@@ -14,9 +14,12 @@
  *     CSPARSE_NO_GPU or CSPARSE_CUDA_ERROR.
  *   - Streams. A `void *stream` is a cudaStream_t; NULL is the default stream. Device work runs
  *     after the work already queued on it, and is finished on return unless the call says that it
- *     only enqueues. No call changes the current device, makes a context on a device that it was
- * not given, or disturbs a graph that another thread is capturing. Work on host data alone waits
- * for a stream that is not NULL, and otherwise never touches CUDA.
+ *     only enqueues. No call changes the current device or makes a context on one that it was not
+ *     given. Work on host data alone waits for a stream that is not NULL, and otherwise never
+ *     touches CUDA.
+ *   - Captures. Calls leave another thread's graph capture alone, with two exceptions: CUDA forbids
+ *     the NULL stream while a blocking stream is captured, and destroying a plan or a borrowed
+ *     matrix on a device with no free memory at all synchronizes it.
  *   - Options. Start from the struct's _INIT macro, or pass NULL for the defaults. Later versions
  *     append fields; setting one that the running library lacks is CSPARSE_UNSUPPORTED. The other
  *     structs that a caller fills or gets by value never change.

@@ -17,8 +17,9 @@ extern "C" {
  * to write, as on a bad argument, leaves the writer as it was. A later failure discards the file,
  * and every further call is refused. No call keeps a pointer to its arguments.
  *
- * A file holds about 900,000 small entries. One that does not fit gives CSPARSE_OVER_LIMIT and is
- * left out, whole, even if it came in blocks; a commit then keeps all the others. */
+ * A file holds about 560,000 small matrices, or 930,000 updates. An entry that does not fit gives
+ * CSPARSE_OVER_LIMIT and is left out, whole, even if it came in blocks; a commit then keeps all the
+ * others. */
 typedef struct csparse_writer csparse_writer;
 
 /* Starts a file that will replace `path` as csparse_save does. The options that count here are

@@ -1,6 +1,7 @@
 #include "serialize/container/segments.h"
 
 #include "src/base/arithmetic.h"
+#include "src/base/float_mode.h"
 #include "src/base/hash.h"
 #include "src/base/parallel.h"
 #include "src/device/lane.h"
@@ -72,8 +73,11 @@ static csparse_status add_chunk(saving *save, draft *d, int worker, element_run 
     if (save->mode != CSPARSE_COMPRESS_NONE) {
         if (!d->encoded && !(d->encoded = memory_sparse(SEGMENT_BYTES)))
             return CSPARSE_OUT_OF_MEMORY;
-        TRY(chunk_encode(&c->codec, d->encoded + d->encoded_bytes, &c->bytes,
-                         &save->encoders[worker], run, save->mode));
+        const fenv_t callers =
+            float_mode_enter(); /* the encoder counts bits by converting to f32 */
+        TRY(float_mode_leave(&callers,
+                             chunk_encode(&c->codec, d->encoded + d->encoded_bytes, &c->bytes,
+                                          &save->encoders[worker], run, save->mode)));
     }
     if (c->codec != CODEC_RAW) {
         stored = d->encoded + d->encoded_bytes;

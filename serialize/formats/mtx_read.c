@@ -25,7 +25,8 @@ typedef struct reader {
     mtx_tally tally; /* of all that was drained */
     mtx_position position;
     const window *part;
-    collector *collector; /* NULL if the file is only checked */
+    collector *collector; /* NULL if the file is only checked; then these have its triplets */
+    byte_list rows, cols, values;
     slot *slots;
 } reader;
 
@@ -105,6 +106,15 @@ static csparse_status work(void *context, int index, int worker)
     return CSPARSE_OK;
 }
 
+/* An array lists no position twice. */
+static csparse_status hold_for_check(reader *r, const batch *b)
+{
+    const size_t count = r->header.is_array ? 0 : (size_t)b->count;
+    TRY(byte_list_append(&r->rows, b->rows, count * type_size(r->info.index_type)));
+    TRY(byte_list_append(&r->cols, b->cols, count * type_size(r->info.index_type)));
+    return byte_list_append(&r->values, b->values, count * type_size(r->info.value_type));
+}
+
 static csparse_status drain(void *context, int index)
 {
     reader *r = context;
@@ -119,7 +129,7 @@ static csparse_status drain(void *context, int index)
     else
         TRY(parse(r, s, &r->tally, r->part));
     if (!r->collector)
-        return CSPARSE_OK;
+        return hold_for_check(r, &s->triplets);
     if (!r->header.is_array)
         return collector_add(r->collector, &s->triplets);
     TRY(mtx_place_values(&s->spare, &r->position, &s->triplets, &r->header, &r->info));
@@ -152,18 +162,24 @@ static csparse_status read_all(csparse_matrix **out, bool only_checks, reader *r
     r->info = plan(&r->header, options);
     r->tally.lines = r->header.lines;
     r->tally.needs_unsigned = r->header.field == MTX_UNSIGNED;
-    if (!only_checks || check_needs_assembly(&r->info))
+    if (!only_checks || !has_too_many_lines(&r->info))
         TRY(collector_create(&r->collector, &r->info, backed_entries(r), options->max_bytes));
+    else
+        TRY(check_unmade_bytes(&r->info, options));
     TRY(read_entries(r, options->threads));
     if (r->tally.entries < r->header.entries)
         return fail_at_line(CSPARSE_TRUNCATED, r->tally.lines + 1,
                             "the file ends after %" PRId64 " of %" PRId64 " entries",
                             r->tally.entries, r->header.entries);
-    if (!r->collector)
-        return check_unmade_bytes(&r->info, options);
-    TRY(collector_finish(out, r->collector,
-                         r->tally.needs_unsigned ? CSPARSE_U64 : r->info.value_type,
-                         options->value_type != CSPARSE_PATTERN, options->threads));
+    const csparse_type type = r->tally.needs_unsigned ? CSPARSE_U64 : r->info.value_type;
+    if (!r->collector) {
+        csparse_info held = r->info;
+        held.nnz = (int64_t)(r->rows.size / type_size(held.index_type));
+        held.value_type = type;
+        return check_sums(&held, r->rows.data, r->cols.data, r->values.data);
+    }
+    TRY(collector_finish(out, r->collector, type, options->value_type != CSPARSE_PATTERN,
+                         options->threads));
     return mtx_apply_symmetry(out, r->header.symmetry, options);
 }
 
@@ -174,6 +190,9 @@ csparse_status mtx_read(csparse_matrix **out, source *in, const window *part,
     csparse_matrix *made = NULL;
     const csparse_status status = read_all(&made, !out, &r, in, options);
     collector_destroy(r.collector);
+    free(r.rows.data);
+    free(r.cols.data);
+    free(r.values.data);
     text_close(&r.text);
     return publish_or_drop(out, made, status);
 }

@@ -114,7 +114,7 @@ SPECIALIZED void give_line(entry_queue *queue, const mirroring *job, int64_t lin
         if (other == line || (job->folds && stays))
             continue;
         queue_give(queue, other, line, m->values, k, size);
-        if (job->symmetry != MTX_SYMMETRIC)
+        if (size && job->symmetry != MTX_SYMMETRIC)
             reflect(queue->values, queue->batch.count - 1, m->value_type, job->symmetry);
     }
 }

@@ -201,7 +201,7 @@ static csparse_status split_coordinates(archive *a)
     return CSPARSE_OK;
 }
 
-/* With a NULL `out` it only checks the coordinates. */
+/* With a NULL `out` it only checks. */
 static csparse_status assemble(csparse_matrix **out, archive *a,
                                const csparse_read_options *options)
 {
@@ -217,7 +217,8 @@ static csparse_status assemble(csparse_matrix **out, archive *a,
             return fail_within(status, "%s", p->name);
     }
     if (!out)
-        return CSPARSE_OK;
+        return check_sums(&a->info, a->parts[LINES].data, a->parts[INDICES].data,
+                          a->parts[DATA].data);
     return assemble_host(out, &a->info, a->parts[LINES].data, a->parts[INDICES].data,
                          a->parts[DATA].data, options->threads);
 }
@@ -256,7 +257,7 @@ csparse_status npz_read(csparse_matrix **out, source *in, const window *wanted,
     TRY(open_archive(&a, in));
     if (a.is_coo)
         prepare_assembly(&a, options);
-    const bool makes = out || !a.is_coo || check_needs_assembly(&a.info);
+    const bool makes = out || !a.is_coo || !has_too_many_lines(&a.info);
     TRY(makes ? check_max_bytes(info_bytes(&a.info), options)
               : check_unmade_bytes(&a.info, options));
     csparse_matrix *made = NULL;

@@ -17,9 +17,10 @@ enum {
     SAMPLE_RUNS = 16,
     RUN_PAIRS = 64,
     MOST_PAIRS = SAMPLE_RUNS * RUN_PAIRS,
-    VARIED = 12, /* distinct second halves */
+    VARIED = 12, /* distinct halves */
     FEW = 3,
     CLOSE_BINADES = 10,
+    ROUNDING = 8,      /* units in the last place */
     SHORT_DIGITS = 11, /* any 64 bits are such a decimal by a chance of 1 in 100,000 */
     SHORT_FRACTION = 0xfff
 };
@@ -122,28 +123,74 @@ static bool differ_by_a_power_of_two(const uint64_t a[2], const uint64_t b[2])
            changed % (1 << 20) == 0 && changed % (1 << 23) != 0;
 }
 
+static int ascending(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Whether, as doubles, the pairs have a reason for tails that stay together: they are equally
+ * spaced to the last bits, or are multiples of one step plus a fraction. That fixes the first
+ * half's last bit too, unless that bit is the step, as 1/4 to 2 are from 2^18 to 2^22. Many tame
+ * tails are then no sign of c64. */
+static bool move_in_step(const sample *s)
+{
+    uint64_t sizes[MOST_PAIRS], any = 0, differing = 0;
+    for (int i = 0; i < s->count; i++) {
+        sizes[i] = (s->halves[i][0] << 32 | s->halves[i][1]) & INT64_MAX;
+        any |= s->halves[i][0];
+        differing |= s->halves[i][0] ^ s->halves[0][0];
+    }
+    qsort(sizes, (size_t)s->count, sizeof *sizes, ascending);
+    int gaps = 0, even = 0;
+    uint64_t before = 0;
+    for (int i = 1; i < s->count; i++) {
+        const uint64_t gap = sizes[i] - sizes[i - 1];
+        if (gap == 0)
+            continue;
+        gaps++;
+        even += (gap > before ? gap - before : before - gap) <= ROUNDING;
+        before = gap;
+    }
+    const int middle = (int)(sizes[s->count / 2] >> 52) - 1023;
+    return 2 * even > gaps || (middle >= 18 && middle < 22) ||
+           (!(differing & 1) && (any & SHORT_FRACTION));
+}
+
+/* As a double it is deep among the subnormal numbers, and as c64 an ordinary imaginary one. */
+static bool is_imaginary(const uint64_t pair[2])
+{
+    const int exponent = (int)(pair[1] >> 23 & 0xff) - 127;
+    return (pair[0] & INT32_MAX) == 0 && abs(exponent) <= 40;
+}
+
 /* f64, as PETSc's default build writes, unless that reading is next to impossible. */
 static csparse_type judge_eight_bytes(bool *may_be_complex, const sample *s)
 {
-    int decimals = 0, short_pairs = 0, widened = 0, scaled = 0, close = 0, seconds = 0;
+    int decimals = 0, short_pairs = 0, widened = 0, scaled = 0, close = 0, imaginary = 0;
+    int firsts = 0, seconds = 0;
     for (int i = 0; i < s->count; i++) {
         decimals += is_short_decimal(s->halves[i]);
         scaled += differ_by_a_power_of_two(s->halves[0], s->halves[i]);
         short_pairs += ((s->halves[i][0] | s->halves[i][1]) & SHORT_FRACTION) == 0;
         widened += s->halves[i][1] << 35 == 0; /* as a double that was once an f32 */
         close += is_close(s->halves[i]);
+        imaginary += is_imaginary(s->halves[i]);
+        firsts += firsts < VARIED && is_new(s, i, 0, UINT32_MAX);
         seconds += seconds < VARIED && is_new(s, i, 1, 0xffff0000);
     }
     const int tame = count_tame(s, CSPARSE_F32);
     const bool stencil = scaled > 0 && s->count == s->seen && seconds < VARIED;
-    if (2 * tame <= s->count || 2 * decimals > s->count || stencil)
+    if (10 * tame < 9 * s->count || s->count == 0 || 2 * decimals > s->count || stencil)
         return CSPARSE_F64;
     const bool simple = tame == s->count && short_pairs == s->count && widened < s->count;
-    const int enough_bits = seconds == VARIED ? 10 : 17;
-    if ((simple && seconds > 1) ||
-        (10 * tame >= 9 * s->count && evidence_for_pairs(s) >= enough_bits))
+    const bool in_step = move_in_step(s);
+    if ((simple && seconds > 1) || 10 * imaginary >= s->count ||
+        evidence_for_pairs(s) >= (seconds == VARIED ? 10 : 17) ||
+        (firsts == VARIED && seconds == VARIED && !in_step))
         return CSPARSE_C64;
-    *may_be_complex = simple || (seconds >= FEW && 10 * close >= 9 * s->count);
+    *may_be_complex =
+        simple || (seconds >= FEW && 10 * close >= 9 * s->count) || (seconds > FEW && !in_step);
     return CSPARSE_F64;
 }
 

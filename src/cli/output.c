@@ -50,12 +50,17 @@ static void set_permissions(int fd, const char *path, const struct stat *old)
     const mode_t mask = umask(0);
     umask(mask);
     mode_t mode = old ? old->st_mode & 0777 : 0666 & ~mask;
-    if (old && fchown(fd, old->st_uid, old->st_gid) != 0 && fchown(fd, (uid_t)-1, old->st_gid) != 0)
-        mode = (mode & 0700) | (mode & mode >> 3 & 07) * 011;
-    if (old && getxattr(path, acl_name, NULL, 0) >= 0)
-        mode &= 0700;
-    if (old)
+    if (old) {
+        const bool same_group =
+            fchown(fd, old->st_uid, old->st_gid) == 0 || fchown(fd, (uid_t)-1, old->st_gid) == 0;
+        if (!same_group)
+            mode = (mode & 0700) | (mode & mode >> 3 & 07) * 011;
+        char acl[XATTR_SIZE_MAX];
+        const ssize_t size = getxattr(path, acl_name, acl, sizeof acl);
         (void)fremovexattr(fd, acl_name);
+        if (size >= 0 && (!same_group || fsetxattr(fd, acl_name, acl, (size_t)size, 0) != 0))
+            mode &= 0700;
+    }
     (void)fchmod(fd, mode);
 }
 

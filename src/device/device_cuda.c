@@ -1,5 +1,6 @@
 #include "src/device/driver.h"
 
+#include <errno.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -170,7 +171,8 @@ static bool awaits_graph(const void *data, void *stream)
     return stream && cudaStreamIsCapturing(stream, &capture) == cudaSuccess &&
            capture == cudaStreamCaptureStatusActive &&
            process_vm_readv(getpid(), &(struct iovec){&byte, 1}, 1,
-                            &(struct iovec){(void *)data, 1}, 1, 0) < 0;
+                            &(struct iovec){(void *)data, 1}, 1, 0) < 0 &&
+           errno == EFAULT;
 }
 
 csparse_status device_check_pointer(const void *data, csparse_place place, const char *name)

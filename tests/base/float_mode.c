@@ -24,7 +24,7 @@ static void enter_mode(int mode)
     if (mode < TRAPPING)
         (void)fesetround(roundings[mode]);
     if (mode == TRAPPING)
-        (void)feenableexcept(FE_INVALID | FE_OVERFLOW | FE_DIVBYZERO | FE_UNDERFLOW);
+        (void)feenableexcept(FE_ALL_EXCEPT);
 #ifdef __x86_64__
     if (mode == FLUSHING) /* as the start-up code of -Ofast does */
         _mm_setcsr(_mm_getcsr() | 0x8040);
@@ -94,6 +94,19 @@ Test(float_mode, text_is_read_and_written_exactly)
         assert_ok(csparse_load(&matrix, temp_path("b.mtx"), NULL));
         assert_rows(matrix, doubles, sizeof doubles);
     }
+}
+
+Test(float_mode, compressing_never_traps)
+{
+    reference r =
+        reference_random((recipe){.rows = 99, .cols = 1 << 30, .nnz = 9999, .any_bits = true});
+    csparse_matrix *matrix = matrix_from(&r, csparse_host(NULL)), *loaded;
+    IN_MODE(TRAPPING, assert_ok(csparse_save(matrix, temp_path("a.csp"), NULL)));
+    IN_MODE(TRAPPING, assert_ok(csparse_load(&loaded, temp_path("a.csp"), NULL)));
+    assert_matches(loaded, &r);
+    csparse_destroy(loaded);
+    csparse_destroy(matrix);
+    reference_free(&r);
 }
 
 Test(float_mode, conversions_round_to_nearest_and_never_trap)

@@ -190,3 +190,15 @@ def test_spy_follows_a_dangling_link(command):
     assert read("pictures/new.png").startswith(b"\x89PNG")
     os.symlink("loop.png", "loop.png")
     assert b"symbolic links" in command("spy", "a.mtx", "loop.png", status=2).stderr
+
+
+def test_spy_keeps_the_acl_of_the_picture_that_it_replaces(command):
+    name, none = "system.posix_acl_access", 2**32 - 1
+    rules = [(1, 6, none), (2, 6, os.getuid()), (4, 0, none), (16, 6, none), (32, 4, none)]
+    acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHI", *rule) for rule in rules)
+    try:
+        os.setxattr(write("a.png", b"old"), name, acl)
+    except OSError:
+        pytest.skip("needs a file system with ACLs")
+    command("spy", write("a.mtx", EXAMPLE), "a.png")
+    assert os.getxattr("a.png", name) == acl and read("a.png").startswith(b"\x89PNG")

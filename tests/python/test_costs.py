@@ -85,8 +85,13 @@ def test_verify_needs_no_memory_for_rows_that_are_only_claimed():
                 refused()
     with pytest.raises(binding.Error, match="line 3"):
         binding.verify(write("bad.mtx", f"real general | {rows} 3 1 | 7 4 1.5"))
-    with pytest.raises(binding.Error, match="does not fit i64"):
-        binding.verify(write("sum.mtx", f"integer general | 1 1 2 | 1 1 {2**62} | 1 1 {2**62}"))
+    for size in 9, rows:
+        write("sum.mtx", f"integer general | {size} 9 3 | 7 3 {2**62} | 1 1 1 | 7 3 {2**62}")
+        data = np.int8([100, 1, 100])
+        np.savez("sum.npz", format="coo", shape=(size, 9), row=[6, 0, 6], col=[2, 0, 2], data=data)
+        for path in "sum.mtx", "sum.npz":
+            with pytest.raises(binding.Error, match=r"2 entries at row 6, column 2 .* not fit"):
+                binding.verify(path)
 
 
 def test_the_default_limit_is_the_memory_of_the_process():
@@ -140,7 +145,8 @@ def test_the_digest_of_a_pattern_is_that_of_the_format(place):
 RECIPE = """
 #include <csparse/csparse.h>
 #include <stdio.h>
-static void use(const csparse_matrix *A) { printf("%g\\n", *(double *)csparse_get_arrays(A).values); }
+static void use(const csparse_matrix *A)
+{ printf("%g\\n", *(double *)csparse_get_arrays(A).values); }
 int main(void) { csparse_matrix *A; {code} csparse_destroy(A); }
 """
 

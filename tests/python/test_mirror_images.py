@@ -16,6 +16,7 @@ IMAGE = {
     "skew-symmetric": lambda a: -a.T,
     "hermitian": lambda a: a.T.conj(),
 }
+READERS = ["info", "spy", "verify"]
 BANNERS = [
     *itertools.product(["real", "integer", "complex"], ["symmetric", "skew-symmetric"]),
     ("complex", "hermitian"),
@@ -96,7 +97,7 @@ def test_the_command_warns_of_a_sum_and_has_the_option(command):
     assert command("diff", "whole.mtx", "plain.mtx").stderr == b""
     assert command("diff", "whole.mtx", "doubled.mtx", "--mirror-all").stderr == b""
     write("some.mtx", "real symmetric | 3 3 3 | 2 1 1 | 1 2 1 | 3 1 1")
-    for line in ["convert", "some.mtx", "a.csp"], ["info", "some.mtx"], ["spy", "some.mtx"]:
+    for line in ["convert", "some.mtx", "a.csp"], *([name, "some.mtx"] for name in READERS):
         warning = command(*line).stderr
         assert warning.count(b"some.mtx: warning: 2 of its 3") == 1 and b"--mirror-all" in warning
         assert command(*line, "--mirror-all").stderr == b""

@@ -118,6 +118,23 @@ def test_single_precision_complex_is_known_or_else_warned_of(path):
     assert warned <= tried / 3
 
 
+def test_complex_stencils_with_a_narrow_real_part_are_known(path):
+    random, off = np.random.default_rng(3), np.ones(200)
+    for _ in range(30):
+        u = random.random(200)
+        for diagonals in (
+            [-off, 2 - (0.05 + 0.05 * u) * (1 + 0.01j), -off],
+            [-off, 4 - 1e-3 * u * (1 + 0.1j), -off],
+            [(1 + 0.1 * u) * (1 + 1e-4j)],
+            [np.exp(0.3j * u)],
+            [np.exp(0.3j * np.linspace(0, 1, 200))],
+            [-0.5j * off, 1 + 1j * u, -0.5j * off],
+        ):
+            matrix = one_row(np.ravel(diagonals, "F").astype("c8"))
+            petsc_writes(path, matrix)
+            assert_same_bits(binding.load(path).to_scipy(), matrix)
+
+
 def structured_doubles(random):
     """Values whose last 32 bits are far from random."""
     i = np.arange(1, 21)
@@ -132,6 +149,8 @@ def structured_doubles(random):
         i = np.arange(1, random.choice([5, 13, 20, 50, 300]))
         start, step = 10.0 ** random.integers(10), random.choice([1, 2, 0.5, 0.25, 1000])
         yield start + step * i + random.integers(100) / 100 + i / random.integers(3, 10**6)
+        yield 1e6 + i * i / 2 + random.random() + i / 30001
+        yield 1e5 + random.integers(9999, size=len(i)) + random.random() + i / 30001
 
 
 def test_double_precision_wins_wherever_it_is_sound(path):

@@ -15,7 +15,11 @@ enum {
 
 static int64_t heap_in_use(void)
 {
+#if __GLIBC_PREREQ(2, 33)
     const struct mallinfo2 heap = mallinfo2();
+#else
+    const struct mallinfo heap = mallinfo();
+#endif
     return (int64_t)(heap.uordblks + heap.hblkhd);
 }
 
