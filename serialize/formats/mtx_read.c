@@ -174,7 +174,7 @@ static csparse_status read_all(csparse_matrix **out, bool only_checks, reader *r
     const csparse_type type = r->tally.needs_unsigned ? CSPARSE_U64 : r->info.value_type;
     if (!r->collector) {
         csparse_info held = r->info;
-        held.nnz = (int64_t)(r->rows.size / type_size(held.index_type));
+        held.nnz = (int64_t)(r->rows.size / element_size(held.index_type));
         held.value_type = type;
         return check_sums(&held, r->rows.data, r->cols.data, r->values.data);
     }

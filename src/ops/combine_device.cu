@@ -1,10 +1,12 @@
 /* Sparse sums and products on a device. cuSPARSE computes those that it can. For the rest, empty or
- * too large for it, every term is written out as an entry, and the duplicates are added up. */
+ * too large for it, every term is written out as an entry, and the duplicates are added up. A
+ * product with too many terms for that is computed in halves. */
 #include "src/device/toolkit.h"
 #include "src/matrix/retype.h"
 #include "src/ops/combine_cusparse.h"
 #include "src/ops/gather_device.cuh"
 #include "src/ops/product_device.cuh"
+#include "src/ops/window.h"
 
 #include <csparse/structure.h>
 
@@ -13,6 +15,9 @@ namespace
 
 /* cuSPARSE's 32-bit arithmetic overflows a little before 2^31. */
 constexpr int64_t MOST_NARROW = INT32_MAX - (1 << 24);
+
+/* A term that is written out and sorted takes about 48 bytes. */
+constexpr int64_t MOST_TERMS_WRITTEN = 1 << 26;
 
 row_matrix lines_of(const csparse_matrix *m)
 {
@@ -137,6 +142,43 @@ csparse_status try_cusparse(csparse_matrix **out, combination c, int64_t terms)
     return combine_cusparse(out, &c);
 }
 
+/* The product of lines [first, end) of the left operand. */
+csparse_status multiply_lines(csparse_matrix **out, combination c, int64_t first, int64_t end)
+{
+    window part = window_of_all(c.left);
+    const bool by_rows = c.left->layout == CSPARSE_CSR;
+    (by_rows ? part.first_row : part.first_col) = first;
+    (by_rows ? part.end_row : part.end_col) = end;
+    (by_rows ? c.result.rows : c.result.cols) = end - first;
+    owned_matrix left;
+    TRY(window_take(&left.matrix, c.left, part, c.place.stream));
+    c.left = left.matrix;
+    return combine_device(out, &c);
+}
+
+csparse_status multiply_halves(csparse_matrix **out, const combination &c)
+{
+    const int64_t lines = matrix_lines(c.left), middle = lines / 2;
+    owned_matrix halves[2];
+    TRY(multiply_lines(&halves[0].matrix, c, 0, middle));
+    TRY(multiply_lines(&halves[1].matrix, c, middle, lines));
+    const row_matrix top = lines_of(halves[0].matrix), bottom = lines_of(halves[1].matrix);
+    matrix_draft draft;
+    TRY(draft.allocate(c.result, top.nnz + bottom.nnz, c.place));
+    const csparse_matrix m = *draft.matrix;
+    TRY(for_each(lines + 1, c.place.stream, [=] __device__(int64_t line) {
+        const int64_t start =
+            line < middle ? top.start(line) : top.nnz + bottom.start(line - middle);
+        index_set(m.offsets, m.offset_type, line, start + m.base);
+    }));
+    TRY(for_each(m.nnz, c.place.stream, [=] __device__(int64_t k) {
+        const row_matrix &half = k < top.nnz ? top : bottom;
+        const int64_t position = k < top.nnz ? k : k - top.nnz;
+        put_entry(m, k, {true, 0, half.column(position), half.values, position});
+    }));
+    return draft.finish(out, c.place.stream);
+}
+
 } // namespace
 
 csparse_status combine_device(csparse_matrix **out, const combination *c)
@@ -147,6 +189,10 @@ csparse_status combine_device(csparse_matrix **out, const combination *c)
         TRY(count_terms(&terms, starts, *c));
     owned_matrix found;
     TRY(try_cusparse(&found.matrix, *c, terms));
+    if (!found.matrix && !c->alpha && terms > MOST_TERMS_WRITTEN && matrix_lines(c->left) > 1) {
+        starts.release();
+        return multiply_halves(out, *c);
+    }
     if (!found.matrix)
         TRY(sum_terms(&found.matrix, *c, terms, starts.data));
     csparse_info info = c->result;

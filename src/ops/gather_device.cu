@@ -26,10 +26,31 @@ csparse_status sort_by_key(device_array<int64_t> &keys, device_array<int64_t> &i
     return CSPARSE_OK;
 }
 
+struct add_counts {
+    __device__ int64_t operator()(int64_t a, int64_t b) const
+    {
+        return a + b;
+    }
+};
+
+/* The CUB of older toolkits counts a scan's items in an int, so a long one goes in pieces. */
 csparse_status sum_those_before(device_array<int64_t> &numbers, void *stream)
 {
-    return with_workspace("count entries", [&](void *workspace, size_t &bytes) {
-        return cub::DeviceScan::ExclusiveSum(workspace, bytes, numbers.data, numbers.data,
-                                             numbers.count, (cudaStream_t)stream);
-    });
+    constexpr int64_t PIECE = 1 << 30;
+    int64_t sum = 0;
+    for (int64_t first = 0; first < numbers.count; first += PIECE) {
+        const int count = (int)min_i64(PIECE, numbers.count - first);
+        const bool is_last = first + count == numbers.count;
+        int64_t *piece = numbers.data + first, last_number = 0;
+        if (!is_last)
+            TRY(device_read(&last_number, piece + count - 1, stream));
+        TRY(with_workspace("count entries", [&](void *workspace, size_t &bytes) {
+            return cub::DeviceScan::ExclusiveScan(workspace, bytes, piece, piece, add_counts(), sum,
+                                                  count, (cudaStream_t)stream);
+        }));
+        if (!is_last)
+            TRY(device_read(&sum, piece + count - 1, stream));
+        sum += last_number;
+    }
+    return CSPARSE_OK;
 }

@@ -211,31 +211,52 @@ Test(gpu_combine, borrowed_arrays_may_be_misaligned)
 }
 
 /* The square of a band of ones counts, at (i, j), the rows within reach of both i and j. */
+/* Squares a band of ones. One operand, and so the result, has lines that are `across` long. */
+static void check_band_squared(recipe how, int64_t reach, int64_t across, csparse_place gpu)
+{
+    const int64_t n = how.rows, base = how.settings.base;
+    const bool by_rows = how.layout == CSPARSE_CSR;
+    reference r = banded(how, 2 * (int)reach + 1, 1, 0, 1);
+    for (int64_t k = 0; k < r.info.nnz; k++)
+        put_value(r.values, CSPARSE_F64, k, 1);
+    csparse_matrix *square = matrix_from(&r, gpu);
+    *(by_rows ? &r.info.cols : &r.info.rows) = across;
+    csparse_matrix *wide = matrix_from(&r, gpu);
+    csparse_matrix *C =
+        combined(by_rows ? square : wide, by_rows ? wide : square, false, gpu.stream);
+    reference c = reference_of(C);
+    assert_equal(c.info.nnz, n * (4 * reach + 1) - 2 * reach * (2 * reach + 1));
+    for (int64_t i = 0, k = 0; i < n; i++)
+        for (; k < get_index(c.offsets, c.info.offset_type, i + 1) - base; k++) {
+            const int64_t j = get_index(c.indices, c.info.index_type, k) - base;
+            const int64_t low = (i > j ? i : j) - reach, high = (i < j ? i : j) + reach;
+            assert_equal(((double *)c.values)[k],
+                         (high < n ? high : n - 1) - (low > 0 ? low : 0) + 1);
+        }
+    csparse_destroy(square);
+    csparse_destroy(wide);
+    csparse_destroy(C);
+    reference_free(&r);
+    reference_free(&c);
+}
+
+Test(gpu_combine, a_long_product_that_is_too_wide_for_cusparse_is_made_in_parts)
+{
+    const csparse_place gpu = require_gpu();
+    recipe how = {.rows = 4001, .index_type = CSPARSE_I64};
+    check_band_squared(how, 100, (int64_t)1 << 33, gpu);
+    how.layout = CSPARSE_CSC;
+    how.settings.base = 1;
+    check_band_squared(how, 100, (int64_t)1 << 33, gpu);
+}
+
 Test(gpu_combine, a_product_may_have_over_2_to_the_31_terms)
 {
     const csparse_place gpu = require_gpu();
     if (!getenv("CSPARSE_TEST_LARGE"))
         cr_skip_test("needs most of a large GPU: set CSPARSE_TEST_LARGE=1");
-    const int64_t reach = 250;
-    for (int64_t n = 8000; n <= 16000; n *= 2) {
-        reference r = banded((recipe){.rows = n}, 2 * (int)reach + 1, 1, 0, 1);
-        for (int64_t k = 0; k < r.info.nnz; k++)
-            put_value(r.values, CSPARSE_F64, k, 1);
-        csparse_matrix *A = matrix_from(&r, gpu), *C = combined(A, A, false, gpu.stream);
-        reference c = reference_of(C);
-        assert_equal(c.info.nnz, n * (4 * reach + 1) - 2 * reach * (2 * reach + 1));
-        for (int64_t i = 0, k = 0; i < n; i++)
-            for (; k < get_index(c.offsets, c.info.offset_type, i + 1); k++) {
-                const int64_t j = get_index(c.indices, c.info.index_type, k);
-                const int64_t low = (i > j ? i : j) - reach, high = (i < j ? i : j) + reach;
-                assert_equal(((double *)c.values)[k],
-                             (high < n ? high : n - 1) - (low > 0 ? low : 0) + 1);
-            }
-        csparse_destroy(A);
-        csparse_destroy(C);
-        reference_free(&r);
-        reference_free(&c);
-    }
+    for (int64_t n = 8000; n <= 16000; n *= 2)
+        check_band_squared((recipe){.rows = n}, 250, n, gpu);
 }
 
 Test(combine, operands_that_do_not_fit_are_refused)
