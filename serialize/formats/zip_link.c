@@ -1,6 +1,7 @@
 #include "serialize/formats/zip_link.h"
 
 #include <errno.h>
+#include <string.h>
 #include <zlib.h>
 
 enum {
@@ -69,9 +70,10 @@ csparse_status zip_link_explain(const zip_link *link, zip_error_t *error)
     if (code == ZIP_ER_MEMORY || ((code == ZIP_ER_OK || lacks_directory) && errno == ENOMEM) ||
         (code == ZIP_ER_ZLIB && zip_error_code_system(error) == Z_MEM_ERROR))
         return fail(CSPARSE_OUT_OF_MEMORY, "libzip cannot allocate its state");
-    if (lacks_directory)
+    /* libzip 1.12 tells of a cut in the archive's last record only in words. */
+    const char *words = zip_error_strerror(error);
+    if (lacks_directory || (words && strstr(words, "wrong EOCD length")))
         return fail(CSPARSE_TRUNCATED,
                     "the zip archive does not end with its directory: it is cut off or damaged");
-    const char *words = zip_error_strerror(error);
     return fail(CSPARSE_CORRUPT, "the zip archive is damaged: %s", words ? words : "no details");
 }
