@@ -215,7 +215,7 @@ Test(gpu_combine, borrowed_arrays_may_be_misaligned)
 static void check_band_squared(recipe how, int64_t reach, int64_t across, csparse_place gpu)
 {
     const int64_t n = how.rows, base = how.settings.base;
-    const bool by_rows = how.layout == CSPARSE_CSR;
+    const bool by_rows = how.layout != CSPARSE_CSC;
     reference r = banded(how, 2 * (int)reach + 1, 1, 0, 1);
     for (int64_t k = 0; k < r.info.nnz; k++)
         put_value(r.values, CSPARSE_F64, k, 1);
