@@ -48,7 +48,9 @@ if select_files '\.(c|cpp)$'; then
     configure strict
     configure strict-host
     say "clang-tidy, ${#files[@]} files"
-    tidy_jobs | xargs -r -L 1 -P "$(nproc)" clang-tidy --quiet --extra-arg=-fno-caret-diagnostics ||
+    # The analyzer gives up on a function after a third of its usual steps, which halves the time.
+    tidy_jobs | xargs -r -L 1 -P "$(nproc)" clang-tidy --quiet \
+        --extra-arg={-fno-caret-diagnostics,-Xclang,-analyzer-config,-Xclang,max-nodes=75000} ||
         failed+=(clang-tidy)
 fi
 

@@ -133,9 +133,10 @@ static bool every_codec(invention *how, int i)
 static void check_sound_data(csparse_place place)
 {
     static const int32_t counts[] = {127, 128, 129, 511, 1024, 1025, 4099, 16385};
+    const size_t step = (size_t)case_step();
     uint64_t seed = 0;
     for (size_t t = 0; t < COUNT_OF(types); t++) {
-        for (size_t i = 0; i < COUNT_OF(counts); i++)
+        for (size_t i = t % step; i < COUNT_OF(counts); i += step)
             check_sound((invention){types[t], counts[i], .seed = seed++},
                         PACKED_FORMS * COPY_STYLES, every_packed_form, place);
         /* Far more chunks than one launch takes. */
@@ -259,7 +260,7 @@ Test(decoders, each_broken_rule_is_refused_with_the_place_of_its_chunk)
 
 Test(decoders, mutated_data_gets_one_answer)
 {
-    check_mutations(csparse_host(NULL), 4000);
+    check_mutations(csparse_host(NULL), 4000 / case_step());
 }
 
 Test(gpu_codecs, sound_data_of_every_form_gives_the_words_that_the_specification_says)

@@ -93,7 +93,7 @@ static void check_conversions(reference r, csparse_place place)
 
 Test(modes, every_storage_shape_and_distribution_arrives_bit_for_bit)
 {
-    for (int number = 0; number < 3 * STORAGE_COUNT; number++)
+    for (int number = 0; number < 3 * STORAGE_COUNT; number += case_step())
         check_modes(reference_sample(number), csparse_host(NULL), number);
 }
 

@@ -93,7 +93,7 @@ Test(damage, every_bit_flip_is_refused_with_the_right_status)
     for (csparse_compression mode = CSPARSE_COMPRESS_NONE; mode <= CSPARSE_COMPRESS_SMALL; mode++) {
         const blob message = small_message(mode);
         for (transport way = BY_ODD_MEMORY; way <= BY_CALLBACKS; way++)
-            for (size_t bit = 0; bit < 8 * message.size; bit++)
+            for (size_t bit = 0; bit < 8 * message.size; bit += (size_t)case_step())
                 check_flip(message, bit, csparse_host(NULL), way);
         free(message.data);
     }

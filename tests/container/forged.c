@@ -33,7 +33,7 @@ static void check_legal_cuts(csparse_place place)
                             {.chunk = 7, .chunks_per_segment = 3, .interleave = true, .align = 1},
                             {.chunk = 3, .chunks_per_segment = 4096, .align = 65536},
                             {.chunk = 13, .filler = "{is:note optional:true text:[a {b:#00}]}"}};
-    for (int number = 0; number < STORAGE_COUNT; number += 5) {
+    for (int number = 0; number < STORAGE_COUNT; number += 5 * case_step()) {
         const recipe small = {.rows = 17, .cols = 17, .nnz = 50, .any_bits = true};
         const recipe how = with_settings(with_storage(small, number), number);
         set_recipe_case("small", how);

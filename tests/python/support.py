@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 import scipy.sparse
 
+QUICK = os.environ.get("CSPARSE_TEST_QUICK") == "1"
+
 
 def data_files(folder, pattern="*"):
     """Parameters for the files of a folder of CSPARSE_TEST_DATA, or one that skips aloud."""
@@ -18,7 +20,7 @@ def data_files(folder, pattern="*"):
     if not root:
         return [pytest.param(None, marks=pytest.mark.skip("CSPARSE_TEST_DATA is not set"))]
     paths = sorted((Path(root) / folder).glob(pattern))
-    if os.environ.get("CSPARSE_TEST_QUICK") == "1" and folder == "real":
+    if QUICK and folder == "real":
         paths = sorted(paths, key=lambda path: path.stat().st_size)[: len(paths) // 4 + 1]
     assert paths, f"{root}/{folder} holds no {pattern}"
     return [pytest.param(path, id=path.name) for path in paths]

@@ -1,16 +1,16 @@
 """Configuring says what is too old, and under AUTO does without a Toolkit that cannot be used."""
 
-import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from support import QUICK
 
 ROOT = Path(__file__).parents[2]
 
 pytestmark = pytest.mark.skipif(
-    not shutil.which("cmake") or os.environ.get("CSPARSE_TEST_QUICK") == "1",
+    not shutil.which("cmake") or QUICK,
     reason="needs cmake, and is the same for every build",
 )
 

@@ -15,7 +15,7 @@ import pytest
 import read_csp
 import scipy.io
 import scipy.sparse
-from support import assert_same_bits, data_files, example_to_scipy, random_matrix
+from support import QUICK, assert_same_bits, data_files, example_to_scipy, random_matrix
 
 SCIPY_TYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "c8", "c16"]
 
@@ -49,7 +49,7 @@ def test_a_real_matrix_saved_by_another_process_is_what_scipy_reads(path, place,
 @pytest.mark.parametrize("dtype", SCIPY_TYPES)
 def test_the_example_reader_agrees_with_scipy(dtype, tmp_path):
     for layout, index_type, base in [("csr", "i4", 0), ("csc", "i8", 1)]:
-        for shape, nnz in [((0, 3), 0), ((5, 7), 20), ((70000, 300), 600000)]:
+        for shape, nnz in [((0, 3), 0), ((5, 7), 20), ((70000, 300), 60000 if QUICK else 600000)]:
             expected = random_matrix(shape, nnz, dtype, layout, index_type)
             binding.from_scipy(expected, base=base).save(
                 tmp_path / "a.csp", no_fsync=1, compression=binding.FAST if base else binding.NONE

@@ -11,7 +11,7 @@ import pytest
 import scipy.io
 import scipy.sparse
 from commands import write
-from support import assert_same_bits, data_files
+from support import QUICK, assert_same_bits, data_files
 
 BAD_INPUT = {binding.WRONG_FORMAT, binding.TRUNCATED, binding.CORRUPT, binding.OVER_LIMIT}
 
@@ -98,7 +98,9 @@ ORDERS = {
 
 
 @pytest.mark.parametrize("order", ORDERS)
-@pytest.mark.parametrize("shape", [(3000, 5000), (5_000_000, 7), (2, 3_000_000_000)])
+@pytest.mark.parametrize(
+    "shape", [(3000, 5000), (5_000_000, 7), (2, 3_000_000_000)][: 1 if QUICK else None]
+)
 def test_entries_may_come_in_any_order(order, shape, tmp_path):
     matrix, path = sample(shape), tmp_path / "a.mtx"
     path.write_bytes(scipy_text(matrix, ORDERS[order](matrix)))

@@ -6,7 +6,7 @@ import binding
 import numpy as np
 import pytest
 import scipy.sparse
-from support import assert_same_bits, check_exported_descriptors, data_files
+from support import QUICK, assert_same_bits, check_exported_descriptors, data_files
 
 petsc = pytest.importorskip("PetscBinaryIO", reason="tests/run.sh fetches PETSc's reader")
 
@@ -145,7 +145,7 @@ def structured_doubles(random):
         yield np.tile([-1, 2 - h * h * random.integers(1, 50), -1], 30)
         yield np.tile([-dt / h**2, 1 + 2 * dt / h**2, -dt / h**2], 30)
         yield np.tile([-1, -1, 4 + random.uniform(), -1, -1], 30) / h**2
-    for _ in range(1500):
+    for _ in range(150 if QUICK else 1500):
         i = np.arange(1, random.choice([5, 13, 20, 50, 300]))
         start, step = 10.0 ** random.integers(10), random.choice([1, 2, 0.5, 0.25, 1000])
         yield start + step * i + random.integers(100) / 100 + i / random.integers(3, 10**6)

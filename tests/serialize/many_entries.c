@@ -36,6 +36,8 @@ static void overfill_in_blocks(csparse_writer *file)
 
 Test(many_entries, the_one_that_does_not_fit_is_refused_and_the_rest_are_kept)
 {
+    if (case_step() > 1)
+        cr_skip_test("writes a million entries: unset CSPARSE_TEST_QUICK");
     const int64_t most = ((64 << 20) / 24 - 1) / 3; /* an update has three rows of 24 bytes */
     const char *path = temp_path("a.csp");
     reference r = reference_example(CSPARSE_CSR);

@@ -263,7 +263,7 @@ Test(ranges, damage_is_caught_or_lies_outside)
     const blob message = forge(&r, (forgery){.chunk = 2, .chunks_per_segment = 2, .align = 8});
     const char *path = temp_path("damaged.csp");
     size_t unread = 0;
-    for (size_t at = 0; at < message.size; at++) {
+    for (size_t at = 0; at < message.size; at += (size_t)case_step()) {
         set_case("byte %zu", at);
         csparse_matrix *part;
         message.data[at] ^= (uint8_t)(1 << at % 8);
@@ -279,7 +279,7 @@ Test(ranges, damage_is_caught_or_lies_outside)
         write_file(path, message.data, at);
         assert_fails(csparse_load_rows(&part, path, 5, 7, NULL), CSPARSE_TRUNCATED, "");
     }
-    assert_true(unread > message.size / 3);
+    assert_true(unread * (size_t)case_step() > message.size / 3);
     free(message.data);
     reference_free(&r);
 }

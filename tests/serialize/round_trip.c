@@ -164,7 +164,7 @@ static void check_shared_between_threads(csparse_place place)
 
 Test(round_trip, every_storage_and_setting_arrives_by_every_transport)
 {
-    check_every_storage(csparse_host(NULL), 1);
+    check_every_storage(csparse_host(NULL), case_step());
 }
 
 Test(round_trip, empty_and_odd_shapes_arrive)

@@ -68,3 +68,9 @@ void *test_new(size_t count, size_t size)
     assert_true(memory);
     return memory;
 }
+
+int case_step(void)
+{
+    const char *quick = getenv("CSPARSE_TEST_QUICK");
+    return quick && strcmp(quick, "1") == 0 ? 5 : 1;
+}

@@ -13,7 +13,8 @@
 #include <string.h>
 
 /* Declares a suite with a timeout, since Criterion applies one only where it is set. The name of a
- * suite that needs a GPU starts with "gpu". */
+ * suite that needs a GPU starts with "gpu". No test may set another timeout: Criterion's runner
+ * leaks when they differ. */
 #define TEST_SUITE(name) TestSuite(name, .timeout = 240)
 
 /* Names the case that a loop is on. The assertions below show it when they fail. */
@@ -44,6 +45,9 @@ void check_bytes(const char *file, int line, const char *what, const void *found
 /* The call gives `status`, and csparse_last_error() holds `words`, which may be "". */
 #define assert_fails(call, status, words)                                                          \
     check_status(__FILE__, __LINE__, #call, call, status, words)
+
+/* The step of a long loop over cases: 1, or 5 under CSPARSE_TEST_QUICK=1. */
+int case_step(void);
 
 /* Zeroed memory that is never NULL, for the caller to free. */
 void *test_new(size_t count, size_t size) __attribute__((returns_nonnull));

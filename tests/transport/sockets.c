@@ -17,7 +17,7 @@ static void do_nothing(int number)
     (void)number;
 }
 
-Test(sockets, their_own_timeouts_fire_under_a_repeating_signal, .timeout = 20)
+Test(sockets, their_own_timeouts_fire_under_a_repeating_signal)
 {
     const struct timeval limit = {0, 50000}, often = {0, 2000};
     reference r = reference_random((recipe){.rows = 999, .cols = 999, .nnz = 1000000});
