@@ -210,8 +210,8 @@ Test(gpu_combine, borrowed_arrays_may_be_misaligned)
     reference_free(&r);
 }
 
-/* The square of a band of ones counts, at (i, j), the rows within reach of both i and j. */
-/* Squares a band of ones. One operand, and so the result, has lines that are `across` long. */
+/* The square of a band of ones counts, at (i, j), the rows within reach of both i and j. One
+ * operand, and so the result, has lines that are `across` long. */
 static void check_band_squared(recipe how, int64_t reach, int64_t across, csparse_place gpu)
 {
     const int64_t n = how.rows, base = how.settings.base;
