@@ -1,6 +1,6 @@
 #include "serialize/input.h"
 
-#include "serialize/container/reader.h"
+#include "serialize/csp/read/reader.h"
 #include "serialize/options.h"
 #include "src/base/arithmetic.h"
 #include "src/base/cpu.h"

@@ -1,6 +1,6 @@
 /* The public calls that describe or check a file, and return no matrix. */
-#include "serialize/container/reader.h"
-#include "serialize/formats/foreign.h"
+#include "serialize/csp/read/reader.h"
+#include "serialize/formats/table.h"
 #include "serialize/input.h"
 
 static csparse_status peek(void *out, source *in, const csparse_read_options *options)

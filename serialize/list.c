@@ -1,6 +1,6 @@
 /* The public call that lists a file. */
-#include "serialize/container/contents.h"
-#include "serialize/formats/foreign.h"
+#include "serialize/csp/read/contents.h"
+#include "serialize/formats/table.h"
 #include "serialize/input.h"
 
 typedef struct stored_entry {

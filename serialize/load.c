@@ -1,36 +1,36 @@
 /* The public calls that read a whole matrix. */
 #include "serialize/load.h"
 
-#include "serialize/container/reader.h"
-#include "serialize/formats/foreign.h"
+#include "serialize/csp/read/reader.h"
+#include "serialize/formats/table.h"
 #include "src/matrix/retype.h"
-#include "src/ops/chain.h"
-#include "src/ops/rearrange.h"
+#include "src/ops/common/prepared_matrix.h"
+#include "src/ops/structure/rearrange.h"
 
 #include <csparse/structure.h>
 
-static csparse_status convert(matrix_chain *at, const csparse_read_options *options)
+static csparse_status convert(prepared_matrix *at, const csparse_read_options *options)
 {
     const csparse_info info = csparse_get_info(at->now);
     csparse_info wanted = info;
     TRY(info_as_requested(&wanted, options));
     if (memcmp(&wanted, &info, sizeof info) != 0)
-        TRY(chain_advance(at, retype_host(&at->next, at->now, &wanted, options->threads)));
+        TRY(prepared_advance(at, retype_host(&at->next, at->now, &wanted, options->threads)));
     if (options->layout && options->layout != info.layout)
-        TRY(chain_advance(
+        TRY(prepared_advance(
             at, on_device(at->now->place)
                     ? csparse_convert(&at->next, at->now, options->layout, options->place.stream)
                     : switch_layout_host(&at->next, at->now, options->threads)));
     if (at->now->place.memory != options->place.memory)
-        TRY(chain_advance(at, csparse_copy(&at->next, at->now, options->place)));
+        TRY(prepared_advance(at, csparse_copy(&at->next, at->now, options->place)));
     return CSPARSE_OK;
 }
 
 csparse_status conform(csparse_matrix **matrix, const csparse_read_options *options)
 {
-    matrix_chain chain = {.now = *matrix, .owned = *matrix};
-    const csparse_status status = convert(&chain, options);
-    return matrix_publish(matrix, chain.owned, status);
+    prepared_matrix steps = {.now = *matrix, .owned = *matrix};
+    const csparse_status status = convert(&steps, options);
+    return matrix_publish(matrix, steps.owned, status);
 }
 
 csparse_status read_matrix(void *out, source *in, const csparse_read_options *options)

@@ -1,6 +1,6 @@
 /* The public calls that read a dense array. */
-#include "serialize/container/payloads.h"
-#include "serialize/container/reader.h"
+#include "serialize/csp/read/pipeline.h"
+#include "serialize/csp/read/reader.h"
 #include "serialize/load.h"
 #include "src/base/arithmetic.h"
 
@@ -24,7 +24,7 @@ static csparse_status allocate(csparse_dense *out, const csparse_info *info,
 static csparse_status take_dense(void *context, walker *w, const csparse_read_options *options)
 {
     csparse_dense *out = context;
-    target to = {.stored = w->entry.info, .wanted = w->entry.info, .place = options->place};
+    destination to = {.stored = w->entry.info, .wanted = w->entry.info, .place = options->place};
     if (options->value_type)
         to.wanted.value_type = options->value_type;
     TRY(allocate(out, &to.wanted, options));

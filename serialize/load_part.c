@@ -1,13 +1,13 @@
 /* The public calls that read a range of rows or columns. */
 #include "serialize/load_part.h"
 
-#include "serialize/container/reader.h"
-#include "serialize/container/scan.h"
-#include "serialize/formats/foreign.h"
+#include "serialize/csp/read/reader.h"
+#include "serialize/csp/read/scan.h"
+#include "serialize/formats/table.h"
 #include "serialize/load.h"
 #include "src/base/arithmetic.h"
 #include "src/matrix/validate.h"
-#include "src/ops/window.h"
+#include "src/ops/structure/window.h"
 
 #include <csparse/parts.h>
 #include <csparse/structure.h>
@@ -45,12 +45,13 @@ static csparse_status read_lines(csparse_matrix **out, listed_entry *entry, elem
     element_range entries;
     TRY(find_entries(&entries, entry, lines));
     const element_range part[ARRAY_COUNT] = {{lines.first, lines.end + 1}, entries, entries};
-    target to = {.stored = *stored,
-                 .wanted = info_of_part(stored, lines, (element_range){0, info_across(stored)}),
-                 .place = options->place,
-                 .part = part};
+    destination to = {.stored = *stored,
+                      .wanted =
+                          info_of_part(stored, lines, (element_range){0, info_across(stored)}),
+                      .place = options->place,
+                      .part = part};
     to.wanted.nnz = entries.end - entries.first;
-    TRY(target_allocate(out, &to, options));
+    TRY(destination_allocate(out, &to, options));
     TRY(listed_read(entry, &to, options->threads));
     return on_device(to.place) ? validate_matrix(*out, to.place.stream, 0, CSPARSE_CORRUPT)
                                : CSPARSE_OK;

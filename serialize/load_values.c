@@ -1,6 +1,6 @@
 /* The public calls that read new values into a matrix. */
-#include "serialize/container/payloads.h"
-#include "serialize/container/reader.h"
+#include "serialize/csp/read/pipeline.h"
+#include "serialize/csp/read/reader.h"
 #include "serialize/input.h"
 #include "src/matrix/pattern.h"
 
@@ -22,7 +22,7 @@ static csparse_status take_values(void *context, walker *w, const csparse_read_o
     u->fits = w->entry.pattern == u->pattern && w->entry.info.nnz == u->info.nnz;
     if (!u->fits || u->info.value_type == CSPARSE_PATTERN)
         return check_entry(w, options);
-    target to = {.stored = w->entry.info, .wanted = w->entry.info, .place = u->matrix->place};
+    destination to = {.stored = w->entry.info, .wanted = w->entry.info, .place = u->matrix->place};
     to.wanted.value_type = u->info.value_type;
     TRY(buffer_allocate(&u->values, u->info.nnz, type_size(u->info.value_type), to.place));
     to.arrays[ARRAY_VALUES] = u->values;

@@ -1,7 +1,7 @@
 /* The public call that maps a file. The load pipeline checks every array, and fills those that
  * cannot be mapped. It reads with pread, so a file that shrinks meanwhile gives an error. */
-#include "serialize/container/listed_entry.h"
-#include "serialize/container/reader.h"
+#include "serialize/csp/read/listed_entry.h"
+#include "serialize/csp/read/reader.h"
 #include "serialize/load.h"
 #include "src/base/arithmetic.h"
 #include "src/matrix/retype.h"
@@ -100,7 +100,7 @@ static csparse_status map_array(held_array *held, listed_entry *entry, array_id 
     return CSPARSE_OK;
 }
 
-static csparse_status hold_arrays(held_array *held, target *to, listed_entry *entry,
+static csparse_status hold_arrays(held_array *held, destination *to, listed_entry *entry,
                                   const csparse_read_options *options)
 {
     int64_t copied = 0;
@@ -122,7 +122,7 @@ static csparse_status hold_arrays(held_array *held, target *to, listed_entry *en
 static csparse_status map_entry(csparse_matrix **out, listed_entry *entry,
                                 const csparse_read_options *options)
 {
-    target to = {.stored = *listed_info(entry), .wanted = *listed_info(entry)};
+    destination to = {.stored = *listed_info(entry), .wanted = *listed_info(entry)};
     csparse_read_options unlimited = *options;
     unlimited.max_bytes = INT64_MAX;
     TRY(info_as_requested(&to.wanted, &unlimited));

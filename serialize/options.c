@@ -1,6 +1,6 @@
 #include "serialize/options.h"
 
-#include "serialize/container/label.h"
+#include "serialize/csp/records/label.h"
 #include "src/base/sized.h"
 #include "src/matrix/retype.h"
 

@@ -3,7 +3,7 @@
 #ifndef CSPARSE_SERIALIZE_OPTIONS_H
 #define CSPARSE_SERIALIZE_OPTIONS_H
 
-#include "serialize/formats/foreign.h"
+#include "serialize/formats/table.h"
 
 csparse_status read_options_resolve(csparse_read_options *out, const csparse_read_options *given);
 csparse_status write_options_resolve(csparse_write_options *out,

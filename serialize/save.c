@@ -1,5 +1,5 @@
 /* The public writing calls: each picks a sink and a format, and the writers do the rest. */
-#include "serialize/container/whole_entry.h"
+#include "serialize/csp/write/entry.h"
 #include "serialize/options.h"
 #include "src/base/cpu.h"
 #include "src/matrix/validate.h"

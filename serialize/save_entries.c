@@ -1,6 +1,6 @@
 /* The public writer of many entries. */
-#include "serialize/container/growing_entry.h"
-#include "serialize/container/whole_entry.h"
+#include "serialize/csp/write/block_entry.h"
+#include "serialize/csp/write/entry.h"
 #include "serialize/options.h"
 #include "src/matrix/dense.h"
 
@@ -12,8 +12,8 @@ struct csparse_writer {
     sink out;
     writer records;
     bool closed;
-    growing_entry *growing; /* the matrix that is waiting for blocks */
-    void *names;            /* a tree of tsearch */
+    block_entry *growing; /* the matrix that is waiting for blocks */
+    void *names;          /* a tree of tsearch */
     bool has_kind[CSPARSE_ENTRY_VALUES + 1];
     char path[];
 };
@@ -83,7 +83,7 @@ static csparse_status check_between_entries(const csparse_writer *w)
     if (w->growing)
         return fail(CSPARSE_BAD_ARGUMENT,
                     "%s: the matrix that was begun still lacks %" PRId64 " rows or columns",
-                    w->path, growing_lines_left(w->growing));
+                    w->path, blocks_lines_left(w->growing));
     return CSPARSE_OK;
 }
 
@@ -155,15 +155,14 @@ csparse_status csparse_writer_add_dense(csparse_writer *file, csparse_dense dens
 
 static csparse_status stop_growing(csparse_writer *w, csparse_status status)
 {
-    growing_free(w->growing);
+    blocks_free(w->growing);
     w->growing = NULL;
     return after_writing(w, status);
 }
 
 static csparse_status end_if_whole(csparse_writer *w)
 {
-    return growing_lines_left(w->growing) > 0 ? CSPARSE_OK
-                                              : stop_growing(w, growing_end(w->growing));
+    return blocks_lines_left(w->growing) > 0 ? CSPARSE_OK : stop_growing(w, blocks_end(w->growing));
 }
 
 csparse_status csparse_writer_begin(csparse_writer *file, const csparse_info *info,
@@ -177,7 +176,7 @@ csparse_status csparse_writer_begin(csparse_writer *file, const csparse_info *in
     if (file->out.kind != SINK_FILE)
         return fail(CSPARSE_UNSUPPORTED, "%s: a matrix in blocks needs a file, not a stream",
                     file->path);
-    TRY(growing_begin(&file->growing, &file->records, info, &resolved));
+    TRY(blocks_begin(&file->growing, &file->records, info, &resolved));
     TRY(take_name(file, &resolved, false));
     return end_if_whole(file);
 }
@@ -193,13 +192,13 @@ csparse_status csparse_writer_append(csparse_writer *file, const csparse_matrix 
             return CSPARSE_OK;
         return fail(CSPARSE_BAD_ARGUMENT, "%s: no matrix is waiting for blocks", file->path);
     }
-    TRY(in_file(file, growing_check(file->growing, block, stream)));
-    const csparse_status room = growing_check_room(file->growing, block);
+    TRY(in_file(file, blocks_check(file->growing, block, stream)));
+    const csparse_status room = blocks_check_room(file->growing, block);
     if (room != CSPARSE_OK) { /* the matrix can never be ended, but the other entries can be kept */
-        TRY(stop_growing(file, growing_drop(file->growing)));
+        TRY(stop_growing(file, blocks_drop(file->growing)));
         return in_file(file, room);
     }
-    TRY(after_writing(file, growing_append(file->growing, block, stream)));
+    TRY(after_writing(file, blocks_append(file->growing, block, stream)));
     return end_if_whole(file);
 }
 
@@ -215,7 +214,7 @@ void csparse_writer_destroy(csparse_writer *file)
         return;
     if (!file->closed)
         (void)finish(file, CSPARSE_IO_ERROR);
-    growing_free(file->growing);
+    blocks_free(file->growing);
     tdestroy(file->names, free);
     free(file);
 }

@@ -1,7 +1,7 @@
 /* The public hand-over calls: a message that holds no arrays, and the descriptor of their memory.
  */
-#include "serialize/container/hand_over.h"
-#include "serialize/container/reader.h"
+#include "serialize/csp/read/reader.h"
+#include "serialize/hand_over.h"
 #include "serialize/options.h"
 #include "src/base/cpu.h"
 #include "src/matrix/region.h"
@@ -73,7 +73,7 @@ csparse_status csparse_copy_shareable(csparse_matrix **out, const csparse_matrix
 
 static csparse_status send_region(const region *r, const csparse_info *info, sink *out)
 {
-    attachment memory = {.memory = r->place.memory, .bytes = (int64_t)r->bytes};
+    shared_memory memory = {.memory = r->place.memory, .bytes = (int64_t)r->bytes};
     if (on_device(r->place))
         TRY(device_identify(&memory.device, r->place.device));
     rights passed = {.fd = r->fd};
@@ -111,7 +111,7 @@ csparse_status csparse_hand_over(const csparse_matrix *matrix, int socket,
 }
 
 /* Holds the sender's memory against what the caller expects, and finds its place here. */
-static csparse_status find_place(csparse_place *out, const attachment *memory,
+static csparse_status find_place(csparse_place *out, const shared_memory *memory,
                                  csparse_place expected)
 {
     *out = expected;
@@ -128,7 +128,7 @@ static csparse_status receive(csparse_matrix **out, source *in, rights *passed,
                               const csparse_read_options *options)
 {
     csparse_info info;
-    attachment memory;
+    shared_memory memory;
     csparse_place place;
     TRY(hand_over_read(&info, &memory, in));
     TRY(rights_check_one(passed));

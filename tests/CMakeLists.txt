@@ -43,7 +43,7 @@ set_source_files_properties(fuzz/replay.c PROPERTIES
 
 # libFuzzer's program. Only the library's coverage steers it.
 if(CSPARSE_SANITIZE MATCHES fuzzer)
-  list(FILTER test_sources INCLUDE REGEX "/tests/(fuzz/|support/|codec/expanders)")
+  list(FILTER test_sources INCLUDE REGEX "/tests/(fuzz/|support/|codec/unpackers)")
   add_executable(csparse_fuzz ${test_sources})
   target_compile_options(csparse_fuzz PRIVATE -fno-sanitize=fuzzer-no-link)
   target_link_options(csparse_fuzz PRIVATE -fsanitize=fuzzer)

@@ -1,4 +1,4 @@
-#include "serialize/codec/expand.h"
+#include "serialize/codec/unpack.h"
 #include "src/base/cpu.h"
 
 #include <string.h>
@@ -58,6 +58,6 @@ csparse_status chunk_decode(void *out, csparse_type type, int32_t count, decoder
     packed_chunk chunk;
     TRY(packed_parse(&chunk, stored, bytes, type, count, codec == CODEC_ZSTD));
     const packed_fault fault =
-        (cpu_has_avx2() ? expand_avx2 : expand_portable)(out, &chunk, stored, (*work)->scratch);
+        (cpu_has_avx2() ? unpack_avx2 : unpack_portable)(out, &chunk, stored, (*work)->scratch);
     return fault ? packed_fail(fault) : CSPARSE_OK;
 }

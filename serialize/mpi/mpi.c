@@ -1,5 +1,5 @@
 /* libcsparse_mpi: makes a group of a communicator, and leaves the rest to libcsparse. */
-#include "serialize/group/private.h"
+#include "serialize/ranks/private.h"
 #include "src/base/status.h"
 
 #include <csparse/mpi.h>

@@ -1,5 +1,5 @@
 /* csparse diff: walks two canonical matrices side by side, where a missing entry is zero. */
-#include "comparable.h"
+#include "diff_numbers.h"
 #include "pattern.h"
 #include "progress.h"
 

@@ -1,5 +1,5 @@
 /* csparse info: lists a file, and counts the entries in its rows. */
-#include "facts.h"
+#include "info_output.h"
 #include "progress.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 # The library, shared and static. A source file's name says which build it belongs to:
 #   *.cu, *_cuda.c   with the CUDA Toolkit only
-#   *_nocuda.c       without it only
+#   *nocuda.c        without it only
 #   *_avx2.c         in both, compiled for AVX2 on x86-64 and chosen at run time
 
 find_package(Threads REQUIRED)
@@ -11,19 +11,16 @@ pkg_check_modules(CSPARSE_ZIP REQUIRED libzip>=1.7)
 pkg_check_modules(CSPARSE_ZLIB REQUIRED zlib)
 pkg_check_modules(CSPARSE_XXHASH REQUIRED libxxhash>=0.8) # its header alone is used
 
-set(patterns)
-foreach(folder src/base src/device src/matrix src/ops serialize serialize/codec
-        serialize/transport serialize/container serialize/formats serialize/group)
-  list(APPEND patterns ${folder}/*.c ${folder}/*.cpp ${folder}/*.cu)
-endforeach()
-file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cu serialize/*.c serialize/*.cpp
+     serialize/*.cu)
+list(FILTER sources EXCLUDE REGEX "/(src/cli|serialize/mpi)/[^/]*$")
 
 # These are files rather than targets, so that the installed package has nothing to look for.
 set(dependencies ${CSPARSE_MSGPACK_LINK_LIBRARIES} ${CSPARSE_ZSTD_LINK_LIBRARIES}
                  ${CSPARSE_ZIP_LINK_LIBRARIES} ${CSPARSE_ZLIB_LINK_LIBRARIES}
                  ${CMAKE_THREAD_LIBS_INIT} m)
 if(CSPARSE_HAS_CUDA)
-  list(FILTER sources EXCLUDE REGEX "_nocuda\\.c$")
+  list(FILTER sources EXCLUDE REGEX "nocuda\\.c$")
   set(cuda_dependencies CUDA::cusparse CUDA::cudart)
 else()
   list(FILTER sources EXCLUDE REGEX "(_cuda\\.c|\\.cu)$")

@@ -10,6 +10,10 @@
 
 BEGIN_C
 
+enum {
+    MAX_VALUE_BYTES = 16
+};
+
 typedef enum array_id {
     ARRAY_OFFSETS,
     ARRAY_INDICES,

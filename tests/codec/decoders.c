@@ -1,6 +1,6 @@
 /* The portable, AVX2 and CUDA decoders, on packed data that the library's encoder did not write.
  * Each check takes the place whose decoder it tries, beside both of the host's. */
-#include "tests/codec/expanders.h"
+#include "tests/codec/unpackers.h"
 #include "tests/support/gpu.h"
 #include "tests/support/transports.h"
 
@@ -69,7 +69,7 @@ static specimen specimen_of(invention how, int count, variation *vary)
         uint8_t *elements = (uint8_t *)s.r.values + (size_t)i * size;
         s.chunks[i] = invent(elements, own);
         if (!own.zstd && !own.flaw)
-            assert_ok(expand_both_ways(s.chunks[i].bytes, own, elements));
+            assert_ok(unpack_both_ways(s.chunks[i].bytes, own, elements));
         if (raw || s.chunks[i].bytes.size > size)
             s.chunks[i].codec = NULL;
     }
@@ -173,7 +173,7 @@ static void check_flaw(invention how, csparse_place place)
     specimen s = specimen_of(how, 3, flaw_in_the_second);
     char words[96];
     snprintf(words, sizeof words, "values[%d]: the %s", how.count, in_copies ? "copies" : "codes");
-    assert_fails(expand_both_ways(s.chunks[1].bytes, how, NULL), CSPARSE_CORRUPT,
+    assert_fails(unpack_both_ways(s.chunks[1].bytes, how, NULL), CSPARSE_CORRUPT,
                  strchr(words, ':') + 2);
     assert_fails(specimen_load(&s, place, way_number(how.seed), NULL), CSPARSE_CORRUPT, words);
     specimen_free(&s);
@@ -219,7 +219,7 @@ static void check_mutations(csparse_place place, int rounds)
                                .seed = (uint64_t)round};
         specimen s = specimen_of(how, 2, NULL);
         mutate(&s.chunks[round % 2].bytes, &state);
-        expand_both_ways(s.chunks[round % 2].bytes, how, NULL);
+        unpack_both_ways(s.chunks[round % 2].bytes, how, NULL);
         const csparse_status status = specimen_load(&s, place, way_number(how.seed), NULL);
         assert_true(status == CSPARSE_OK || status == CSPARSE_CORRUPT);
         refused += status != CSPARSE_OK;

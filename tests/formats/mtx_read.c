@@ -1,7 +1,7 @@
 #include "tests/formats/mtx_text.h"
 
-#include "serialize/formats/mtx.h"
-#include "serialize/formats/text.h"
+#include "serialize/formats/common/text.h"
+#include "serialize/formats/mtx/mtx.h"
 #include "src/matrix/matrix.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "tests/formats/mtx_text.h"
 
-#include "serialize/formats/mtx.h"
+#include "serialize/formats/mtx/mtx.h"
 
 csparse_status read_mtx_bytes(csparse_matrix **out, blob bytes, csparse_read_options options)
 {

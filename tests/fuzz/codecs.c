@@ -4,7 +4,7 @@
 #include "src/base/arithmetic.h"
 #include "src/base/cpu.h"
 #include "src/base/scalar.h"
-#include "tests/codec/expanders.h"
+#include "tests/codec/unpackers.h"
 #include "tests/fuzz/targets.h"
 
 #include <zstd.h>
@@ -46,7 +46,7 @@ static bool decode_input(void *out, element_run run, uint32_t form, fuzz_input i
                                             ZSTD_compress(frame, room, in.data, in.size, 1)));
     free(frame);
     const csparse_status status =
-        expand_both_ways((blob){(uint8_t *)in.data, in.size},
+        unpack_both_ways((blob){(uint8_t *)in.data, in.size},
                          (invention){run.type, .count = run.count}, sound ? out : NULL);
     assert_true(sound == accepted(status) || (!sound && form == AS_PACKED));
     return sound;
@@ -90,7 +90,7 @@ static void check_plan(element_run run, uint32_t knob)
     const blob other = compose_with(cpu_has_avx2() ? &shrink_avx2 : &shrink_portable, run, plan);
     assert_equal(other.size, one.size);
     assert_bytes(other.data, one.data, one.size);
-    assert_ok(expand_both_ways(one, (invention){run.type, .count = run.count}, run.data));
+    assert_ok(unpack_both_ways(one, (invention){run.type, .count = run.count}, run.data));
     free(one.data);
     free(other.data);
 }

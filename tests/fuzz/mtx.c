@@ -1,5 +1,5 @@
 /* After the knobs comes the text, which is read plain and gzipped. */
-#include "serialize/formats/text.h"
+#include "serialize/formats/common/text.h"
 #include "tests/fuzz/targets.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* After the knobs, each member of the archive takes two pieces: a byte of flags and the text of its
  * header, and then its data. Lengths, CRCs and the zip's directory are filled in. */
-#include "serialize/formats/npy.h"
+#include "serialize/formats/npz/npy.h"
 #include "src/base/arithmetic.h"
 #include "tests/fuzz/targets.h"
 

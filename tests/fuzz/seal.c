@@ -1,7 +1,7 @@
 #include "tests/fuzz/seal.h"
 
-#include "serialize/container/fields.h"
-#include "serialize/container/layout.h"
+#include "serialize/csp/records/fields.h"
+#include "serialize/csp/records/framing.h"
 #include "serialize/transport/limits.h"
 #include "src/base/arithmetic.h"
 #include "src/base/hash.h"

@@ -1,4 +1,4 @@
-#include "src/ops/assemble.h"
+#include "src/ops/assembly/assemble.h"
 
 #include "tests/support/reference.h"
 

@@ -1,0 +1,7 @@
+#include "serialize/codec/unpack_loops.h"
+
+packed_fault unpack_avx2(void *out, const packed_chunk *chunk, const uint8_t *stored,
+                         uint8_t *scratch)
+{
+    return unpack_chunk(out, chunk, stored, scratch);
+}

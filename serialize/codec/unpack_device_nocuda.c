@@ -1,0 +1,10 @@
+#include "serialize/codec/unpack_device.h"
+#include "src/device/absent.h"
+
+/* NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter) */
+csparse_status unpack_on_device(const unpacking *work, int count, uint64_t *fault,
+                                csparse_place place)
+{
+    return no_cuda();
+}
+/* NOLINTEND(misc-unused-parameters,readability-non-const-parameter) */

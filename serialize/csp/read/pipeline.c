@@ -1,0 +1,200 @@
+#include "serialize/csp/read/pipeline.h"
+
+#include "src/base/arithmetic.h"
+#include "src/base/hash.h"
+#include "src/base/parallel.h"
+#include "src/matrix/validate.h"
+
+#include <string.h>
+
+/* What one worker takes at a time, decoded. Whole huge pages, so that no two fault the same one. */
+#define JOB_BYTES (4 * MIB)
+
+/* The decoded bytes that make a thread worth starting. */
+#define BYTES_PER_THREAD MIB
+
+enum {
+    JOB_CHUNKS = 64,
+    MOST_WORKERS = MAX_LANES - 1, /* one lane takes the faults; this also bounds the buffers */
+    JOBS_PER_WORKER = 4           /* queued, so that none waits while the calling thread works */
+};
+
+/* Consecutive chunks of one segment. */
+typedef struct job {
+    array_id array;
+    int64_t first;    /* element */
+    int64_t position; /* of the stored bytes */
+    int chunk_count;
+    chunk chunks[JOB_CHUNKS];
+    uint8_t *landing; /* from a stream: the job is one batch, and its bytes are here already */
+    offset_span span;
+} job;
+
+typedef struct loading {
+    source *in;
+    segment_feed feed;
+    void *feed_context;
+    const destination *to;
+    bool seekable;
+    segment rest; /* what is left of the present segment */
+    int64_t last_offset;
+    job *jobs;
+    workbench benches[MOST_WORKERS]; /* by worker, or by slot when reading a stream */
+} loading;
+
+static chunk_batch next_batch(const loading *load, array_id array, int64_t first,
+                              const chunk *chunks, int chunk_count)
+{
+    return destination_batch(load->to, array, first, chunks, chunk_count, !load->seekable);
+}
+
+static int chunks_for_job(const loading *load)
+{
+    const segment *rest = &load->rest;
+    const size_t size = type_size(array_type(&load->to->stored, rest->array));
+    int taken = 0;
+    for (size_t bytes = 0; taken < min_i64(rest->chunk_count, JOB_CHUNKS) && bytes < JOB_BYTES;)
+        bytes += (size_t)rest->chunks[taken++].count * size;
+    return load->seekable
+               ? taken
+               : next_batch(load, rest->array, rest->first, rest->chunks, taken).chunk_count;
+}
+
+static csparse_status fill_job(void *context, int slot, bool *filled)
+{
+    loading *load = context;
+    source *in = load->in;
+    segment *rest = &load->rest;
+    *filled = true;
+    if (rest->chunk_count == 0)
+        TRY(load->feed(load->feed_context, rest, filled));
+    if (!*filled)
+        return CSPARSE_OK;
+
+    job *j = &load->jobs[slot];
+    j->array = rest->array;
+    j->first = rest->first;
+    j->position = in->position;
+    j->chunk_count = chunks_for_job(load);
+    j->span.known = false;
+    size_t bytes = 0;
+    for (int i = 0; i < j->chunk_count; i++, rest->chunk_count--) {
+        j->chunks[i] = *rest->chunks++;
+        rest->first += j->chunks[i].count;
+        bytes += j->chunks[i].bytes;
+    }
+    if (!load->to->arrays[j->array]) {
+        const size_t size = type_size(array_type(&load->to->stored, j->array));
+        in->unkept_bytes += (rest->first - j->first) * (int64_t)size - (int64_t)bytes;
+        TRY(check_unkept_bytes(in->unkept_bytes, &in->limits));
+    }
+    if (load->seekable) {
+        in->position += (int64_t)bytes;
+        return CSPARSE_OK;
+    }
+    const chunk_batch b = next_batch(load, j->array, j->first, j->chunks, j->chunk_count);
+    TRY(destination_landing(&j->landing, load->to, &load->benches[slot], &b));
+    return read_exactly(in, j->landing, bytes, "a segment's payload");
+}
+
+static csparse_status check_hashes(const chunk_batch *b, const uint8_t *bytes, int64_t position)
+{
+    int64_t first = b->first;
+    for (const chunk *c = b->chunks; c < b->chunks + b->chunk_count; c++) {
+        const uint64_t hash = hash_bytes(bytes, c->bytes);
+        if (hash != c->hash)
+            return fail(CSPARSE_CORRUPT,
+                        "%s[%" PRId64 ":%" PRId64 "] at byte %" PRId64
+                        ": the checksum is %016" PRIx64 ", expected %016" PRIx64,
+                        array_name(b->array), first, first + c->count, position, hash, c->hash);
+        first += c->count;
+        bytes += c->bytes;
+        position += (int64_t)c->bytes;
+    }
+    return CSPARSE_OK;
+}
+
+static csparse_status run_job(void *context, int slot, int worker)
+{
+    loading *load = context;
+    job *j = &load->jobs[slot];
+    workbench *bench = &load->benches[load->seekable ? worker : slot];
+    int64_t first = j->first, position = j->position;
+    for (int i = 0; i < j->chunk_count;) {
+        const chunk_batch b = next_batch(load, j->array, first, j->chunks + i, j->chunk_count - i);
+        if (load->seekable) {
+            size_t got;
+            TRY(destination_landing(&j->landing, load->to, bench, &b));
+            TRY(source_read_at(load->in, j->landing, b.bytes, position, &got));
+            if (got < b.bytes)
+                return fail_truncated(position + (int64_t)got, "a segment's payload");
+        }
+        TRY(check_hashes(&b, j->landing, position));
+        TRY(destination_accept(load->to, bench, &b, j->landing, &j->span));
+        i += b.chunk_count;
+        first += b.count;
+        position += (int64_t)b.bytes;
+    }
+    return CSPARSE_OK;
+}
+
+/* Jobs end in order here, so this is where offsets are checked across them. */
+static csparse_status end_job(void *context, int slot)
+{
+    loading *load = context;
+    const job *j = &load->jobs[slot];
+    if (!j->span.known)
+        return CSPARSE_OK;
+    const csparse_info *info = &load->to->stored;
+    int64_t first;
+    index_set(&first, info->offset_type, 0, j->span.first);
+    TRY(validate_offsets(info, &first, j->first, 1, load->last_offset, CSPARSE_CORRUPT));
+    load->last_offset = j->span.last;
+    return CSPARSE_OK;
+}
+
+static int64_t bytes_to_read(const destination *to)
+{
+    int64_t bytes = 0;
+    for (array_id array = 0; array < ARRAY_COUNT; array++) {
+        const element_range range = destination_range(to, array);
+        bytes = add_saturated(
+            bytes, multiply_saturated(range.end - range.first,
+                                      (int64_t)type_size(array_type(&to->stored, array))));
+    }
+    return bytes;
+}
+
+csparse_status read_fed_payloads(source *in, segment_feed feed, void *context, destination *to,
+                                 int threads)
+{
+    loading load = {.in = in,
+                    .feed = feed,
+                    .feed_context = context,
+                    .to = to,
+                    .seekable = source_is_seekable(in),
+                    .last_offset = to->stored.settings.base};
+    /* The widest elements make chunks, and so each worker's buffers, twice as large. */
+    const bool few = !load.seekable || to->stored.value_type == CSPARSE_C128;
+    threads = cpu_threads(threads, min_i64(bytes_to_read(to) / (int64_t)BYTES_PER_THREAD,
+                                           few ? MOST_WORKERS / 2 : MOST_WORKERS));
+    const int slots = threads == 1 ? 1 : threads * (load.seekable ? JOBS_PER_WORKER : 2);
+    load.jobs = memory_new((size_t)slots, sizeof *load.jobs);
+    if (!load.jobs)
+        return CSPARSE_OUT_OF_MEMORY;
+    csparse_status status = destination_open(to);
+    if (status == CSPARSE_OK)
+        status = pipeline_run(&(pipeline){fill_job, run_job, end_job, &load, slots, threads});
+    free(load.jobs);
+    return destination_close(to, load.benches, (int)min_i64(slots, MOST_WORKERS), status);
+}
+
+static csparse_status feed_in_order(void *w, segment *out, bool *found)
+{
+    return walker_next_segment(w, out, found);
+}
+
+csparse_status read_payloads(walker *w, destination *to, int threads)
+{
+    return read_fed_payloads(w->in, feed_in_order, w, to, threads);
+}

@@ -1,0 +1,17 @@
+/* Knowing a kind of file by its first bytes. */
+#ifndef CSPARSE_FORMATS_COMMON_SIGNATURES_H
+#define CSPARSE_FORMATS_COMMON_SIGNATURES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+bool is_zip(const void *bytes, size_t size);
+
+/* 4 or 8 if the bytes start with the class id of any PETSc object, else 0. */
+size_t petsc_integer_size(const void *bytes, size_t size);
+
+/* For an input that is not Matrix Market: what it is, and what to do about it. NULL if it is of no
+ * kind that is known. Some kinds show only after 512 bytes. */
+const char *kind_of_file(const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,33 @@
+/* The header of a NumPy array: a magic, a version, a length, and the text of a Python dictionary.
+ * The text is parsed, never evaluated. */
+#ifndef CSPARSE_FORMATS_NPZ_NPY_H
+#define CSPARSE_FORMATS_NPZ_NPY_H
+
+#include "src/base/status.h"
+
+enum {
+    NPY_LEAD_BYTES = 12,      /* enough to learn the header's length */
+    NPY_HEADER_BYTES = 10240, /* the longest that is read; NumPy's own limit is 10000 */
+    NPY_PRINTED_BYTES = 128
+};
+
+typedef struct npy_array {
+    csparse_type type;   /* of text: U8 for bytes, U32 for Unicode */
+    int64_t text_length; /* of each element, in that type; 0 for numbers */
+    bool big_endian, column_major;
+    int rank;
+    int64_t shape[2];
+    int64_t count; /* of the type, in all; saturated */
+} npy_array;
+
+/* The length of the whole header, which is at least NPY_LEAD_BYTES. */
+csparse_status npy_header_size(size_t *out, const uint8_t lead[NPY_LEAD_BYTES]);
+
+/* `size` came from npy_header_size. Objects, records, dates, long doubles and more than two
+ * dimensions give CSPARSE_UNSUPPORTED. */
+csparse_status npy_parse(npy_array *out, const uint8_t *header, size_t size);
+
+/* For a little-endian vector of `count` elements, or with a negative count one element alone. */
+void npy_print(char to[NPY_PRINTED_BYTES], csparse_type type, int64_t count, int text_length);
+
+#endif

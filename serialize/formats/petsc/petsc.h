@@ -1,0 +1,23 @@
+/* PETSc's binary matrices, as foreign.h describes its calls. The source is seekable.
+ *
+ * All is big-endian: the class id, rows, columns and nnz; each row's length; the columns; the
+ * values. With an nnz of -1 the values alone follow, of a dense matrix by rows. The file says
+ * neither how wide an integer is nor what a value is, and more objects may follow the matrix. */
+#ifndef CSPARSE_FORMATS_PETSC_PETSC_H
+#define CSPARSE_FORMATS_PETSC_PETSC_H
+
+#include "serialize/formats/common/reading.h"
+#include "serialize/transport/sink.h"
+
+enum {
+    PETSC_MATRIX_CLASS = 1211216,
+    PETSC_HEADER_INTEGERS = 4
+};
+
+csparse_status petsc_read(csparse_matrix **out, source *in, const window *part,
+                          const csparse_read_options *options);
+csparse_status petsc_peek(csparse_info *out, source *in, const csparse_read_options *options);
+csparse_status petsc_write(const csparse_matrix *matrix, sink *out,
+                           const csparse_write_options *options);
+
+#endif

@@ -1,4 +1,0 @@
-#include "src/ops/plan.h"
-
-/* Never used: a host-only build has no device matrices. */
-const plan_engine product_device_engine = {0};
