@@ -1,11 +1,11 @@
 /* The public call that lists a file. */
-#include "serialize/csp/read/contents.h"
-#include "serialize/formats/table.h"
-#include "serialize/input.h"
+#include "serialize/cursor.h"
 
+/* An entry and what it points to. While the list grows, `room` is an allocation of its own. */
 typedef struct stored_entry {
     csparse_entry entry;
     csparse_storage arrays[ARRAY_COUNT];
+    void *room; /* that holds the label */
 } stored_entry;
 
 /* One allocation: this, and after its entries the table of pointers to them, and their labels. */
@@ -14,13 +14,25 @@ typedef struct listing {
     stored_entry entries[];
 } listing;
 
-static csparse_status publish(csparse_contents **out, csparse_format format, int64_t bytes,
-                              const entry_summary *summaries, size_t count)
+static label label_of(const stored_entry *stored)
 {
-    const size_t entry_bytes = sizeof(stored_entry) + sizeof(csparse_entry *);
-    size_t size = sizeof(listing) + count * entry_bytes;
+    return (label){stored->entry.name, stored->entry.metadata};
+}
+
+static void keep_label(stored_entry *stored, void *room, label given)
+{
+    const label copy = label_copy(room, given);
+    stored->entry.name = copy.name;
+    stored->entry.metadata = copy.metadata;
+    stored->room = room;
+}
+
+static csparse_status publish(csparse_contents **out, csparse_format format, int64_t bytes,
+                              const stored_entry *found, size_t count)
+{
+    size_t size = sizeof(listing) + count * (sizeof(stored_entry) + sizeof(csparse_entry *));
     for (size_t i = 0; i < count; i++)
-        size += label_bytes(summaries[i].label);
+        size += label_bytes(label_of(&found[i]));
     listing *made = memory_zeroed(1, size);
     if (!made)
         return CSPARSE_OUT_OF_MEMORY;
@@ -28,17 +40,11 @@ static csparse_status publish(csparse_contents **out, csparse_format format, int
     char *room = (char *)(table + count);
     for (size_t i = 0; i < count; i++) {
         stored_entry *listed = &made->entries[i];
+        *listed = found[i];
         table[i] = &listed->entry;
-        const label copy = label_copy(room, summaries[i].label);
-        room += label_bytes(copy);
-        listed->entry = (csparse_entry){.info = summaries[i].info,
-                                        .name = copy.name,
-                                        .metadata = copy.metadata,
-                                        .position = summaries[i].position,
-                                        .kind = summaries[i].kind,
-                                        .pattern_digest = summaries[i].pattern};
+        keep_label(listed, room, label_of(&found[i]));
+        room += label_bytes(label_of(listed));
         if (format == CSPARSE_FORMAT_CSP) {
-            memcpy(listed->arrays, summaries[i].arrays, sizeof listed->arrays);
             listed->entry.offsets = &listed->arrays[ARRAY_OFFSETS];
             listed->entry.indices = &listed->arrays[ARRAY_INDICES];
             listed->entry.values = &listed->arrays[ARRAY_VALUES];
@@ -49,30 +55,44 @@ static csparse_status publish(csparse_contents **out, csparse_format format, int
     return CSPARSE_OK;
 }
 
-static csparse_status list_csp(csparse_contents **out, source *in)
+static csparse_status walk(byte_list *entries, walker *w)
 {
-    byte_list summaries = {0};
-    csparse_status status = container_summarize(&summaries, in);
+    for (;;) {
+        bool found;
+        TRY(walker_next_entry(w, &found));
+        if (!found)
+            return CSPARSE_OK;
+        stored_entry stored = {.entry = {w->entry.info, .position = w->record.position,
+                                         .kind = w->entry.kind,
+                                         .pattern_digest = w->entry.pattern}};
+        TRY(walker_skip_entry(w, stored.arrays));
+        TRY(byte_list_reserve(entries, entries->size + sizeof stored));
+        void *room = memory_new(1, label_bytes(w->entry.label));
+        if (!room)
+            return CSPARSE_OUT_OF_MEMORY;
+        keep_label(&stored, room, w->entry.label);
+        memcpy(entries->data + entries->size, &stored, sizeof stored);
+        entries->size += sizeof stored;
+    }
+}
+
+static csparse_status list_entries(csparse_contents **out, cursor *c)
+{
+    if (!cursor_is_csp(c)) {
+        stored_entry only = {0};
+        TRY(format_describe(&only.entry.info, &c->in, &c->options));
+        return publish(out, format_of_bytes(c->in.ahead, c->in.peeked), c->in.size, &only, 1);
+    }
+    byte_list entries = {0};
+    csparse_status status = walk(&entries, &c->walk);
+    const stored_entry *found = (const stored_entry *)entries.data;
+    const size_t count = entries.size / sizeof *found;
     if (status == CSPARSE_OK)
-        status =
-            publish(out, CSPARSE_FORMAT_CSP, in->position, (const entry_summary *)summaries.data,
-                    summaries.size / sizeof(entry_summary));
-    summaries_free(&summaries);
+        status = publish(out, CSPARSE_FORMAT_CSP, c->in.position, found, count);
+    for (size_t i = 0; i < count; i++)
+        free(found[i].room);
+    free(entries.data);
     return status;
-}
-
-static csparse_status list_foreign(csparse_contents **out, source *in,
-                                   const csparse_read_options *options)
-{
-    entry_summary summary = {0};
-    TRY(foreign_peek(&summary.info, in, options));
-    return publish(out, foreign_format_of(in->ahead, in->peeked), in->size, &summary, 1);
-}
-
-static csparse_status list(void *out, source *in, const csparse_read_options *options)
-{
-    return options->format == CSPARSE_FORMAT_CSP ? list_csp(out, in)
-                                                 : list_foreign(out, in, options);
 }
 
 csparse_status csparse_list(csparse_contents **out, const char *path,
@@ -80,5 +100,7 @@ csparse_status csparse_list(csparse_contents **out, const char *path,
 {
     REQUIRE(out);
     *out = NULL;
-    return read_all_from_path(list, out, path, options);
+    cursor c;
+    const csparse_status status = cursor_open(&c, ENDPOINT(PATH, .path = path), options);
+    return cursor_close(&c, status == CSPARSE_OK ? list_entries(out, &c) : status);
 }

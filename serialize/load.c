@@ -1,8 +1,6 @@
 /* The public calls that read a whole matrix. */
 #include "serialize/load.h"
 
-#include "serialize/csp/read/reader.h"
-#include "serialize/formats/table.h"
 #include "src/matrix/retype.h"
 #include "src/ops/common/prepared_matrix.h"
 #include "src/ops/structure/rearrange.h"
@@ -33,40 +31,60 @@ csparse_status conform(csparse_matrix **matrix, const csparse_read_options *opti
     return matrix_publish(matrix, steps.owned, status);
 }
 
-csparse_status read_matrix(void *out, source *in, const csparse_read_options *options)
+csparse_status load_as_read(csparse_matrix **out, cursor *c, const window *part,
+                            const csparse_read_options *options)
 {
-    TRY(options->format == CSPARSE_FORMAT_CSP ? container_read(out, in, options)
-                                              : foreign_read(out, in, NULL, options));
+    if (!cursor_is_csp(c))
+        return format_read(out, &c->in, part, options);
+    const csparse_info *info = &c->walk.entry.info;
+    destination to = {.stored = *info, .wanted = *info, .place = options->place};
+    TRY(destination_allocate(out, &to, options));
+    return cursor_read(c, &to, options->threads);
+}
+
+csparse_status load_matrix(csparse_matrix **out, cursor *c, const csparse_read_options *options)
+{
+    TRY(load_as_read(out, c, NULL, options));
     return conform(out, options);
+}
+
+static csparse_status read_matrix(csparse_matrix **out, cursor *c, csparse_endpoint from,
+                                  const csparse_read_options *given)
+{
+    TRY(cursor_open(c, from, given));
+    TRY(cursor_select(c, CSPARSE_ENTRY_MATRIX, BY_CHECKING));
+    return cursor_finish(c, load_matrix(out, c, &c->options));
+}
+
+static csparse_status load(csparse_matrix **out, csparse_endpoint from,
+                           const csparse_read_options *options)
+{
+    REQUIRE(out);
+    cursor c;
+    csparse_matrix *made = NULL;
+    const csparse_status status = cursor_close(&c, read_matrix(&made, &c, from, options));
+    return matrix_publish(out, made, status);
 }
 
 csparse_status csparse_load(csparse_matrix **out, const char *path,
                             const csparse_read_options *options)
 {
-    REQUIRE(out);
-    *out = NULL;
-    return read_from_path(read_matrix, out, path, options);
+    return load(out, ENDPOINT(PATH, .path = path), options);
 }
 
 csparse_status csparse_recv(csparse_matrix **out, int fd, const csparse_read_options *options)
 {
-    REQUIRE(out);
-    *out = NULL;
-    return read_from_fd(read_matrix, out, fd, options);
+    return load(out, ENDPOINT(FD, .fd = fd), options);
 }
 
 csparse_status csparse_deserialize(csparse_matrix **out, const void *bytes, size_t size,
                                    const csparse_read_options *options)
 {
-    REQUIRE(out);
-    *out = NULL;
-    return read_from_memory(read_matrix, out, bytes, size, options);
+    return load(out, ENDPOINT(BUFFER, .bytes = bytes, .size = size), options);
 }
 
 csparse_status csparse_read(csparse_matrix **out, csparse_read_fn read, void *context,
                             const csparse_read_options *options)
 {
-    REQUIRE(out);
-    *out = NULL;
-    return read_from_callback(read_matrix, out, read, context, options);
+    return load(out, ENDPOINT(CALLBACKS, .read = read, .context = context), options);
 }

@@ -1,13 +1,22 @@
-/* Reading a whole matrix, for the calls that build on that. */
+/* Loading the entry that a cursor is at. The options are resolved, and have the cursor's format.
+ * What these calls make is the caller's to release, even if they fail. */
 #ifndef CSPARSE_SERIALIZE_LOAD_H
 #define CSPARSE_SERIALIZE_LOAD_H
 
-#include "serialize/input.h"
+#include "serialize/cursor.h"
 
-/* The input_reader of a whole matrix in any format; `out` is a csparse_matrix **. */
-csparse_status read_matrix(void *out, source *in, const csparse_read_options *options);
+/* As far as the options' conversions can be made while reading; `part` is as for format_read. */
+csparse_status load_as_read(csparse_matrix **out, cursor *c, const window *part,
+                            const csparse_read_options *options);
 
 /* Gives a matrix whatever the options ask for that its reader has not, or destroys it. */
 csparse_status conform(csparse_matrix **matrix, const csparse_read_options *options);
+
+/* The two together. */
+csparse_status load_matrix(csparse_matrix **out, cursor *c, const csparse_read_options *options);
+
+/* Rows if `along` is CSPARSE_CSR, else columns. */
+csparse_status load_range(csparse_matrix **out, cursor *c, csparse_layout along,
+                          element_range range, const csparse_read_options *options);
 
 #endif

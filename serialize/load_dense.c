@@ -1,6 +1,4 @@
 /* The public calls that read a dense array. */
-#include "serialize/csp/read/pipeline.h"
-#include "serialize/csp/read/reader.h"
 #include "serialize/load.h"
 #include "src/base/arithmetic.h"
 
@@ -21,17 +19,6 @@ static csparse_status allocate(csparse_dense *out, const csparse_info *info,
     return buffer_allocate(&out->data, info->nnz, type_size(info->value_type), options->place);
 }
 
-static csparse_status take_dense(void *context, walker *w, const csparse_read_options *options)
-{
-    csparse_dense *out = context;
-    destination to = {.stored = w->entry.info, .wanted = w->entry.info, .place = options->place};
-    if (options->value_type)
-        to.wanted.value_type = options->value_type;
-    TRY(allocate(out, &to.wanted, options));
-    to.arrays[ARRAY_VALUES] = out->data;
-    return read_payloads(w, &to, options->threads);
-}
-
 static csparse_status spread(csparse_dense *out, const csparse_matrix *matrix,
                              const csparse_read_options *options)
 {
@@ -44,15 +31,32 @@ static csparse_status spread(csparse_dense *out, const csparse_matrix *matrix,
     return csparse_to_dense(*out, matrix, options->place.stream);
 }
 
-static csparse_status read_dense(void *out, source *in, const csparse_read_options *options)
+static csparse_status load_dense_entry(csparse_dense *out, cursor *c,
+                                       const csparse_read_options *options)
 {
-    if (options->format == CSPARSE_FORMAT_CSP)
-        return container_find(in, CSPARSE_ENTRY_DENSE, take_dense, out, options);
-    csparse_matrix *matrix;
-    TRY(read_matrix(&matrix, in, options));
-    const csparse_status status = spread(out, matrix, options);
-    csparse_destroy(matrix);
-    return status;
+    if (!cursor_is_csp(c)) {
+        csparse_matrix *matrix = NULL;
+        csparse_status status = load_matrix(&matrix, c, options);
+        if (status == CSPARSE_OK)
+            status = spread(out, matrix, options);
+        csparse_destroy(matrix);
+        return status;
+    }
+    const csparse_info *info = &c->walk.entry.info;
+    destination to = {.stored = *info, .wanted = *info, .place = options->place};
+    if (options->value_type)
+        to.wanted.value_type = options->value_type;
+    TRY(allocate(out, &to.wanted, options));
+    to.arrays[ARRAY_VALUES] = out->data;
+    return cursor_read(c, &to, options->threads);
+}
+
+static csparse_status read_dense(csparse_dense *out, cursor *c, const char *path,
+                                 const csparse_read_options *given)
+{
+    TRY(cursor_open(c, ENDPOINT(PATH, .path = path), given));
+    TRY(cursor_select(c, CSPARSE_ENTRY_DENSE, BY_CHECKING));
+    return cursor_finish(c, load_dense_entry(out, c, &c->options));
 }
 
 csparse_status csparse_load_dense(csparse_dense *out, const char *path,
@@ -60,7 +64,8 @@ csparse_status csparse_load_dense(csparse_dense *out, const char *path,
 {
     REQUIRE(out);
     csparse_dense made = *out = (csparse_dense){0};
-    const csparse_status status = read_from_path(read_dense, &made, path, options);
+    cursor c;
+    const csparse_status status = cursor_close(&c, read_dense(&made, &c, path, options));
     if (status == CSPARSE_OK)
         *out = made;
     else

@@ -1,7 +1,5 @@
 /* The public calls that read new values into a matrix. */
-#include "serialize/csp/read/pipeline.h"
-#include "serialize/csp/read/reader.h"
-#include "serialize/input.h"
+#include "serialize/load.h"
 #include "src/matrix/pattern.h"
 
 #include <csparse/entries.h>
@@ -15,18 +13,26 @@ typedef struct update {
     void *values; /* the new ones, in the matrix's place */
 } update;
 
-static csparse_status take_values(void *context, walker *w, const csparse_read_options *options)
+/* Reads the present entry, if it fits. */
+static csparse_status stage(update *u, cursor *c, int threads)
 {
-    update *u = context;
-    u->found = w->entry;
-    u->fits = w->entry.pattern == u->pattern && w->entry.info.nnz == u->info.nnz;
+    const head *entry = &c->walk.entry;
+    u->found = *entry;
+    u->fits = entry->pattern == u->pattern && entry->info.nnz == u->info.nnz;
     if (!u->fits || u->info.value_type == CSPARSE_PATTERN)
-        return check_entry(w, options);
-    destination to = {.stored = w->entry.info, .wanted = w->entry.info, .place = u->matrix->place};
+        return CSPARSE_OK;
+    destination to = {.stored = entry->info, .wanted = entry->info, .place = u->matrix->place};
     to.wanted.value_type = u->info.value_type;
     TRY(buffer_allocate(&u->values, u->info.nnz, type_size(u->info.value_type), to.place));
     to.arrays[ARRAY_VALUES] = u->values;
-    return read_payloads(w, &to, options->threads);
+    return cursor_read(c, &to, threads);
+}
+
+static csparse_status prepare(update *u, int threads)
+{
+    TRY(matrix_describe(&u->info, u->matrix));
+    TRY(matrix_check_writable(u->matrix));
+    return matrix_pattern_digest(&u->pattern, u->matrix, threads);
 }
 
 static csparse_status apply(const update *u, void *stream)
@@ -44,18 +50,24 @@ static csparse_status apply(const update *u, void *stream)
                        (size_t)array_bytes(&u->info, ARRAY_VALUES));
 }
 
-static csparse_status read_values(void *matrix, source *in, const csparse_read_options *options)
+static csparse_status read_values(update *u, cursor *c, csparse_endpoint from,
+                                  const csparse_read_options *given)
 {
+    TRY(cursor_open(c, from, given));
+    TRY(prepare(u, c->options.threads));
+    TRY(cursor_select(c, CSPARSE_ENTRY_VALUES, BY_CHECKING));
+    TRY(cursor_finish(c, stage(u, c, c->options.threads)));
+    return apply(u, c->options.place.stream);
+}
+
+static csparse_status load(csparse_matrix *matrix, csparse_endpoint from,
+                           const csparse_read_options *options)
+{
+    cursor c;
     update u = {.matrix = matrix};
-    TRY(matrix_describe(&u.info, u.matrix));
-    TRY(matrix_check_writable(u.matrix));
-    if (options->format != CSPARSE_FORMAT_CSP)
-        return fail(CSPARSE_NOT_FOUND, "only .csp holds updates of values");
-    TRY(matrix_pattern_digest(&u.pattern, u.matrix, options->threads));
-    csparse_status status = container_find(in, CSPARSE_ENTRY_VALUES, take_values, &u, options);
-    if (status == CSPARSE_OK)
-        status = apply(&u, options->place.stream);
-    buffer_free(u.values, u.matrix->place);
+    const csparse_status status = cursor_close(&c, read_values(&u, &c, from, options));
+    if (u.values)
+        buffer_free(u.values, matrix->place);
     return status;
 }
 
@@ -70,23 +82,23 @@ csparse_status csparse_pattern_digest(uint64_t *out, const csparse_matrix *matri
 csparse_status csparse_load_values(csparse_matrix *matrix, const char *path,
                                    const csparse_read_options *options)
 {
-    return read_from_path(read_values, matrix, path, options);
+    return load(matrix, ENDPOINT(PATH, .path = path), options);
 }
 
 csparse_status csparse_recv_values(csparse_matrix *matrix, int fd,
                                    const csparse_read_options *options)
 {
-    return read_from_fd(read_values, matrix, fd, options);
+    return load(matrix, ENDPOINT(FD, .fd = fd), options);
 }
 
 csparse_status csparse_deserialize_values(csparse_matrix *matrix, const void *bytes, size_t size,
                                           const csparse_read_options *options)
 {
-    return read_from_memory(read_values, matrix, bytes, size, options);
+    return load(matrix, ENDPOINT(BUFFER, .bytes = bytes, .size = size), options);
 }
 
 csparse_status csparse_read_values(csparse_matrix *matrix, csparse_read_fn read, void *context,
                                    const csparse_read_options *options)
 {
-    return read_from_callback(read_values, matrix, read, context, options);
+    return load(matrix, ENDPOINT(CALLBACKS, .read = read, .context = context), options);
 }

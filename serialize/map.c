@@ -1,7 +1,5 @@
 /* The public call that maps a file. The load pipeline checks every array, and fills those that
  * cannot be mapped. It reads with pread, so a file that shrinks meanwhile gives an error. */
-#include "serialize/csp/read/listed_entry.h"
-#include "serialize/csp/read/reader.h"
 #include "serialize/load.h"
 #include "src/base/arithmetic.h"
 #include "src/matrix/retype.h"
@@ -92,7 +90,7 @@ static csparse_status map_array(held_array *held, listed_entry *entry, array_id 
     for (int64_t i = 0; i < segments; i++) {
         segment s;
         TRY(listed_segment(&s, entry, array, i));
-        if (!map_segment(held, entry->walk.in, listed_info(entry), &s)) {
+        if (!map_segment(held, entry->walk->in, listed_info(entry), &s)) {
             release_array(held);
             break;
         }
@@ -142,24 +140,30 @@ static csparse_status map_entry(csparse_matrix **out, listed_entry *entry,
     return CSPARSE_OK;
 }
 
-static csparse_status map_matrix(void *out, source *in, const csparse_read_options *options)
+static csparse_status map_file(csparse_matrix **out, cursor *c, const char *path,
+                               const csparse_read_options *given)
 {
-    if (!can_list(in, options) || on_device(options->place))
-        return read_matrix(out, in, options);
+    const csparse_read_options *options = &c->options;
+    TRY(cursor_open(c, ENDPOINT(PATH, .path = path), given));
+    TRY(cursor_select(c, CSPARSE_ENTRY_MATRIX,
+                      on_device(options->place) ? BY_CHECKING : BY_DIRECTORY));
+    const bool turned = options->layout && options->layout != c->walk.entry.info.layout;
+    if (!cursor_can_jump(c) || on_device(options->place) || turned)
+        return cursor_finish(c, load_matrix(out, c, options));
     listed_entry entry;
-    csparse_status status = listed_open(&entry, in, options);
-    const bool turned = options->layout && options->layout != listed_info(&entry)->layout;
-    if (status == CSPARSE_OK && !turned)
+    csparse_status status = listed_open(&entry, &c->walk, &c->directory);
+    if (status == CSPARSE_OK)
         status = map_entry(out, &entry, options);
     listed_close(&entry);
-    in->position = 0;
-    return status == CSPARSE_OK && turned ? read_matrix(out, in, options) : status;
+    return status;
 }
 
 csparse_status csparse_map(csparse_matrix **out, const char *path,
                            const csparse_read_options *options)
 {
     REQUIRE(out);
-    *out = NULL;
-    return read_from_path(map_matrix, out, path, options);
+    cursor c;
+    csparse_matrix *made = NULL;
+    const csparse_status status = cursor_close(&c, map_file(&made, &c, path, options));
+    return matrix_publish(out, made, status);
 }

@@ -1,8 +1,7 @@
 /* The public hand-over calls: a message that holds no arrays, and the descriptor of their memory.
  */
-#include "serialize/csp/read/reader.h"
-#include "serialize/hand_over.h"
-#include "serialize/options.h"
+#include "serialize/csp/write/writer.h"
+#include "serialize/cursor.h"
 #include "src/base/cpu.h"
 #include "src/matrix/region.h"
 #include "src/matrix/validate.h"
@@ -78,7 +77,13 @@ static csparse_status send_region(const region *r, const csparse_info *info, sin
         TRY(device_identify(&memory.device, r->place.device));
     rights passed = {.fd = r->fd};
     out->channel.passed = &passed;
-    const csparse_status status = sink_close(out, hand_over_write(out, info, &memory));
+    writer w;
+    csparse_status status = writer_open(&w, out);
+    if (status == CSPARSE_OK)
+        status = writer_head(&w, &(head){CSPARSE_ENTRY_MATRIX, *info, .shared = memory});
+    if (status == CSPARSE_OK)
+        status = writer_end(&w, info->nnz);
+    status = sink_close(out, writer_close(&w, status));
     out->channel.passed = NULL;
     return status;
 }
@@ -95,7 +100,7 @@ csparse_status csparse_hand_over(const csparse_matrix *matrix, int socket,
         resolved.values_only)
         return fail(CSPARSE_BAD_ARGUMENT,
                     "a hand-over takes no format, name, metadata or values_only");
-    TRY(sink_to_fd(&out, socket, resolved.timeout_ms));
+    TRY(sink_open(&out, ENDPOINT(FD, .fd = socket), &resolved));
     TRY(rights_check_socket(socket));
     csparse_matrix *copy = NULL;
     const int outer = cpu_exchange_threads(resolved.threads);
@@ -107,7 +112,7 @@ csparse_status csparse_hand_over(const csparse_matrix *matrix, int socket,
     TRY(status);
     status = send_region((copy ? copy : matrix)->region, &info, &out);
     csparse_destroy(copy);
-    return status == CSPARSE_OK ? status : fail_within(status, "descriptor %d", socket);
+    return at_endpoint(&out.to, status);
 }
 
 /* Holds the sender's memory against what the caller expects, and finds its place here. */
@@ -124,13 +129,31 @@ static csparse_status find_place(csparse_place *out, const shared_memory *memory
     return out->device == expected.device ? CSPARSE_OK : place_await(*out, &out->stream);
 }
 
-static csparse_status receive(csparse_matrix **out, source *in, rights *passed,
-                              const csparse_read_options *options)
+/* The message has one entry, which has no segments. */
+static csparse_status read_message(walker *w)
 {
-    csparse_info info;
-    shared_memory memory;
+    bool found;
+    w->takes_hand_over = true;
+    TRY(walker_next_entry(w, &found));
+    if (!found || !w->entry.shared.bytes)
+        return fail(CSPARSE_UNSUPPORTED,
+                    "the message is not a hand-over; csparse_recv reads what csparse_send wrote");
+    TRY(walker_next_entry(w, &found));
+    return found ? fail(CSPARSE_CORRUPT, "the hand-over has more than one entry") : CSPARSE_OK;
+}
+
+static csparse_status receive(csparse_matrix **out, cursor *c, rights *passed)
+{
+    const csparse_read_options *options = &c->options;
+    if (options->offset_type || options->index_type || options->value_type || options->base ||
+        options->layout || options->name || options->position)
+        return fail(CSPARSE_BAD_ARGUMENT, "a hand-over takes no conversion, format or name");
+    TRY(rights_check_socket(c->from.fd));
+    c->in.channel.passed = passed;
+    TRY(read_message(&c->walk));
+    csparse_info info = c->walk.entry.info;
+    const shared_memory memory = c->walk.entry.shared;
     csparse_place place;
-    TRY(hand_over_read(&info, &memory, in));
     TRY(rights_check_one(passed));
     TRY(info_as_requested(&info, options));
     TRY(find_place(&place, &memory, options->place));
@@ -144,23 +167,13 @@ csparse_status csparse_take_over(csparse_matrix **out, int socket,
                                  const csparse_read_options *options)
 {
     REQUIRE(out);
-    *out = NULL;
-    csparse_read_options resolved;
-    source in;
-    TRY(read_options_resolve(&resolved, options));
-    if (resolved.offset_type || resolved.index_type || resolved.value_type || resolved.base ||
-        resolved.layout || resolved.name || resolved.position ||
-        resolved.format > CSPARSE_FORMAT_CSP)
-        return fail(CSPARSE_BAD_ARGUMENT, "a hand-over takes no conversion, format or name");
-    TRY(source_from_fd(&in, socket, resolved.timeout_ms));
-    in.limits = limits_of(&resolved);
-    TRY(rights_check_socket(socket));
+    cursor c;
     rights passed = {.fd = -1};
-    in.channel.passed = &passed;
     csparse_matrix *made = NULL;
-    const csparse_status status = receive(&made, &in, &passed, &resolved);
+    csparse_status status = cursor_open(&c, ENDPOINT(FD, .fd = socket), options);
+    if (status == CSPARSE_OK)
+        status = receive(&made, &c, &passed);
     if (passed.fd >= 0)
         close(passed.fd);
-    return matrix_publish(
-        out, made, status == CSPARSE_OK ? status : fail_within(status, "descriptor %d", socket));
+    return matrix_publish(out, made, cursor_close(&c, status));
 }

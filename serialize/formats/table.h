@@ -1,5 +1,5 @@
-/* The formats other than .csp, behind one set of calls. Messages name the place in the file; the
- * caller adds the path. */
+/* Every format, behind one set of calls. Messages name the place in the file; the caller adds the
+ * path. */
 #ifndef CSPARSE_FORMATS_TABLE_H
 #define CSPARSE_FORMATS_TABLE_H
 
@@ -9,24 +9,29 @@
 
 #define LAST_FORMAT CSPARSE_FORMAT_PETSC
 
-/* The format of an input that is not .csp, from its first 16 bytes or as many as it has. Whatever
- * is not known goes to Matrix Market's reader, which says what it found. */
-csparse_format foreign_format_of(const uint8_t *bytes, size_t size);
+enum {
+    SNIFF_BYTES = 16 /* enough to tell the formats apart, and less than the shortest message */
+};
+
+/* From an input's first bytes. Whatever is not known goes to Matrix Market's reader, which says
+ * what it found. */
+csparse_format format_of_bytes(const void *bytes, size_t size);
 
 /* The format that a name ends in, else .csp. */
 csparse_format format_of_path(const char *path);
 
-/* Makes a host matrix of options->format, within max_bytes. The caller applies whatever place,
- * layout, types and base the result does not have yet. Unless `part` is NULL, values outside it
- * will be dropped, and need not fit the type asked for. With a NULL `out` the call only checks. */
-csparse_status foreign_read(csparse_matrix **out, source *in, const window *part,
-                            const csparse_read_options *options);
+/* The next two are for a file that is one matrix: any options->format but .csp, whose entries the
+ * cursor walks. This describes it as csparse_peek says. */
+csparse_status format_describe(csparse_info *out, source *in, const csparse_read_options *options);
 
-/* Describes the input as csparse_peek says. */
-csparse_status foreign_peek(csparse_info *out, source *in, const csparse_read_options *options);
+/* Makes a host matrix, within max_bytes. The caller applies whatever place, layout, types and base
+ * the result does not have yet. Unless `part` is NULL, values outside it will be dropped, and need
+ * not fit the type asked for. With a NULL `out` the call only checks. */
+csparse_status format_read(csparse_matrix **out, source *in, const window *part,
+                           const csparse_read_options *options);
 
-/* Writes a validated host matrix as options->format. */
-csparse_status foreign_write(const csparse_matrix *matrix, sink *out,
-                             const csparse_write_options *options);
+/* Validates and writes a matrix from either place, once the work on options->stream is done. */
+csparse_status format_write(const csparse_matrix *matrix, sink *out,
+                            const csparse_write_options *options);
 
 #endif

@@ -1,5 +1,4 @@
 /* The root takes the blocks one at a time, and joins them on the host. */
-#include "serialize/csp/read/reader.h"
 #include "serialize/load.h"
 #include "serialize/options.h"
 #include "serialize/ranks/blocks.h"

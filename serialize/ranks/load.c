@@ -1,6 +1,5 @@
 /* Each rank finds and reads its block alone. Then they make sure that they all read one matrix. */
-#include "serialize/input.h"
-#include "serialize/load_part.h"
+#include "serialize/load.h"
 #include "serialize/ranks/blocks.h"
 #include "serialize/ranks/calls.h"
 #include "src/base/arithmetic.h"
@@ -49,32 +48,29 @@ static csparse_status choose_lines(joint_load *job)
                       job->g->size, read_offset, job);
 }
 
-static csparse_status read_block(joint_load *job, source *in, const csparse_read_options *options)
+static csparse_status read_block(joint_load *job, cursor *c, const char *path,
+                                 const csparse_read_options *given)
 {
-    listed_entry *entry = &job->entry;
-    TRY(listed_open(entry, in, options));
-    const directory_row *head_row = (const directory_row *)entry->walk.rows.data;
-    job->found = (identity){entry->directory.hash, head_row->position};
-    TRY(choose_lines(job));
-    return load_lines(&job->block, entry, job->lines, options);
-}
-
-static csparse_status read_file(void *context, source *in, const csparse_read_options *options)
-{
-    joint_load *job = context;
-    if (!can_list(in, options))
+    TRY(cursor_open(c, ENDPOINT(PATH, .path = path), given));
+    if (!cursor_can_jump(c))
         return fail(CSPARSE_UNSUPPORTED, "ranks can load together only a regular .csp file");
-    const csparse_status status = read_block(job, in, options);
+    TRY(cursor_select(c, CSPARSE_ENTRY_MATRIX, BY_DIRECTORY));
+    csparse_status status = listed_open(&job->entry, &c->walk, &c->directory);
+    if (status == CSPARSE_OK)
+        status = choose_lines(job);
     listed_close(&job->entry);
     free(job->window);
-    return status;
+    TRY(status);
+    job->found = (identity){c->directory.hash, walker_head_row(&c->walk)->position};
+    return load_range(&job->block, c, c->walk.entry.info.layout, job->lines, &c->options);
 }
 
 static csparse_status load_alone(joint_load *job, csparse_matrix *const *out, const char *path,
                                  const csparse_read_options *options)
 {
     REQUIRE(out);
-    return read_from_path(read_file, job, path, options);
+    cursor c;
+    return cursor_close(&c, read_block(job, &c, path, options));
 }
 
 static csparse_status check_same(const identity *own, const identity *first, const char *path)

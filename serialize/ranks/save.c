@@ -9,7 +9,6 @@
 
 #include <errno.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct joint_save {
     group *g;
@@ -103,27 +102,17 @@ static csparse_status write_block(writer *w, const joint_save *job)
 /* Writes this rank's part, keeps its rows and closes the sink. */
 static csparse_status write_part(joint_save *job, sink *out)
 {
-    writer w = {.out = out};
+    writer w = writer_resume(out, (byte_list){0});
     const csparse_status status = write_block(&w, job);
     free(job->rows.data);
-    job->rows = w.rows;
-    free(w.record.bytes.data);
+    job->rows = writer_suspend(&w);
     return sink_close(out, status);
-}
-
-static csparse_status sink_at(sink *out, const atomic_file *file, int64_t position)
-{
-    if (lseek(file->fd, position, SEEK_SET) < 0)
-        return fail_errno(errno, "cannot seek");
-    TRY(sink_to_fd(out, file->fd, 0));
-    out->position = position;
-    return CSPARSE_OK;
 }
 
 static csparse_status store_part(joint_save *job, int64_t position, int64_t bytes)
 {
     sink out;
-    TRY(sink_at(&out, &job->file, position));
+    TRY(sink_resume(&out, &job->file, position));
     TRY(write_part(job, &out));
     if (out.position != position + bytes)
         return fail(CSPARSE_BAD_ARGUMENT, "the block changed while it was being saved");
@@ -156,8 +145,8 @@ static csparse_status collect_rows(joint_save *job)
 static csparse_status end_file(joint_save *job, int64_t position)
 {
     sink out;
-    TRY(sink_at(&out, &job->file, position));
-    writer w = {.out = &out, .rows = job->rows};
+    TRY(sink_resume(&out, &job->file, position));
+    writer w = writer_resume(&out, job->rows);
     job->rows = (byte_list){0};
     TRY(sink_close(&out, writer_close(&w, writer_end(&w, job->tiles.whole.nnz))));
     job->file_is_open = false;
@@ -169,8 +158,7 @@ static csparse_status save(joint_save *job, const char *path)
     group *g = job->g;
     TRY(open_file(job, path));
     TRY(agree(g, prepare_block(job)));
-    sink measure;
-    sink_to_memory(&measure, NULL, 0);
+    sink measure = {.kind = SINK_FIXED}; /* with no room, so it only counts */
     TRY(agree(g, write_part(job, &measure)));
     int64_t position = measure.position, end;
     TRY(sum_over_ranks(g, &position, &end, 1));

@@ -12,12 +12,6 @@
 /* Writes are gathered up to this size. */
 #define PENDING_BYTES (128 * KIB)
 
-csparse_status sink_to_fd(sink *out, int fd, int64_t timeout_ms)
-{
-    *out = (sink){.kind = SINK_CHANNEL};
-    return channel_init(&out->channel, fd, timeout_ms);
-}
-
 /* Opening a FIFO waits for a reader. Under a timeout that wait is a series of tries. */
 static csparse_status open_stream(int *fd, const char *path, bool is_fifo, int64_t timeout_ms)
 {
@@ -43,11 +37,12 @@ static bool stays_nameless(const char *path, const struct stat *about)
            again.st_ino == about->st_ino;
 }
 
-csparse_status sink_open(sink *out, const char *path, bool durable, int64_t timeout_ms)
+static csparse_status open_path(sink *out, const char *path, bool durable, int64_t timeout_ms)
 {
+    REQUIRE(path);
     int fd = channel_named_fd(path);
     if (fd >= 0)
-        return sink_to_fd(out, fd, timeout_ms);
+        return channel_init(&out->channel, fd, timeout_ms);
 
     struct stat about;
     const bool exists = stat(path, &about) == 0;
@@ -56,7 +51,7 @@ csparse_status sink_open(sink *out, const char *path, bool durable, int64_t time
         return fail_errno(errno, "cannot create");
     if (exists && !S_ISREG(about.st_mode)) {
         TRY(open_stream(&fd, path, S_ISFIFO(about.st_mode), timeout_ms));
-        const csparse_status status = sink_to_fd(out, fd, timeout_ms);
+        const csparse_status status = channel_init(&out->channel, fd, timeout_ms);
         out->owns_fd = true;
         return status == CSPARSE_OK ? status : sink_close(out, status);
     }
@@ -64,15 +59,35 @@ csparse_status sink_open(sink *out, const char *path, bool durable, int64_t time
     if (exists && stays_nameless(path, &about))
         return fail(CSPARSE_IO_ERROR, "cannot replace a file that has no name; write to its "
                                       "descriptor with csparse_send or as /dev/fd/N");
-    *out = (sink){.kind = SINK_FILE};
+    out->kind = SINK_FILE;
     TRY(atomic_file_open(&out->file, path, durable));
     out->channel = (channel){.fd = out->file.fd, .is_file = true};
     return CSPARSE_OK;
 }
 
-void sink_to_callback(sink *out, csparse_write_fn write, void *context)
+csparse_status sink_open(sink *out, csparse_endpoint to, const csparse_write_options *options)
 {
-    *out = (sink){.kind = SINK_CALLBACK, .write = write, .context = context};
+    *out = (sink){.kind = SINK_CHANNEL, .to = to};
+    switch (to.kind) {
+    case CSPARSE_ENDPOINT_PATH:
+        return open_path(out, to.path, !options->no_fsync, options->timeout_ms);
+    case CSPARSE_ENDPOINT_FD:
+        return channel_init(&out->channel, to.fd, options->timeout_ms);
+    case CSPARSE_ENDPOINT_NEW_BUFFER:
+        out->kind = SINK_GROWING;
+        return to.new_bytes && to.written
+                   ? CSPARSE_OK
+                   : fail(CSPARSE_BAD_ARGUMENT, "%s is NULL", to.new_bytes ? "size" : "bytes");
+    case CSPARSE_ENDPOINT_FIXED_BUFFER:
+        out->kind = SINK_FIXED;
+        out->memory = (byte_list){(uint8_t *)to.bytes, 0, to.size};
+        return to.written && (to.bytes || !to.size)
+                   ? CSPARSE_OK
+                   : fail(CSPARSE_BAD_ARGUMENT, "%s is NULL", to.written ? "bytes" : "size");
+    default:
+        out->kind = SINK_CALLBACK;
+        return to.write ? CSPARSE_OK : fail(CSPARSE_BAD_ARGUMENT, "write is NULL");
+    }
 }
 
 void sink_to_new_memory(sink *out)
@@ -80,9 +95,10 @@ void sink_to_new_memory(sink *out)
     *out = (sink){.kind = SINK_GROWING};
 }
 
-void sink_to_memory(sink *out, void *bytes, size_t capacity)
+csparse_status sink_resume(sink *out, const atomic_file *file, int64_t position)
 {
-    *out = (sink){.kind = SINK_FIXED, .memory = {bytes, 0, capacity}};
+    *out = (sink){.position = position, .channel = {.fd = file->fd, .is_file = true}};
+    return lseek(file->fd, position, SEEK_SET) < 0 ? fail_errno(errno, "cannot seek") : CSPARSE_OK;
 }
 
 void sink_expect(sink *out, int64_t bytes)
@@ -98,7 +114,7 @@ static csparse_status deliver(sink *out, const void *bytes, size_t size)
         return CSPARSE_OK;
     if (out->kind != SINK_CALLBACK)
         return channel_write(&out->channel, bytes, size);
-    const int result = out->write(out->context, bytes, size);
+    const int result = out->to.write(out->to.context, bytes, size);
     return result == 0 ? CSPARSE_OK
                        : fail(CSPARSE_IO_ERROR, "the write callback returned %d", result);
 }
@@ -147,6 +163,21 @@ csparse_status sink_truncate(sink *out, int64_t position)
     return lseek(out->channel.fd, 0, SEEK_END) < 0 ? fail_errno(errno, "cannot seek") : CSPARSE_OK;
 }
 
+static csparse_status hand_over_buffer(sink *out, csparse_status status)
+{
+    const size_t size = *out->to.written = status == CSPARSE_OK ? (size_t)out->position : 0;
+    if (out->kind == SINK_FIXED && out->to.bytes && size > out->to.size)
+        return fail(CSPARSE_OVER_LIMIT, "the message takes %zu bytes, but the buffer has %zu", size,
+                    out->to.size);
+    if (out->kind == SINK_GROWING && size == 0) {
+        free(out->memory.data);
+    } else if (out->kind == SINK_GROWING) {
+        void *fitted = realloc(out->memory.data, size);
+        *out->to.new_bytes = fitted ? fitted : out->memory.data;
+    }
+    return status;
+}
+
 csparse_status sink_close(sink *out, csparse_status status)
 {
     if (status == CSPARSE_OK)
@@ -155,6 +186,8 @@ csparse_status sink_close(sink *out, csparse_status status)
         status = channel_push(&out->channel);
     free(out->pending.data);
     out->pending = (byte_list){0};
+    if (out->to.written)
+        return hand_over_buffer(out, status);
     if (out->kind == SINK_FILE)
         return atomic_file_close(&out->file, status);
     if (out->owns_fd && close(out->channel.fd) != 0 && status == CSPARSE_OK)

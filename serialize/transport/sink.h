@@ -4,9 +4,8 @@
 
 #include "serialize/transport/atomic_file.h"
 #include "serialize/transport/channel.h"
+#include "serialize/transport/endpoint.h"
 #include "src/base/memory.h"
-
-#include <csparse/io.h>
 
 BEGIN_C
 
@@ -25,18 +24,17 @@ typedef struct sink {
     bool owns_fd;
     atomic_file file;
     byte_list memory; /* a growing sink's result, for its opener to take or free */
-    csparse_write_fn write;
-    void *context;
+    csparse_endpoint to;
     byte_list pending; /* small writes wait here to leave together */
 } sink;
 
-csparse_status sink_open(sink *out, const char *path, bool durable, int64_t timeout_ms);
-csparse_status sink_to_fd(sink *out, int fd, int64_t timeout_ms);
-void sink_to_callback(sink *out, csparse_write_fn write, void *context);
+/* A sink that fails to open needs no closing. Past a fixed buffer, bytes are counted and dropped.
+ */
+csparse_status sink_open(sink *out, csparse_endpoint to, const csparse_write_options *options);
 void sink_to_new_memory(sink *out);
 
-/* Bytes past the capacity are counted and dropped. */
-void sink_to_memory(sink *out, void *bytes, size_t capacity);
+/* Goes on writing a file that another has opened, from `position`. */
+csparse_status sink_resume(sink *out, const atomic_file *file, int64_t position);
 
 /* Advice, before the first write, that at most about `bytes` will follow. */
 void sink_expect(sink *out, int64_t bytes);
@@ -49,8 +47,9 @@ csparse_status sink_rewrite(sink *out, const void *bytes, size_t size, int64_t p
 /* Takes back what a SINK_FILE has taken from `position` on. */
 csparse_status sink_truncate(sink *out, int64_t position);
 
-/* Ends the sink. With CSPARSE_OK it flushes and puts a file in place, and returns how that went;
- * with any other status it leaves the old file alone and returns that status. */
+/* Ends the sink. With CSPARSE_OK it flushes, puts a file in place or hands over a buffer, and
+ * returns how that went; with any other status it leaves the old file alone and returns that
+ * status. */
 csparse_status sink_close(sink *out, csparse_status status);
 
 END_C

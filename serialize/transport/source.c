@@ -8,39 +8,29 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void source_init(source *in, int64_t size)
+void source_from_memory(source *in, const void *bytes, size_t size)
 {
-    *in = (source){.size = size, .channel.fd = -1, .limits = limits_of(&(csparse_read_options){0})};
+    *in = (source){.size = (int64_t)min_size(size, INT64_MAX),
+                   .bytes = bytes,
+                   .channel.fd = -1,
+                   .limits = limits_of(&(csparse_read_options){0})};
 }
 
-csparse_status source_from_fd(source *in, int fd, int64_t timeout_ms)
+static csparse_status open_path(source *in, const char *path, int64_t timeout_ms)
 {
-    source_init(in, -1);
-    return channel_init(&in->channel, fd, timeout_ms);
-}
-
-csparse_status source_open(source *in, const char *path, int64_t timeout_ms)
-{
+    REQUIRE(path);
     int fd = channel_named_fd(path);
     if (fd >= 0)
-        return source_from_fd(in, fd, timeout_ms);
-    source_init(in, -1);
+        return channel_init(&in->channel, fd, timeout_ms);
     /* Opening a FIFO waits for a writer, which a timeout must be able to end. */
-    do
-        fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | (timeout_ms ? O_NONBLOCK : 0));
-    while (fd < 0 && errno == EINTR);
-    if (fd < 0)
+    const int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY | (timeout_ms ? O_NONBLOCK : 0);
+    if ((fd = (int)TEMP_FAILURE_RETRY(open(path, flags))) < 0)
         return fail_errno(errno, "cannot open");
-
-    csparse_status status = source_from_fd(in, fd, timeout_ms);
     in->owns_fd = true;
+    TRY(channel_init(&in->channel, fd, timeout_ms));
     struct stat about;
-    if (status == CSPARSE_OK && fstat(fd, &about) != 0)
-        status = fail_errno(errno, "cannot open");
-    if (status != CSPARSE_OK) {
-        source_close(in);
-        return status;
-    }
+    if (fstat(fd, &about) != 0)
+        return fail_errno(errno, "cannot open");
     if (S_ISREG(about.st_mode) && about.st_size > 0) /* files in /proc claim to be empty */
         in->size = about.st_size;
     if (S_ISFIFO(about.st_mode) && timeout_ms)
@@ -48,17 +38,22 @@ csparse_status source_open(source *in, const char *path, int64_t timeout_ms)
     return CSPARSE_OK;
 }
 
-void source_from_memory(source *in, const void *bytes, size_t size)
+csparse_status source_open(source *in, csparse_endpoint from, int64_t timeout_ms)
 {
-    source_init(in, (int64_t)size);
-    in->bytes = bytes;
-}
-
-void source_from_callback(source *in, csparse_read_fn read, void *context)
-{
-    source_init(in, -1);
-    in->read = read;
-    in->context = context;
+    source_from_memory(in, from.bytes, from.size);
+    if (from.kind == CSPARSE_ENDPOINT_BUFFER) {
+        if (from.size == 0)
+            return fail(CSPARSE_TRUNCATED, "the buffer is empty");
+        return from.bytes ? CSPARSE_OK : fail(CSPARSE_BAD_ARGUMENT, "bytes is NULL");
+    }
+    in->size = -1;
+    if (from.kind == CSPARSE_ENDPOINT_PATH)
+        return open_path(in, from.path, timeout_ms);
+    if (from.kind == CSPARSE_ENDPOINT_FD)
+        return channel_init(&in->channel, from.fd, timeout_ms);
+    in->read = from.read;
+    in->context = from.context;
+    return from.read ? CSPARSE_OK : fail(CSPARSE_BAD_ARGUMENT, "read is NULL");
 }
 
 void source_close(source *in)

@@ -3,6 +3,7 @@
 #define CSPARSE_TRANSPORT_SOURCE_H
 
 #include "serialize/transport/channel.h"
+#include "serialize/transport/endpoint.h"
 #include "serialize/transport/limits.h"
 
 BEGIN_C
@@ -25,11 +26,10 @@ typedef struct source {
     uint8_t ahead[SOURCE_PEEK_BYTES];
 } source;
 
-/* A regular file can be read at any position; anything else is a stream. */
-csparse_status source_open(source *in, const char *path, int64_t timeout_ms);
-csparse_status source_from_fd(source *in, int fd, int64_t timeout_ms);
+/* A buffer and the path of a regular file can be read at any position; anything else is a stream.
+ * Close the source either way. */
+csparse_status source_open(source *in, csparse_endpoint from, int64_t timeout_ms);
 void source_from_memory(source *in, const void *bytes, size_t size);
-void source_from_callback(source *in, csparse_read_fn read, void *context);
 void source_close(source *in);
 
 static inline bool source_is_seekable(const source *in)

@@ -125,17 +125,14 @@ static csparse_status copy_piece(void *context, int64_t piece, int worker)
     staged_copy *copy = context;
     const size_t start = (size_t)piece * PIECE_BYTES;
     const size_t end = min_size(start + PIECE_BYTES, copy->bytes);
-    const csparse_place far = on_device(copy->to_place) ? copy->to_place : copy->from_place;
-    if (on_device(far) && !copy->lanes[worker])
-        TRY(lane_acquire(&copy->lanes[worker], far.device));
-
     if (!on_device(copy->to_place)) {
         const void *from = copy->from + start;
-        if (on_device(far))
-            TRY(lane_download(copy->lanes[worker], from, end - start, &from));
+        TRY(lane_fetch(&from, end - start, copy->from_place, &copy->lanes[worker]));
         memcpy(copy->to + start, from, end - start);
         return CSPARSE_OK;
     }
+    if (!copy->lanes[worker])
+        TRY(lane_acquire(&copy->lanes[worker], copy->to_place.device));
     for (size_t at = start; at < end; at += SLOT_BYTES) {
         const size_t bytes = min_size(SLOT_BYTES, end - at);
         void *slot;

@@ -37,6 +37,18 @@ csparse_status lane_upload(lane *held, void *to, size_t bytes);
  */
 csparse_status lane_download(lane *held, const void *from, size_t bytes, const void **out);
 
+/* Makes that many bytes of any place readable by the host: where they are, or else in *held, which
+ * is acquired if it is NULL. */
+static inline csparse_status lane_fetch(const void **data, size_t bytes, csparse_place place,
+                                        lane **held)
+{
+    if (place.memory == CSPARSE_HOST)
+        return CSPARSE_OK;
+    if (!*held)
+        TRY(lane_acquire(held, place.device));
+    return lane_download(*held, *data, bytes, data);
+}
+
 /* The device's own LANE_SLOTS * SLOT_BYTES for the holder's kernels. */
 void *lane_device_memory(const lane *held);
 

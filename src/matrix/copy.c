@@ -39,11 +39,7 @@ static csparse_status bytes_on_host(const void **out, side *from, array_id array
                                     size_t bytes)
 {
     *out = (const uint8_t *)matrix_array(from->matrix, array) + start;
-    if (!on_device(from->matrix->place))
-        return CSPARSE_OK;
-    if (!from->staging)
-        TRY(lane_acquire(&from->staging, from->matrix->place.device));
-    return lane_download(from->staging, *out, bytes, out);
+    return lane_fetch(out, bytes, from->matrix->place, &from->staging);
 }
 
 static csparse_status compare_arrays(int *equal, const csparse_info *info, side *a, side *b)

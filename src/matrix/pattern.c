@@ -30,11 +30,7 @@ static csparse_status hash_piece(void *context, int64_t piece, int worker)
     const int64_t first = (array == ARRAY_OFFSETS ? piece : piece - d->offset_pieces) * PIECE;
     const int64_t count = min_i64(PIECE, array_length(&d->info, array) - first);
     const void *run = (uint8_t *)matrix_array(d->matrix, array) + (size_t)first * type_size(type);
-    if (on_device(d->matrix->place)) {
-        if (!d->staging[worker])
-            TRY(lane_acquire(&d->staging[worker], d->matrix->place.device));
-        TRY(lane_download(d->staging[worker], run, (size_t)count * type_size(type), &run));
-    }
+    TRY(lane_fetch(&run, (size_t)count * type_size(type), d->matrix->place, &d->staging[worker]));
     int64_t *wide = d->wide + worker * d->room;
     const int base = d->matrix->base;
     for (int64_t i = 0; i < count; i++)

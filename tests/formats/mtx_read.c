@@ -365,7 +365,8 @@ Test(mtx_read, peek_describes_a_stream_that_was_sniffed)
     const char *text = MM "coordinate complex hermitian\n% note\n5 5 3\n1 1 unread\n";
     source in;
     csparse_info info;
-    source_from_callback(&in, give_one_byte, (void *)&text);
+    assert_ok(
+        source_open(&in, ENDPOINT(CALLBACKS, .read = give_one_byte, .context = (void *)&text), 0));
     assert_ok(source_peek(&in, 20));
     assert_ok(mtx_peek(&info, &in, NULL));
     source_close(&in);

@@ -36,6 +36,26 @@ static uint8_t *final_place(const destination *to, array_id array, int64_t first
     return (uint8_t *)to->arrays[array] + (size_t)place * type_size(array_type(&to->wanted, array));
 }
 
+csparse_status info_as_requested(csparse_info *info, const csparse_read_options *options)
+{
+    const int base = options->base ? options->base == CSPARSE_BASE_ONE : info->settings.base;
+    TRY(info_retype(info, options->offset_type, options->index_type, options->value_type, base));
+    csparse_info turned = *info; /* the other layout may have far more offsets */
+    turned.layout = options->layout ? options->layout : info->layout;
+    return check_max_bytes(max_i64(info_bytes(info), info_bytes(&turned)), options);
+}
+
+csparse_status destination_allocate(csparse_matrix **out, destination *to,
+                                    const csparse_read_options *options)
+{
+    TRY(info_as_requested(&to->wanted, options));
+    TRY(matrix_allocate(out, &to->wanted, to->place));
+    for (array_id array = 0; array < ARRAY_COUNT; array++)
+        to->arrays[array] = matrix_array(*out, array);
+    to->matrix = *out;
+    return CSPARSE_OK;
+}
+
 csparse_status destination_open(destination *to)
 {
     return destination_on_device(to) ? fault_cell_open(&to->faults, to->place.device) : CSPARSE_OK;
@@ -233,5 +253,8 @@ csparse_status destination_close(destination *to, workbench *benches, int bench_
         free(bench->stored);
         free(bench->decoded);
     }
-    return fault_cell_close(&to->faults, status);
+    TRY(fault_cell_close(&to->faults, status));
+    return to->matrix && destination_on_device(to)
+               ? validate_matrix(to->matrix, to->place.stream, 0, CSPARSE_CORRUPT)
+               : CSPARSE_OK;
 }

@@ -4,6 +4,7 @@
 #define CSPARSE_CSP_READ_DESTINATION_H
 
 #include "serialize/csp/read/device_batch.h"
+#include "serialize/transport/limits.h"
 
 typedef struct element_range {
     int64_t first, end;
@@ -11,8 +12,9 @@ typedef struct element_range {
 
 typedef struct destination {
     csparse_info stored, wanted;
-    void *arrays[ARRAY_COUNT]; /* of `wanted`; one that is NULL is only checked */
-    csparse_place place;       /* of the arrays. A device's are for the caller to validate. */
+    void *arrays[ARRAY_COUNT];    /* of `wanted`; one that is NULL is only checked */
+    csparse_place place;          /* of the arrays */
+    const csparse_matrix *matrix; /* that owns them, if destination_allocate made it */
     fault_cell faults;
 
     /* NULL, or the elements of each stored array that `arrays` hold. Offsets then count from the
@@ -61,6 +63,13 @@ static inline bool destination_on_device(const destination *to)
 {
     return on_device(to->place);
 }
+
+/* Changes *info to the types and base of the options, and holds it against their byte limit. */
+csparse_status info_as_requested(csparse_info *info, const csparse_read_options *options);
+
+/* Does that to to->wanted, and makes a matrix of it whose arrays the destination fills. */
+csparse_status destination_allocate(csparse_matrix **out, destination *to,
+                                    const csparse_read_options *options);
 
 /* Call destination_close whether or not this succeeds. */
 csparse_status destination_open(destination *to);

@@ -1,32 +1,24 @@
-/* A matrix entry of a seekable message, found through the directory and read in any order. Each
- * record that is read must match its row of the directory, and the rows must match the entry's
- * digest. */
+/* An entry of a seekable message, read in any order. Each record that is read must match its row of
+ * the directory, and the rows must match the entry's digest. */
 #ifndef CSPARSE_CSP_READ_LISTED_ENTRY_H
 #define CSPARSE_CSP_READ_LISTED_ENTRY_H
 
 #include "serialize/csp/read/destination.h"
-#include "serialize/csp/read/walker.h"
+#include "serialize/csp/read/directory.h"
 
 typedef struct listed_entry {
-    walker walk; /* its `entry` is the head */
-    directory_place directory;
-    byte_list table; /* the directory's rows, or only those of this entry */
+    walker *walk;     /* its `entry` is the head */
+    int64_t position; /* of the source, which closing puts back */
     byte_list segments[ARRAY_COUNT];
 } listed_entry;
 
-static inline bool can_list(const source *in, const csparse_read_options *options)
-{
-    return options->format == CSPARSE_FORMAT_CSP && source_is_seekable(in);
-}
-
-/* Finds the matrix that the options name or place, or else the first. Close the entry either way.
- */
-csparse_status listed_open(listed_entry *entry, source *in, const csparse_read_options *options);
+/* Lists the walker's latest entry. Close it either way, before the walker moves on. */
+csparse_status listed_open(listed_entry *entry, walker *w, directory *d);
 void listed_close(listed_entry *entry);
 
 static inline const csparse_info *listed_info(const listed_entry *entry)
 {
-    return &entry->walk.entry.info;
+    return &entry->walk->entry.info;
 }
 
 int64_t listed_segment_count(const listed_entry *entry, array_id array);

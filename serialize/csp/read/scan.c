@@ -2,7 +2,6 @@
  * give the entries in the order of src/ops/structure/expand.c. */
 #include "serialize/csp/read/scan.h"
 
-#include "serialize/csp/read/reader.h"
 #include "src/matrix/retype.h"
 #include "src/matrix/stored_triangle.h"
 #include "src/ops/common/entries.h"
@@ -75,8 +74,7 @@ static inline csparse_status give(scan *s, int64_t line, int64_t index, int64_t 
 
 static csparse_status give_line(scan *s, int64_t line, int64_t first, int64_t end)
 {
-    const bool general = s->stored.settings.kind == CSPARSE_GENERAL;
-    const bool has_one = !general && line < s->meaning.ones;
+    const bool has_one = line < s->meaning.ones;
     const pane *indices = &s->panes[ARRAY_INDICES];
     if (has_one && !s->meaning.ends_at_diagonal)
         TRY(give(s, line, line, -1, false));
@@ -86,7 +84,7 @@ static csparse_status give_line(scan *s, int64_t line, int64_t first, int64_t en
         const int64_t index =
             index_at(indices->data, s->stored.index_type, k - indices->held.first) -
             s->stored.settings.base;
-        const int copies = general ? 1 : copies_of(&s->meaning, line, index);
+        const int copies = copies_of(&s->meaning, line, index);
         if (copies > 0)
             TRY(give(s, line, index, k, false));
         if (copies > 1)
@@ -97,8 +95,8 @@ static csparse_status give_line(scan *s, int64_t line, int64_t first, int64_t en
 
 static csparse_status give_all(scan *s)
 {
-    const bool mirrored = s->stored.settings.kind != CSPARSE_GENERAL && s->meaning.mirrored;
-    const element_range lines = mirrored ? (element_range){0, info_lines(&s->stored)} : s->lines;
+    const element_range lines =
+        s->meaning.mirrored ? (element_range){0, info_lines(&s->stored)} : s->lines;
     const pane *offsets = &s->panes[ARRAY_OFFSETS];
     const csparse_type type = s->stored.offset_type;
     const int base = s->stored.settings.base;
@@ -165,17 +163,14 @@ csparse_status scan_rectangle(csparse_matrix **out, listed_entry *entry, element
 {
     scan s = {.entry = entry,
               .stored = *listed_info(entry),
+              .meaning = stored_triangle_of(*listed_info(entry)),
               .lines = lines,
               .across = across,
               .threads = options->threads,
               .info = info_of_part(listed_info(entry), lines, across)};
-    const source *in = entry->walk.in;
+    const source *in = entry->walk->in;
     TRY(check_unkept_bytes(info_bytes(&s.stored) - in->size, &in->limits));
-    csparse_matrix *hollow;
-    TRY(matrix_borrow(&hollow, &s.stored, csparse_host(NULL), NULL, NULL, NULL));
-    s.meaning = stored_triangle_of(hollow);
     const csparse_status status = fill_arrays(&s, options);
-    csparse_destroy(hollow);
     for (array_id array = 0; array < ARRAY_COUNT; array++) {
         free(s.panes[array].data);
         if (status != CSPARSE_OK)

@@ -27,6 +27,11 @@ static void put_hash(uint8_t *at, uint64_t hash)
     put(at, sizeof hash, hash, sizeof hash);
 }
 
+bool framing_recognizes(const void *bytes, size_t size)
+{
+    return memcmp(bytes, MAGIC, min_size(size, MAGIC_BYTES - 1)) == 0;
+}
+
 void framing_prefix(uint8_t out[PREFIX_BYTES], uint32_t length, uint64_t hash)
 {
     *out++ = TAG_ARRAY | 4;

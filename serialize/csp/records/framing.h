@@ -46,6 +46,9 @@ static inline uint64_t big_endian_at(const uint8_t *bytes, int size)
     return number;
 }
 
+/* Whether the bytes are the start of a message, as far as they go. */
+bool framing_recognizes(const void *bytes, size_t size);
+
 void framing_prefix(uint8_t out[PREFIX_BYTES], uint32_t length, uint64_t hash);
 void framing_bin_header(uint8_t out[BIN_HEADER_BYTES], size_t length);
 

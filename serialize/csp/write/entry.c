@@ -36,11 +36,11 @@ static csparse_status write_whole(writer *w, head *entry, csparse_place place,
     return writer_end(w, entry->info.nnz);
 }
 
-csparse_status write_matrix_entry(writer *w, const csparse_matrix *matrix, const csparse_info *info,
+csparse_status write_matrix_entry(writer *w, const csparse_matrix *matrix,
                                   const csparse_write_options *options)
 {
     head entry = {options->values_only ? CSPARSE_ENTRY_VALUES : CSPARSE_ENTRY_MATRIX,
-                  .info = *info};
+                  .info = csparse_get_info(matrix)};
     if (options->values_only)
         TRY(matrix_pattern_digest(&entry.pattern, matrix, options->threads));
     else
@@ -90,13 +90,14 @@ csparse_status write_dense_entry(writer *w, csparse_dense dense,
     return status;
 }
 
-csparse_status container_write(const csparse_matrix *matrix, const csparse_info *info, sink *out,
-                               const csparse_write_options *options)
+csparse_status csp_write(const csparse_matrix *matrix, sink *out,
+                         const csparse_write_options *options)
 {
-    sink_expect(out, info_bytes(info) + info_bytes(info) / 32 + (int64_t)(2 * KIB));
+    const csparse_info info = csparse_get_info(matrix);
+    sink_expect(out, info_bytes(&info) + info_bytes(&info) / 32 + (int64_t)(2 * KIB));
     writer w;
     csparse_status status = writer_open(&w, out);
     if (status == CSPARSE_OK)
-        status = write_matrix_entry(&w, matrix, info, options);
+        status = write_matrix_entry(&w, matrix, options);
     return writer_close(&w, status);
 }

@@ -11,8 +11,8 @@
 int64_t matrix_entry_records(const csparse_info *info, const csparse_write_options *options);
 int64_t dense_entry_records(csparse_dense dense);
 
-/* A matrix, which `info` describes, or its values only. */
-csparse_status write_matrix_entry(writer *w, const csparse_matrix *matrix, const csparse_info *info,
+/* A matrix that matrix_describe has accepted, or its values only. */
+csparse_status write_matrix_entry(writer *w, const csparse_matrix *matrix,
                                   const csparse_write_options *options);
 
 /* A view that has been checked. */
@@ -20,7 +20,7 @@ csparse_status write_dense_entry(writer *w, csparse_dense dense,
                                  const csparse_write_options *options);
 
 /* A message of one matrix entry. */
-csparse_status container_write(const csparse_matrix *matrix, const csparse_info *info, sink *out,
-                               const csparse_write_options *options);
+csparse_status csp_write(const csparse_matrix *matrix, sink *out,
+                         const csparse_write_options *options);
 
 #endif

@@ -101,11 +101,7 @@ static csparse_status prepare_segment(void *context, int slot, int worker)
     for (int64_t part = 0; part * most < s->count; part++) {
         const int64_t first = s->first + part * most, count = min_i64(most, s->count - part * most);
         const void *run = (const uint8_t *)from->data + (size_t)(first - from->first) * size;
-        if (on_device(save->parts->place)) {
-            if (!d->staging[part])
-                TRY(lane_acquire(&d->staging[part], save->parts->place.device));
-            TRY(lane_download(d->staging[part], run, (size_t)count * size, &run));
-        }
+        TRY(lane_fetch(&run, (size_t)count * size, save->parts->place, &d->staging[part]));
         for (int64_t done = 0; done < count; done += CHUNK_ELEMENTS) {
             const element_run elements = {(const uint8_t *)run + (size_t)done * size, type,
                                           (int32_t)min_i64(CHUNK_ELEMENTS, count - done),

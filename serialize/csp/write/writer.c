@@ -137,11 +137,16 @@ static csparse_status write_closing(writer *w)
     return sink_write(w->out, trailer, sizeof trailer);
 }
 
+byte_list writer_suspend(writer *w)
+{
+    free(w->record.bytes.data);
+    return w->rows;
+}
+
 csparse_status writer_close(writer *w, csparse_status status)
 {
     if (status == CSPARSE_OK)
         status = write_closing(w);
-    free(w->record.bytes.data);
-    free(w->rows.data);
+    free(writer_suspend(w).data);
     return status;
 }

@@ -14,6 +14,15 @@ typedef struct writer {
 /* Writes the magic. Close the writer either way. */
 csparse_status writer_open(writer *w, sink *out);
 
+/* Stops without ending the message, and gives the rows that writer_resume takes, at any position of
+ * any sink. */
+byte_list writer_suspend(writer *w);
+
+static inline writer writer_resume(sink *out, byte_list rows)
+{
+    return (writer){.out = out, .rows = rows};
+}
+
 /* With CSPARSE_OK, writes the directory and the trailer. Returns how the message ended. */
 csparse_status writer_close(writer *w, csparse_status status);
 

@@ -1,6 +1,6 @@
 #include "serialize/formats/common/signatures.h"
 
-#include "serialize/csp/read/reader.h"
+#include "serialize/csp/records/framing.h"
 
 #include <string.h>
 
@@ -95,7 +95,7 @@ const char *kind_of_file(const void *bytes, size_t size)
         return "a zip archive, or .npz";
     if (petsc_integer_size(bytes, size) > 0)
         return "a PETSc binary file";
-    if (container_recognizes(bytes, size))
+    if (framing_recognizes(bytes, size))
         return "a .csp file";
     if (is_matlab_4(bytes, size))
         return "a MATLAB 4 file" NOT_READ;

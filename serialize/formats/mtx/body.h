@@ -14,7 +14,7 @@ typedef struct mtx_tally {
 
 /* Fills the batch with the triplets of a block, and adds the block to the tally. They are as
  * listed, in the types of `info`. Of an array, only the values are set. Line numbers in messages,
- * the checks against earlier lines, and `part`, which is as for foreign_read, are right only if the
+ * the checks against earlier lines, and `part`, which is as for format_read, are right only if the
  * tally starts as that of all earlier lines. */
 csparse_status mtx_parse_block(batch *out, mtx_tally *tally, const text_block *block,
                                const window *part, const mtx_header *header,

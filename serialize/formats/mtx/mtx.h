@@ -5,7 +5,7 @@
 #include "serialize/formats/common/reading.h"
 #include "serialize/transport/sink.h"
 
-/* As foreign_read. It honours keep_triangle, mirror_all, threads and max_bytes. */
+/* As format_read. It honours keep_triangle, mirror_all, threads and max_bytes. */
 csparse_status mtx_read(csparse_matrix **out, source *in, const window *part,
                         const csparse_read_options *options);
 

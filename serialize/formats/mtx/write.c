@@ -4,8 +4,8 @@
 #include "serialize/formats/mtx/header.h"
 #include "src/base/arithmetic.h"
 #include "src/base/parallel.h"
-#include "src/base/scalar.h"
-#include "src/matrix/matrix.h"
+#include "src/matrix/stored_triangle.h"
+#include "src/ops/common/entries.h"
 
 enum {
     PIECE_ENTRIES = 8 * 1024,
@@ -22,6 +22,7 @@ typedef struct slot {
 typedef struct writer {
     const csparse_matrix *matrix;
     csparse_info info;
+    stored_triangle meaning;
     mtx_header header;
     int64_t items, next_item;
     bool started, gzipped;
@@ -30,36 +31,16 @@ typedef struct writer {
     slot *slots;
 } writer;
 
-static bool has_unit_diagonal(const csparse_info *info)
+/* The stored entries that are part of the mathematical matrix. */
+static int64_t count_entries(const csparse_matrix *matrix, const stored_triangle *meaning)
 {
-    return info->settings.kind != CSPARSE_GENERAL && info->settings.diagonal == CSPARSE_UNIT;
-}
-
-/* Whether a stored entry is part of the mathematical matrix. */
-SPECIALIZED bool counts(const csparse_info *info, int64_t line, int64_t index)
-{
-    if (info->settings.kind == CSPARSE_GENERAL)
-        return true;
-    if (line == index)
-        return info->settings.diagonal != CSPARSE_UNIT;
-    const bool is_lower = (line > index) == (info->layout == CSPARSE_CSR);
-    return is_lower == (info->settings.fill == CSPARSE_LOWER);
-}
-
-static int64_t line_start(const csparse_matrix *matrix, int64_t line)
-{
-    return index_at(matrix->offsets, matrix->offset_type, line) - matrix->base;
-}
-
-static int64_t count_entries(const csparse_matrix *matrix, const csparse_info *info)
-{
-    if (info->settings.kind == CSPARSE_GENERAL)
-        return info->nnz;
+    if (meaning->general)
+        return matrix->nnz;
     int64_t count = 0;
-    for (int64_t line = 0; line < info_lines(info); line++)
+    for (int64_t line = 0; line < matrix_lines(matrix); line++)
         for (int64_t k = line_start(matrix, line), end = line_start(matrix, line + 1); k < end; k++)
-            count +=
-                counts(info, line, index_at(matrix->indices, info->index_type, k) - matrix->base);
+            count += copies_of(meaning, line,
+                               index_at(matrix->indices, matrix->index_type, k) - matrix->base) > 0;
     return count;
 }
 
@@ -86,20 +67,6 @@ static mtx_symmetry symmetry_for(csparse_kind kind, mtx_field field)
     if (kind == CSPARSE_HERMITIAN)
         return field == MTX_COMPLEX ? MTX_HERMITIAN : MTX_SYMMETRIC;
     return kind == CSPARSE_SYMMETRIC ? MTX_SYMMETRIC : MTX_GENERAL;
-}
-
-/* The line that holds stored entry k. */
-static int64_t line_holding(const writer *w, int64_t k)
-{
-    int64_t low = 0, high = info_lines(&w->info);
-    while (high - low > 1) {
-        const int64_t middle = low + (high - low) / 2;
-        if (line_start(w->matrix, middle) <= k)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 SPECIALIZED char *print_real(char *to, const void *values, csparse_type type, int64_t k,
@@ -139,19 +106,22 @@ SPECIALIZED char *print_stored_as(char *to, const writer *w, int64_t k, int64_t 
 {
     const csparse_matrix matrix = *w->matrix;
     const csparse_info info = w->info;
+    const stored_triangle meaning = w->meaning;
     /* The format holds the lower triangle. */
     const bool flipped = w->header.symmetry != MTX_GENERAL && info.settings.fill == CSPARSE_UPPER;
     const bool line_leads = (info.layout == CSPARSE_CSR) != flipped;
     const bool conjugate = flipped && w->header.symmetry == MTX_HERMITIAN;
     char label[NUMBER_BYTES] = {0};
-    for (int64_t line = line_holding(w, k); k < end; line++) {
+    for (int64_t line =
+             line_of_entry(matrix.offsets, info.offset_type, info_lines(&info), matrix.base, k);
+         k < end; line++) {
         const int64_t stop = min_i64(line_start(&matrix, line + 1), end);
         if (k == stop)
             continue;
         const ptrdiff_t label_length = number_write_whole(label, (uint64_t)line + 1) - label;
         for (; k < stop; k++) {
             const int64_t index = index_at(matrix.indices, info.index_type, k) - matrix.base;
-            if (!counts(&info, line, index))
+            if (copies_of(&meaning, line, index) == 0)
                 continue;
             if (!line_leads) {
                 to = number_write_whole(to, (uint64_t)index + 1);
@@ -244,14 +214,14 @@ csparse_status mtx_write(const csparse_matrix *matrix, sink *out,
 {
     writer w = {.matrix = matrix, .out = out, .gzipped = options->format == CSPARSE_FORMAT_MTX_GZ};
     TRY(matrix_describe(&w.info, matrix));
-    const int64_t ones = has_unit_diagonal(&w.info) ? min_i64(w.info.rows, w.info.cols) : 0;
+    w.meaning = stored_triangle_of(w.info);
     const mtx_field field = field_for(matrix);
-    w.items = w.info.nnz + ones;
+    w.items = w.info.nnz + w.meaning.ones;
     w.header = (mtx_header){.field = field,
                             .symmetry = symmetry_for(w.info.settings.kind, field),
                             .rows = w.info.rows,
                             .cols = w.info.cols,
-                            .entries = count_entries(matrix, &w.info) + ones};
+                            .entries = count_entries(matrix, &w.meaning) + w.meaning.ones};
     if (w.gzipped)
         TRY(gzip_begin(&w.gzip, out));
     TRY(write_pieces(&w, options->threads));

@@ -1,4 +1,4 @@
-/* The files of scipy.sparse.save_npz, as foreign.h describes its calls. The source is seekable. */
+/* The files of scipy.sparse.save_npz, as table.h describes its calls. The source is seekable. */
 #ifndef CSPARSE_FORMATS_NPZ_NPZ_H
 #define CSPARSE_FORMATS_NPZ_NPZ_H
 

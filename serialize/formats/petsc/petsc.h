@@ -1,4 +1,4 @@
-/* PETSc's binary matrices, as foreign.h describes its calls. The source is seekable.
+/* PETSc's binary matrices, as table.h describes its calls. The source is seekable.
  *
  * All is big-endian: the class id, rows, columns and nnz; each row's length; the columns; the
  * values. With an nnz of -1 the values alone follow, of a dense matrix by rows. The file says

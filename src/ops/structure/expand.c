@@ -7,6 +7,7 @@
 #include "src/ops/structure/counting_sort.h"
 
 typedef struct expansion {
+    const csparse_matrix *matrix;
     stored_triangle stored;
     window part; /* in lines */
     bool whole;  /* the part is all of the matrix */
@@ -24,7 +25,7 @@ static bool draws_on(const expansion *job, int64_t line)
 SPECIALIZED int give(entry_queue *queue, const expansion *job, int64_t line, int64_t index,
                      const void *values, int64_t k, size_t size)
 {
-    const int base = job->stored.matrix->base;
+    const int base = job->matrix->base;
     if (!job->whole && !window_holds(&job->part, line, index))
         return 0;
     if (queue)
@@ -36,7 +37,7 @@ SPECIALIZED int give(entry_queue *queue, const expansion *job, int64_t line, int
 SPECIALIZED int64_t give_line(entry_queue *queue, const expansion *job, int64_t line, size_t size)
 {
     const stored_triangle *stored = &job->stored;
-    const csparse_matrix *matrix = stored->matrix;
+    const csparse_matrix *matrix = job->matrix;
     const bool has_one = line < stored->ones;
     int64_t count = 0;
     if (has_one && !stored->ends_at_diagonal)
@@ -62,8 +63,8 @@ static void give_expanded(const void *context, int part, int parts, const entry_
     const expansion job = *(const expansion *)context; /* a copy, which no store can overwrite */
     entry_queue queue;
     queue_start(&queue, sink);
-    const int64_t end = part_first_line(job.stored.matrix, part + 1, parts);
-    for (int64_t line = part_first_line(job.stored.matrix, part, parts); line < end; line++)
+    const int64_t end = part_first_line(job.matrix, part + 1, parts);
+    for (int64_t line = part_first_line(job.matrix, part, parts); line < end; line++)
         if (draws_on(&job, line))
             WITH_VALUE_SIZE(job.stored.value_size, give_line, &queue, &job, line);
     sink_take(sink, &queue.batch);
@@ -73,8 +74,8 @@ csparse_status expand_host(csparse_matrix **out, const csparse_matrix *matrix, c
                            int threads)
 {
     const window wanted = part ? *part : window_of_all(matrix);
-    const expansion job = {stored_triangle_of(matrix), window_in_lines(wanted, matrix->layout),
-                           !part};
+    const expansion job = {matrix, stored_triangle_of(csparse_get_info(matrix)),
+                           window_in_lines(wanted, matrix->layout), !part};
     csparse_info info = window_info(matrix, wanted);
     info.nnz = 0;
     for (int64_t line = 0; line < matrix_lines(matrix); line++)

@@ -60,7 +60,7 @@ csparse_status expand_triangle_device(csparse_matrix **out, const csparse_matrix
     device_visit visit;
     TRY(visit.enter(matrix->place));
     const csparse_matrix m = *matrix;
-    const stored_triangle stored = stored_triangle_of(matrix);
+    const stored_triangle stored = stored_triangle_of(csparse_get_info(matrix));
     device_array<uint64_t> constant;
     TRY(constant.allocate(COUNT_OF(stored.one)));
     TRY(device_copy_async(constant.data, stored.one, sizeof stored.one, stream));

@@ -20,7 +20,7 @@ struct csparse_writer {
 
 static csparse_status in_file(const csparse_writer *w, csparse_status status)
 {
-    return status == CSPARSE_OK ? status : fail_within(status, "%s", w->path);
+    return at_endpoint(&w->out.to, status);
 }
 
 /* Ends the file, which is kept only with CSPARSE_OK. */
@@ -59,7 +59,7 @@ csparse_status csparse_writer_open(csparse_writer **out, const char *path,
         return CSPARSE_OUT_OF_MEMORY;
     memcpy(w->path, path, strlen(path) + 1);
     csparse_status status =
-        in_file(w, sink_open(&w->out, path, !resolved.no_fsync, resolved.timeout_ms));
+        in_file(w, sink_open(&w->out, ENDPOINT(PATH, .path = w->path), &resolved));
     if (status == CSPARSE_OK)
         status = after_writing(w, writer_open(&w->records, &w->out));
     if (status == CSPARSE_OK)
@@ -137,7 +137,7 @@ csparse_status csparse_writer_add(csparse_writer *file, const csparse_matrix *ma
     TRY(in_file(file, writer_check_room(&file->records, matrix_entry_records(&info, &resolved))));
     TRY(place_await(matrix->place, &resolved.stream));
     TRY(take_name(file, &resolved, false));
-    return after_writing(file, write_matrix_entry(&file->records, matrix, &info, &resolved));
+    return after_writing(file, write_matrix_entry(&file->records, matrix, &resolved));
 }
 
 csparse_status csparse_writer_add_dense(csparse_writer *file, csparse_dense dense,

@@ -1,0 +1,141 @@
+#include "serialize/cursor.h"
+
+#include "serialize/csp/read/pipeline.h"
+#include "src/base/cpu.h"
+
+static csparse_status find_format(cursor *c)
+{
+    if (c->from.kind != CSPARSE_ENDPOINT_PATH) {
+        if (c->options.format > CSPARSE_FORMAT_CSP)
+            return fail(CSPARSE_BAD_ARGUMENT,
+                        "only calls that take a path read other formats than .csp");
+        c->options.format = CSPARSE_FORMAT_CSP;
+        return CSPARSE_OK;
+    }
+    TRY(source_peek(&c->in, SNIFF_BYTES));
+    if (c->in.peeked == 0)
+        return fail(CSPARSE_TRUNCATED, "the file is empty");
+    if (c->options.format == CSPARSE_FORMAT_AUTO)
+        c->options.format = format_of_bytes(c->in.ahead, c->in.peeked);
+    return CSPARSE_OK;
+}
+
+csparse_status cursor_open(cursor *c, csparse_endpoint from, const csparse_read_options *given)
+{
+    *c = (cursor){.walk.in = &c->in, .outer_threads = cpu_exchange_threads(0)};
+    TRY(read_options_resolve(&c->options, given));
+    cpu_exchange_threads(c->options.threads);
+    c->from = from;
+    TRY(source_open(&c->in, from, c->options.timeout_ms));
+    c->in.limits = limits_of(&c->options);
+    return find_format(c);
+}
+
+csparse_status cursor_close(cursor *c, csparse_status status)
+{
+    cpu_exchange_threads(c->outer_threads);
+    walker_close(&c->walk);
+    free(c->directory.table.data);
+    source_close(&c->in);
+    return at_endpoint(&c->from, status);
+}
+
+csparse_status cursor_read(cursor *c, destination *to, int threads)
+{
+    walker_restart_entry(&c->walk);
+    TRY(read_payloads(&c->walk, to, threads));
+    c->has_read = true;
+    return CSPARSE_OK;
+}
+
+static csparse_status step(cursor *c, bool *found)
+{
+    destination nowhere = {.stored = c->walk.entry.info, .wanted = c->walk.entry.info};
+    if (c->checks_rest && c->walk.stage == WALK_IN_ENTRY)
+        TRY(read_payloads(&c->walk, &nowhere, c->options.threads));
+    return walker_next_entry(&c->walk, found);
+}
+
+csparse_status cursor_finish(cursor *c, csparse_status status)
+{
+    for (bool found = cursor_is_csp(c) && !c->walk.jumped && (status == CSPARSE_OK || c->has_read);
+         found;)
+        TRY(step(c, &found));
+    return status;
+}
+
+static bool is_sought(const cursor *c, csparse_entry_kind kind)
+{
+    const head *entry = &c->walk.entry;
+    return is_named(c->options.name) ? strcmp(c->options.name, entry->label.name) == 0
+                                     : entry->kind == kind;
+}
+
+static csparse_status walk_to(cursor *c, csparse_entry_kind kind, bool *found)
+{
+    do
+        TRY(step(c, found));
+    while (*found && !is_sought(c, kind));
+    return CSPARSE_OK;
+}
+
+static csparse_status look_up(cursor *c, csparse_entry_kind kind, bool *found)
+{
+    TRY(directory_read(&c->directory, &c->in));
+    const directory_row *rows = rows_begin(&c->directory.table);
+    for (size_t i = 0; i < rows_count(&c->directory.table) && !*found; i++)
+        if (rows[i].role == ROLE_HEAD) {
+            TRY(directory_visit(&c->walk, &rows[i]));
+            *found = is_sought(c, kind);
+        }
+    return CSPARSE_OK;
+}
+
+static csparse_status jump_to(cursor *c, csparse_entry_kind kind, bool *found)
+{
+    const csparse_status status = walker_jump(&c->walk, c->options.position, found);
+    if (status != CSPARSE_OK)
+        return fail_within(status, "the entry at position %" PRId64, c->options.position);
+    *found = *found && is_sought(c, kind);
+    return CSPARSE_OK;
+}
+
+static csparse_status fail_no_entry(csparse_entry_kind kind, const csparse_read_options *options)
+{
+    const char *name = options->name;
+    if (options->position)
+        return fail(CSPARSE_NOT_FOUND, "no %s%s is at position %" PRId64, entry_kind_name(kind),
+                    is_named(name) ? " of that name" : "", options->position);
+    if (is_named(name))
+        return fail(CSPARSE_NOT_FOUND, "no entry is named \"%s\"",
+                    printable(name, strlen(name)).text);
+    return fail(CSPARSE_NOT_FOUND, "the message holds no %s", entry_kind_name(kind));
+}
+
+csparse_status cursor_select(cursor *c, csparse_entry_kind kind, approach way)
+{
+    const csparse_read_options *options = &c->options;
+    if (!cursor_is_csp(c) && is_named(options->name))
+        return fail(CSPARSE_NOT_FOUND, "only .csp has named entries");
+    if (options->position && !cursor_can_jump(c))
+        return fail(CSPARSE_BAD_ARGUMENT, "only an entry of a .csp file or buffer has a position");
+    if (!cursor_is_csp(c))
+        return kind == CSPARSE_ENTRY_VALUES
+                   ? fail(CSPARSE_NOT_FOUND, "only .csp holds updates of values")
+                   : CSPARSE_OK;
+    bool found = false;
+    c->checks_rest = way != BY_SKIPPING && !is_named(options->name);
+    TRY(walker_begin(&c->walk));
+    TRY((options->position                           ? jump_to
+         : way == BY_DIRECTORY && cursor_can_jump(c) ? look_up
+                                                     : walk_to)(c, kind, &found));
+    if (!found)
+        return fail_no_entry(kind, options);
+    const csparse_entry_kind other = c->walk.entry.kind;
+    if (other == kind)
+        return CSPARSE_OK;
+    TRY(cursor_finish(c, CSPARSE_OK));
+    return fail(CSPARSE_NOT_FOUND, "\"%s\" is no %s: its kind is %s",
+                printable(options->name, strlen(options->name)).text, entry_kind_name(kind),
+                entry_kind_name(other));
+}
