@@ -7,7 +7,7 @@
 set -euo pipefail
 source "$(dirname "$0")/../tests/setup.sh"
 
-configure "${CSPARSE_PRESET:-default}" -DCSPARSE_BENCH=ON
-compile benchmarks csparse_command
+configure "${CSPARSE_PRESET:-default}" -DCSPARSE_BENCH=ON -DCSPARSE_EXAMPLES=ON
+compile benchmarks csparse_command csparse_solver_service
 need_python -r "$root/bench/requirements.txt"
 exec "$python" "$root/bench/driver.py" --build "$build" "$@"

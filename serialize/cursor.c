@@ -5,39 +5,108 @@
 
 static csparse_status find_format(cursor *c)
 {
-    if (c->from.kind != CSPARSE_ENDPOINT_PATH) {
-        if (c->options.format > CSPARSE_FORMAT_CSP)
-            return fail(CSPARSE_BAD_ARGUMENT,
-                        "only calls that take a path read other formats than .csp");
+    const bool is_path = c->from.kind == CSPARSE_ENDPOINT_PATH;
+    if (!is_path && c->options.format <= CSPARSE_FORMAT_CSP) {
         c->options.format = CSPARSE_FORMAT_CSP;
         return CSPARSE_OK;
     }
+    if (!is_path && !c->lasts)
+        return fail(
+            CSPARSE_BAD_ARGUMENT,
+            "only calls that take a path, and a csparse_reader, read other formats than .csp");
     TRY(source_peek(&c->in, SNIFF_BYTES));
-    if (c->in.peeked == 0)
+    if (c->in.kept.size == 0)
         return fail(CSPARSE_TRUNCATED, "the file is empty");
+    c->found = format_of_bytes(c->in.kept.data, c->in.kept.size);
     if (c->options.format == CSPARSE_FORMAT_AUTO)
-        c->options.format = format_of_bytes(c->in.ahead, c->in.peeked);
+        c->options.format = c->found;
+    c->in.continues &= cursor_is_csp(c);
     return CSPARSE_OK;
+}
+
+static csparse_status open_either(cursor *c, csparse_endpoint from,
+                                  const csparse_read_options *given, bool lasts)
+{
+    *c = (cursor){.walk.in = &c->in, .lasts = lasts, .outer_threads = cpu_exchange_threads(0)};
+    TRY(read_options_resolve(&c->options, given));
+    cpu_exchange_threads(c->options.threads);
+    METER_START(&c->meter, &c->options, &c->options);
+    c->from = from;
+    TRY(source_open(&c->in, from, c->options.timeout_ms, &c->meter));
+    if (lasts)
+        TRY(source_use_in_place(&c->in));
+    c->in.limits = limits_of(&c->options);
+    return find_format(c);
 }
 
 csparse_status cursor_open(cursor *c, csparse_endpoint from, const csparse_read_options *given)
 {
-    *c = (cursor){.walk.in = &c->in, .outer_threads = cpu_exchange_threads(0)};
-    TRY(read_options_resolve(&c->options, given));
-    cpu_exchange_threads(c->options.threads);
-    c->from = from;
-    TRY(source_open(&c->in, from, c->options.timeout_ms));
-    c->in.limits = limits_of(&c->options);
-    return find_format(c);
+    return open_either(c, from, given, false);
+}
+
+csparse_status cursor_open_lasting(cursor *c, csparse_endpoint from,
+                                   const csparse_read_options *given)
+{
+    return open_either(c, from, given, true);
 }
 
 csparse_status cursor_close(cursor *c, csparse_status status)
 {
     cpu_exchange_threads(c->outer_threads);
     walker_close(&c->walk);
-    free(c->directory.table.data);
+    directory_free(&c->directory);
     source_close(&c->in);
     return at_endpoint(&c->from, status);
+}
+
+static csparse_status describe_only_entry(cursor *c)
+{
+    csparse_entry only = {0};
+    if (c->lasts)
+        source_keep(&c->in, c->options.max_bytes);
+    const csparse_status status = format_describe(&only, &c->in, &c->options);
+    c->in.keep_limit = 0;
+    TRY(status);
+    c->in.position = 0;
+    c->walk.entry.info = only.info;
+    c->is_array = only.is_array;
+    return CSPARSE_OK;
+}
+
+csparse_status cursor_next(cursor *c, bool *found)
+{
+    if (cursor_is_csp(c))
+        return walker_next_entry(&c->walk, found);
+    *found = c->walk.stage == WALK_AT_MAGIC;
+    if (*found)
+        TRY(describe_only_entry(c));
+    c->walk.stage = *found ? WALK_IN_ENTRY : WALK_ENDED;
+    return CSPARSE_OK;
+}
+
+csparse_entry cursor_entry(const cursor *c)
+{
+    static const char *const no_metadata[] = {NULL};
+    const head *entry = &c->walk.entry;
+    if (!cursor_is_csp(c))
+        return (csparse_entry){entry->info, .name = "", .metadata = no_metadata,
+                               .is_array = c->is_array};
+    return (csparse_entry){entry->info,
+                           .name = entry->label.name,
+                           .metadata = entry->label.metadata,
+                           .position = (int64_t)walker_head_row(&c->walk)->position,
+                           .kind = entry->kind,
+                           .pattern_digest = entry->pattern};
+}
+
+csparse_status cursor_check_end(cursor *c)
+{
+    char byte;
+    size_t more;
+    TRY(source_read(&c->in, &byte, 1, &more));
+    return more ? fail(CSPARSE_CORRUPT, "the message ends at byte %" PRId64 ", but more follow",
+                       c->in.position - 1)
+                : CSPARSE_OK;
 }
 
 csparse_status cursor_read(cursor *c, destination *to, int threads)
@@ -82,6 +151,8 @@ static csparse_status walk_to(cursor *c, csparse_entry_kind kind, bool *found)
 static csparse_status look_up(cursor *c, csparse_entry_kind kind, bool *found)
 {
     TRY(directory_read(&c->directory, &c->in));
+    if (is_named(c->options.name) && c->directory.is_indexed)
+        return directory_find(found, &c->directory, &c->walk, c->options.name);
     const directory_row *rows = rows_begin(&c->directory.table);
     for (size_t i = 0; i < rows_count(&c->directory.table) && !*found; i++)
         if (rows[i].role == ROLE_HEAD) {

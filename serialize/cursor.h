@@ -9,8 +9,12 @@
 typedef struct cursor {
     csparse_endpoint from;
     csparse_read_options options; /* resolved, with the format of the input */
+    csparse_format found;         /* by its content, whatever the options say */
+    meter meter;
     source in;
-    walker walk; /* of .csp. Any other format is one matrix, which the table of formats reads */
+    walker walk;   /* any other format than .csp is one matrix, with only its stage and info here */
+    bool is_array; /* as in csparse_entry */
+    bool lasts;    /* it is a csparse_reader's, which may read the same bytes again */
     directory directory;
     bool checks_rest; /* the payloads of the entries that are passed */
     bool has_read;    /* all of the selected entry */
@@ -22,6 +26,10 @@ typedef struct cursor {
 csparse_status cursor_open(cursor *c, csparse_endpoint from, const csparse_read_options *given);
 csparse_status cursor_close(cursor *c, csparse_status status);
 
+/* For a csparse_reader: any endpoint may have any format, and any regular file is seekable. */
+csparse_status cursor_open_lasting(cursor *c, csparse_endpoint from,
+                                   const csparse_read_options *given);
+
 static inline bool cursor_is_csp(const cursor *c)
 {
     return c->options.format == CSPARSE_FORMAT_CSP;
@@ -31,6 +39,15 @@ static inline bool cursor_can_jump(const cursor *c)
 {
     return cursor_is_csp(c) && source_is_seekable(&c->in);
 }
+
+/* Steps to the next entry of the message, in any format. */
+csparse_status cursor_next(cursor *c, bool *found);
+
+/* The latest entry, without its storage. It points into the cursor. */
+csparse_entry cursor_entry(const cursor *c);
+
+/* After the end of a message: the input must end too. */
+csparse_status cursor_check_end(cursor *c);
 
 /* How to reach an entry that has no position. */
 typedef enum approach {

@@ -1,5 +1,5 @@
-/* The public call that lists a file. */
-#include "serialize/cursor.h"
+/* Listing a message, and the public call that lists a file. */
+#include "serialize/load.h"
 
 /* An entry and what it points to. While the list grows, `room` is an allocation of its own. */
 typedef struct stored_entry {
@@ -55,17 +55,17 @@ static csparse_status publish(csparse_contents **out, csparse_format format, int
     return CSPARSE_OK;
 }
 
-static csparse_status walk(byte_list *entries, walker *w)
+static csparse_status walk(byte_list *entries, cursor *c)
 {
+    walker *w = &c->walk;
     for (;;) {
         bool found;
-        TRY(walker_next_entry(w, &found));
+        TRY(cursor_next(c, &found));
         if (!found)
             return CSPARSE_OK;
-        stored_entry stored = {.entry = {w->entry.info, .position = w->record.position,
-                                         .kind = w->entry.kind,
-                                         .pattern_digest = w->entry.pattern}};
-        TRY(walker_skip_entry(w, stored.arrays));
+        stored_entry stored = {.entry = cursor_entry(c)};
+        if (cursor_is_csp(c))
+            TRY(walker_skip_entry(w, stored.arrays));
         TRY(byte_list_reserve(entries, entries->size + sizeof stored));
         void *room = memory_new(1, label_bytes(w->entry.label));
         if (!room)
@@ -76,19 +76,17 @@ static csparse_status walk(byte_list *entries, walker *w)
     }
 }
 
-static csparse_status list_entries(csparse_contents **out, cursor *c)
+csparse_status list_entries(csparse_contents **out, cursor *c)
 {
-    if (!cursor_is_csp(c)) {
-        stored_entry only = {0};
-        TRY(format_describe(&only.entry.info, &c->in, &c->options));
-        return publish(out, format_of_bytes(c->in.ahead, c->in.peeked), c->in.size, &only, 1);
-    }
+    const int64_t size = c->in.size;
+    TRY(meter_count_transfers(&c->meter, -1));
     byte_list entries = {0};
-    csparse_status status = walk(&entries, &c->walk);
+    csparse_status status = walk(&entries, c);
     const stored_entry *found = (const stored_entry *)entries.data;
     const size_t count = entries.size / sizeof *found;
     if (status == CSPARSE_OK)
-        status = publish(out, CSPARSE_FORMAT_CSP, c->in.position, found, count);
+        status = cursor_is_csp(c) ? publish(out, CSPARSE_FORMAT_CSP, c->in.position, found, count)
+                                  : publish(out, c->found, size, found, count);
     for (size_t i = 0; i < count; i++)
         free(found[i].room);
     free(entries.data);
@@ -101,6 +99,6 @@ csparse_status csparse_list(csparse_contents **out, const char *path,
     REQUIRE(out);
     *out = NULL;
     cursor c;
-    const csparse_status status = cursor_open(&c, ENDPOINT(PATH, .path = path), options);
+    const csparse_status status = cursor_open(&c, csparse_path(path), options);
     return cursor_close(&c, status == CSPARSE_OK ? list_entries(out, &c) : status);
 }

@@ -69,22 +69,22 @@ static csparse_status load(csparse_matrix **out, csparse_endpoint from,
 csparse_status csparse_load(csparse_matrix **out, const char *path,
                             const csparse_read_options *options)
 {
-    return load(out, ENDPOINT(PATH, .path = path), options);
+    return load(out, csparse_path(path), options);
 }
 
 csparse_status csparse_recv(csparse_matrix **out, int fd, const csparse_read_options *options)
 {
-    return load(out, ENDPOINT(FD, .fd = fd), options);
+    return load(out, csparse_fd(fd), options);
 }
 
 csparse_status csparse_deserialize(csparse_matrix **out, const void *bytes, size_t size,
                                    const csparse_read_options *options)
 {
-    return load(out, ENDPOINT(BUFFER, .bytes = bytes, .size = size), options);
+    return load(out, csparse_buffer(bytes, size), options);
 }
 
 csparse_status csparse_read(csparse_matrix **out, csparse_read_fn read, void *context,
                             const csparse_read_options *options)
 {
-    return load(out, ENDPOINT(CALLBACKS, .read = read, .context = context), options);
+    return load(out, csparse_callbacks(read, NULL, context), options);
 }

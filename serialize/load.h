@@ -5,6 +5,8 @@
 
 #include "serialize/cursor.h"
 
+#include <csparse/dense.h>
+
 /* As far as the options' conversions can be made while reading; `part` is as for format_read. */
 csparse_status load_as_read(csparse_matrix **out, cursor *c, const window *part,
                             const csparse_read_options *options);
@@ -15,8 +17,22 @@ csparse_status conform(csparse_matrix **matrix, const csparse_read_options *opti
 /* The two together. */
 csparse_status load_matrix(csparse_matrix **out, cursor *c, const csparse_read_options *options);
 
+/* The same for a matrix of another format that is to be made dense. */
+csparse_status load_for_dense(csparse_matrix **out, cursor *c, const csparse_read_options *options);
+
 /* Rows if `along` is CSPARSE_CSR, else columns. */
 csparse_status load_range(csparse_matrix **out, cursor *c, csparse_layout along,
                           element_range range, const csparse_read_options *options);
+
+csparse_status load_dense_entry(csparse_dense *out, cursor *c, const csparse_read_options *options);
+
+/* As csparse_reader_load_into. Of another format, cursor_next has described the matrix. */
+csparse_status load_block(csparse_dense view, cursor *c, const int64_t *corner,
+                          const csparse_read_options *options);
+
+csparse_status load_update(csparse_matrix *matrix, cursor *c, const csparse_read_options *options);
+
+/* Lists the message, from a cursor that is at its start. */
+csparse_status list_entries(csparse_contents **out, cursor *c);
 
 #endif

@@ -31,12 +31,19 @@ static csparse_status spread(csparse_dense *out, const csparse_matrix *matrix,
     return csparse_to_dense(*out, matrix, options->place.stream);
 }
 
-static csparse_status load_dense_entry(csparse_dense *out, cursor *c,
-                                       const csparse_read_options *options)
+csparse_status load_for_dense(csparse_matrix **out, cursor *c, const csparse_read_options *options)
+{
+    c->in.becomes_dense = true;
+    const csparse_status status = load_matrix(out, c, options);
+    c->in.becomes_dense = false;
+    return status;
+}
+
+csparse_status load_dense_entry(csparse_dense *out, cursor *c, const csparse_read_options *options)
 {
     if (!cursor_is_csp(c)) {
         csparse_matrix *matrix = NULL;
-        csparse_status status = load_matrix(&matrix, c, options);
+        csparse_status status = load_for_dense(&matrix, c, options);
         if (status == CSPARSE_OK)
             status = spread(out, matrix, options);
         csparse_destroy(matrix);
@@ -54,7 +61,7 @@ static csparse_status load_dense_entry(csparse_dense *out, cursor *c,
 static csparse_status read_dense(csparse_dense *out, cursor *c, const char *path,
                                  const csparse_read_options *given)
 {
-    TRY(cursor_open(c, ENDPOINT(PATH, .path = path), given));
+    TRY(cursor_open(c, csparse_path(path), given));
     TRY(cursor_select(c, CSPARSE_ENTRY_DENSE, BY_CHECKING));
     return cursor_finish(c, load_dense_entry(out, c, &c->options));
 }

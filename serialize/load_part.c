@@ -112,7 +112,7 @@ csparse_status load_range(csparse_matrix **out, cursor *c, csparse_layout along,
 static csparse_status read_range(request r, cursor *c, const char *path,
                                  const csparse_read_options *given)
 {
-    TRY(cursor_open(c, ENDPOINT(PATH, .path = path), given));
+    TRY(cursor_open(c, csparse_path(path), given));
     TRY(cursor_select(c, CSPARSE_ENTRY_MATRIX, BY_DIRECTORY));
     return cursor_finish(c, load_range(r.out, c, r.along, r.range, &c->options));
 }

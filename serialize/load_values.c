@@ -50,6 +50,18 @@ static csparse_status apply(const update *u, void *stream)
                        (size_t)array_bytes(&u->info, ARRAY_VALUES));
 }
 
+csparse_status load_update(csparse_matrix *matrix, cursor *c, const csparse_read_options *options)
+{
+    update u = {.matrix = matrix};
+    TRY(prepare(&u, options->threads));
+    csparse_status status = stage(&u, c, options->threads);
+    if (status == CSPARSE_OK)
+        status = apply(&u, options->place.stream);
+    buffer_free(u.values, matrix->place);
+    return status;
+}
+
+/* The values change only once the whole message has passed. */
 static csparse_status read_values(update *u, cursor *c, csparse_endpoint from,
                                   const csparse_read_options *given)
 {
@@ -82,23 +94,23 @@ csparse_status csparse_pattern_digest(uint64_t *out, const csparse_matrix *matri
 csparse_status csparse_load_values(csparse_matrix *matrix, const char *path,
                                    const csparse_read_options *options)
 {
-    return load(matrix, ENDPOINT(PATH, .path = path), options);
+    return load(matrix, csparse_path(path), options);
 }
 
 csparse_status csparse_recv_values(csparse_matrix *matrix, int fd,
                                    const csparse_read_options *options)
 {
-    return load(matrix, ENDPOINT(FD, .fd = fd), options);
+    return load(matrix, csparse_fd(fd), options);
 }
 
 csparse_status csparse_deserialize_values(csparse_matrix *matrix, const void *bytes, size_t size,
                                           const csparse_read_options *options)
 {
-    return load(matrix, ENDPOINT(BUFFER, .bytes = bytes, .size = size), options);
+    return load(matrix, csparse_buffer(bytes, size), options);
 }
 
 csparse_status csparse_read_values(csparse_matrix *matrix, csparse_read_fn read, void *context,
                                    const csparse_read_options *options)
 {
-    return load(matrix, ENDPOINT(CALLBACKS, .read = read, .context = context), options);
+    return load(matrix, csparse_callbacks(read, NULL, context), options);
 }

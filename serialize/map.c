@@ -144,7 +144,7 @@ static csparse_status map_file(csparse_matrix **out, cursor *c, const char *path
                                const csparse_read_options *given)
 {
     const csparse_read_options *options = &c->options;
-    TRY(cursor_open(c, ENDPOINT(PATH, .path = path), given));
+    TRY(cursor_open(c, csparse_path(path), given));
     TRY(cursor_select(c, CSPARSE_ENTRY_MATRIX,
                       on_device(options->place) ? BY_CHECKING : BY_DIRECTORY));
     const bool turned = options->layout && options->layout != c->walk.entry.info.layout;

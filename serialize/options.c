@@ -13,6 +13,7 @@ csparse_status read_options_resolve(csparse_read_options *out, const csparse_rea
     TRY(check_option("format", out->format, LAST_FORMAT));
     TRY(check_option("threads", out->threads, INT32_MAX));
     TRY(check_option("timeout_ms", out->timeout_ms, INT64_MAX));
+    TRY(check_option("deadline_ms", out->deadline_ms, INT64_MAX));
     TRY(check_option("position", out->position, INT64_MAX));
     TRY(limits_check_options(out));
     if (out->petsc_scalar && (out->petsc_scalar < CSPARSE_F32 || out->petsc_scalar > CSPARSE_C128))
@@ -29,6 +30,7 @@ csparse_status write_options_resolve(csparse_write_options *out, const csparse_w
     TRY(check_option("format", out->format, LAST_FORMAT));
     TRY(check_option("threads", out->threads, INT32_MAX));
     TRY(check_option("timeout_ms", out->timeout_ms, INT64_MAX));
+    TRY(check_option("deadline_ms", out->deadline_ms, INT64_MAX));
     TRY(label_check((label){out->name, out->metadata}));
     return check_option("compression", out->compression, CSPARSE_COMPRESS_SMALL);
 }

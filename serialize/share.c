@@ -100,7 +100,9 @@ csparse_status csparse_hand_over(const csparse_matrix *matrix, int socket,
         resolved.values_only)
         return fail(CSPARSE_BAD_ARGUMENT,
                     "a hand-over takes no format, name, metadata or values_only");
-    TRY(sink_open(&out, ENDPOINT(FD, .fd = socket), &resolved));
+    meter progress;
+    METER_START(&progress, &resolved, &resolved);
+    TRY(sink_open(&out, csparse_fd(socket), &resolved, &progress));
     TRY(rights_check_socket(socket));
     csparse_matrix *copy = NULL;
     const int outer = cpu_exchange_threads(resolved.threads);
@@ -170,7 +172,7 @@ csparse_status csparse_take_over(csparse_matrix **out, int socket,
     cursor c;
     rights passed = {.fd = -1};
     csparse_matrix *made = NULL;
-    csparse_status status = cursor_open(&c, ENDPOINT(FD, .fd = socket), options);
+    csparse_status status = cursor_open(&c, csparse_fd(socket), options);
     if (status == CSPARSE_OK)
         status = receive(&made, &c, &passed);
     if (passed.fd >= 0)

@@ -9,6 +9,8 @@
 #include <search.h>
 
 struct csparse_writer {
+    csparse_write_options usual; /* for each call's progress and deadline */
+    meter meter;
     sink out;
     writer records;
     bool closed;
@@ -44,13 +46,14 @@ static csparse_status resolve(csparse_write_options *out, const csparse_write_op
     return CSPARSE_OK;
 }
 
-csparse_status csparse_writer_open(csparse_writer **out, const char *path,
-                                   const csparse_write_options *options)
+csparse_status csparse_writer_open_to(csparse_writer **out, csparse_endpoint to,
+                                      const csparse_write_options *options)
 {
     csparse_write_options resolved;
+    endpoint_clear(to);
     REQUIRE(out);
     *out = NULL;
-    REQUIRE(path);
+    const char *path = to.path ? to.path : "";
     TRY(resolve(&resolved, options));
     if (resolved.format == CSPARSE_FORMAT_AUTO && format_of_path(path) != CSPARSE_FORMAT_CSP)
         return fail(CSPARSE_BAD_ARGUMENT, "%s: a csparse_writer writes only .csp", path);
@@ -58,8 +61,10 @@ csparse_status csparse_writer_open(csparse_writer **out, const char *path,
     if (!w)
         return CSPARSE_OUT_OF_MEMORY;
     memcpy(w->path, path, strlen(path) + 1);
-    csparse_status status =
-        in_file(w, sink_open(&w->out, ENDPOINT(PATH, .path = w->path), &resolved));
+    to.path = to.path ? w->path : NULL;
+    w->usual = resolved;
+    METER_START(&w->meter, &resolved, &resolved);
+    csparse_status status = in_file(w, sink_open(&w->out, to, &resolved, &w->meter));
     if (status == CSPARSE_OK)
         status = after_writing(w, writer_open(&w->records, &w->out));
     if (status == CSPARSE_OK)
@@ -69,21 +74,29 @@ csparse_status csparse_writer_open(csparse_writer **out, const char *path,
     return status;
 }
 
-static csparse_status check_open(const csparse_writer *file)
+csparse_status csparse_writer_open(csparse_writer **out, const char *path,
+                                   const csparse_write_options *options)
+{
+    return csparse_writer_open_to(out, csparse_path(path), options);
+}
+
+/* The start of every call on an open writer. */
+static csparse_status check_open(csparse_writer *file)
 {
     REQUIRE(file);
     if (file->closed)
-        return fail(CSPARSE_BAD_ARGUMENT, "%s: the writer has committed or failed", file->path);
+        return in_file(file, fail(CSPARSE_BAD_ARGUMENT, "the writer has committed or failed"));
+    METER_START(&file->meter, &file->usual, &file->usual);
     return CSPARSE_OK;
 }
 
-static csparse_status check_between_entries(const csparse_writer *w)
+static csparse_status check_between_entries(csparse_writer *w)
 {
     TRY(check_open(w));
     if (w->growing)
-        return fail(CSPARSE_BAD_ARGUMENT,
-                    "%s: the matrix that was begun still lacks %" PRId64 " rows or columns",
-                    w->path, blocks_lines_left(w->growing));
+        return in_file(w, fail(CSPARSE_BAD_ARGUMENT,
+                               "the matrix that was begun still lacks %" PRId64 " rows or columns",
+                               blocks_lines_left(w->growing)));
     return CSPARSE_OK;
 }
 
@@ -99,18 +112,20 @@ static csparse_entry_kind kind_of(const csparse_write_options *options, bool den
     return dense ? CSPARSE_ENTRY_DENSE : sparse;
 }
 
-static csparse_status start_entry(csparse_write_options *out, const csparse_writer *w, bool dense,
+static csparse_status start_entry(csparse_write_options *out, csparse_writer *w, bool dense,
                                   const csparse_write_options *given)
 {
     TRY(check_between_entries(w));
     TRY(resolve(out, given));
+    METER_START(&w->meter, out, &w->usual);
     choose_compression(out, &w->out);
     if (!is_named(out->name) && w->has_kind[kind_of(out, dense)])
-        return fail(CSPARSE_BAD_ARGUMENT, "%s: a second %s needs a name, or no call could load it",
-                    w->path, entry_kind_name(kind_of(out, dense)));
+        return in_file(w, fail(CSPARSE_BAD_ARGUMENT,
+                               "a second %s needs a name, or no call could load it",
+                               entry_kind_name(kind_of(out, dense))));
     if (is_named(out->name) && tfind(out->name, &w->names, compare_names))
-        return fail(CSPARSE_BAD_ARGUMENT, "%s: an entry is named \"%s\" already", w->path,
-                    printable(out->name, strlen(out->name)).text);
+        return in_file(w, fail(CSPARSE_BAD_ARGUMENT, "an entry is named \"%s\" already",
+                               printable(out->name, strlen(out->name)).text));
     return CSPARSE_OK;
 }
 
@@ -174,8 +189,8 @@ csparse_status csparse_writer_begin(csparse_writer *file, const csparse_info *in
     if (resolved.values_only)
         return fail(CSPARSE_BAD_ARGUMENT, "values alone cannot be written in blocks");
     if (file->out.kind != SINK_FILE)
-        return fail(CSPARSE_UNSUPPORTED, "%s: a matrix in blocks needs a file, not a stream",
-                    file->path);
+        return in_file(file,
+                       fail(CSPARSE_UNSUPPORTED, "a matrix in blocks needs the path of a file"));
     TRY(blocks_begin(&file->growing, &file->records, info, &resolved));
     TRY(take_name(file, &resolved, false));
     return end_if_whole(file);
@@ -190,7 +205,7 @@ csparse_status csparse_writer_append(csparse_writer *file, const csparse_matrix 
         /* A split into blocks may well end in empty ones. */
         if (matrix_lines(block) == 0)
             return CSPARSE_OK;
-        return fail(CSPARSE_BAD_ARGUMENT, "%s: no matrix is waiting for blocks", file->path);
+        return in_file(file, fail(CSPARSE_BAD_ARGUMENT, "no matrix is waiting for blocks"));
     }
     TRY(in_file(file, blocks_check(file->growing, block, stream)));
     const csparse_status room = blocks_check_room(file->growing, block);

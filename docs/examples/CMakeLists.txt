@@ -7,6 +7,8 @@ function(add_example name library)
 endfunction()
 
 add_example(hand_over csparse::csparse hand_over.c)
+add_example(solver_service csparse::csparse solver_service.c)
+add_example(solver_client csparse::csparse solver_client.c)
 
 if(CSPARSE_HAS_CUDA)
   add_example(demo csparse::csparse demo.c show_descriptor_cuda.c)

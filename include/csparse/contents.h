@@ -27,12 +27,13 @@ typedef struct csparse_entry {
     /* As csparse_peek gives it. A dense array has rows * cols entries, no index types, and the
      * layout CSR if it is row-major or CSC if it is column-major. */
     csparse_info info;
-    const csparse_storage *offsets, *indices, *values; /* NULL unless the format is .csp */
+    const csparse_storage *offsets, *indices, *values; /* NULL except in a listing of .csp */
     const char *name;                                  /* UTF-8; "" for none */
     const char *const *metadata;                       /* key, value, key, value, ..., NULL */
     int64_t position; /* for the read option of that name; 0 unless the format is .csp */
     csparse_entry_kind kind;
     uint64_t pattern_digest; /* of an update: csparse_pattern_digest of the matrices that it fits */
+    int32_t is_array; /* a matrix of another format that lists every element, without indices */
 } csparse_entry;
 
 typedef struct csparse_contents {

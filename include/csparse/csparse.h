@@ -26,8 +26,8 @@
  *   - Threads. A const matrix may be shared between threads. Callbacks run on the calling thread.
  *   - The library needs no set-up call, never prints or exits, and installs no signal handler.
  *
- * This header needs no CUDA or MPI header. <csparse/cuda.h> adds the cuSPARSE descriptors, and
- * <csparse/mpi.h> the calls across ranks. */
+ * This header needs no other library's headers. <csparse/cuda.h> adds the cuSPARSE descriptors,
+ * <csparse/mpi.h> the calls across ranks, and <csparse/msgpack.h> those for msgpack-c. */
 #ifndef CSPARSE_CSPARSE_H
 #define CSPARSE_CSPARSE_H
 
@@ -35,10 +35,12 @@
 #include <csparse/contents.h>
 #include <csparse/dense.h>
 #include <csparse/dlpack.h>
+#include <csparse/endpoint.h>
 #include <csparse/entries.h>
 #include <csparse/io.h>
 #include <csparse/matrix.h>
 #include <csparse/parts.h>
+#include <csparse/reader.h>
 #include <csparse/reduce.h>
 #include <csparse/share.h>
 #include <csparse/structure.h>

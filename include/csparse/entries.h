@@ -1,11 +1,12 @@
-/* More than one matrix in a .csp file: named matrices, dense arrays and updates of values. Each is
- * an "entry", labelled by the name and metadata of its write options. csparse_list lists them, and
- * the read option `name` or `position` picks one. Errors are as in <csparse/io.h>. */
+/* More than one matrix in a .csp file or message: named matrices, dense arrays and updates of
+ * values. Each is an "entry", labelled by the name and metadata of its write options.
+ * <csparse/reader.h> reads them one by one, and the read option `name` or `position` picks one for
+ * any other call. Errors are as in <csparse/io.h>. */
 #ifndef CSPARSE_ENTRIES_H
 #define CSPARSE_ENTRIES_H
 
 #include <csparse/dense.h>
-#include <csparse/io.h>
+#include <csparse/endpoint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -13,9 +14,10 @@ extern "C" {
 
 /* ---- Writing entries one by one. ---- */
 
-/* A .csp file in the making, for one thread at a time. A call that fails before it has begun
- * to write, as on a bad argument, leaves the writer as it was. A later failure discards the file,
- * and every further call is refused. No call keeps a pointer to its arguments.
+/* A .csp file or message in the making, for one thread at a time. A call that fails before it has
+ * begun to write, as on a bad argument, leaves the writer as it was. A later failure discards the
+ * file, or leaves a stream out of step, and every further call is refused. No call keeps a pointer
+ * to an entry or its options.
  *
  * A file holds about 560,000 small matrices, or 930,000 updates. An entry that does not fit gives
  * CSPARSE_OVER_LIMIT and is left out, whole, even if it came in blocks; a commit then keeps all the
@@ -23,11 +25,17 @@ extern "C" {
 typedef struct csparse_writer csparse_writer;
 
 /* Starts a file that will replace `path` as csparse_save does. The options that count here are
- * no_fsync and timeout_ms. Entries inherit nothing: give each its own compression, label, threads
+ * no_fsync and timeout_ms, and also `progress` and deadline_ms, which apply anew to each call that
+ * is not given its own. Entries inherit nothing else: give each its own compression, label, threads
  * and stream. A format or an extension that names another format than .csp is CSPARSE_BAD_ARGUMENT.
  * The caller destroys *out. */
 CSPARSE_API csparse_status csparse_writer_open(csparse_writer **out, const char *path,
                                                const csparse_write_options *options);
+
+/* The same for any endpoint. A stream takes the entries as they are added, and a reader sees the
+ * message as whole only after the commit. For the next message, open another writer. */
+CSPARSE_API csparse_status csparse_writer_open_to(csparse_writer **out, csparse_endpoint to,
+                                                  const csparse_write_options *options);
 
 /* Add a matrix (or its values only) or a dense array, from either place, after the work on
  * options->stream. No two entries may have the same name, and only the first of each kind may
@@ -39,7 +47,8 @@ CSPARSE_API csparse_status csparse_writer_add_dense(csparse_writer *file, cspars
 
 /* Starts a matrix that comes in blocks of rows (columns, for CSC), so that it need never be in
  * memory whole. info->nnz is ignored, and 32-bit offsets are widened if the entries pass 2^31. The
- * entry ends with its last row. Its head is completed then, so a pipe gives CSPARSE_UNSUPPORTED. */
+ * entry ends with its last row. Its head is completed then, so anything but the path of a file
+ * gives CSPARSE_UNSUPPORTED. */
 CSPARSE_API csparse_status csparse_writer_begin(csparse_writer *file, const csparse_info *info,
                                                 const csparse_write_options *options);
 
@@ -49,7 +58,7 @@ CSPARSE_API csparse_status csparse_writer_begin(csparse_writer *file, const cspa
 CSPARSE_API csparse_status csparse_writer_append(csparse_writer *file, const csparse_matrix *block,
                                                  void *stream);
 
-/* Finishes the file and puts it in place. */
+/* Finishes the message, and puts a file in place. */
 CSPARSE_API csparse_status csparse_writer_commit(csparse_writer *file);
 
 /* Frees the writer. Without a commit, the old file stays and nothing else. NULL is allowed. */
@@ -59,8 +68,8 @@ CSPARSE_API void csparse_writer_destroy(csparse_writer *file);
 
 /* Loads a dense entry into new memory in options->place, with the order that it was saved in and no
  * gaps. value_type converts it; the other conversions do not change it. A file of another format
- * gives its matrix, column-major, and may lose the sign of a zero. Release the memory with
- * csparse_dense_free. *out is all zero on failure. */
+ * gives its matrix, column-major, and a dense PETSc file loses the sign of a zero. Release the
+ * memory with csparse_dense_free. *out is all zero on failure. */
 CSPARSE_API csparse_status csparse_load_dense(csparse_dense *out, const char *path,
                                               const csparse_read_options *options);
 

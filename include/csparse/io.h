@@ -4,8 +4,8 @@
  * with the writer's settings, and leaves *out for the caller to destroy. Bad input gives
  * CSPARSE_WRONG_FORMAT, CSPARSE_NEWER_VERSION, CSPARSE_TRUNCATED, CSPARSE_CORRUPT,
  * CSPARSE_OVER_LIMIT or CSPARSE_UNSUPPORTED, and a missing entry CSPARSE_NOT_FOUND. Every writing
- * call validates the matrix again. Either kind may give CSPARSE_IO_ERROR or CSPARSE_TIMEOUT. NULL
- * options mean the defaults. */
+ * call validates the matrix again. Either kind may give CSPARSE_IO_ERROR, CSPARSE_TIMEOUT or
+ * CSPARSE_CANCELLED. NULL options mean the defaults. */
 #ifndef CSPARSE_IO_H
 #define CSPARSE_IO_H
 
@@ -23,6 +23,10 @@ typedef enum csparse_format {
     CSPARSE_FORMAT_NPZ = 4,    /* SciPy's save_npz and load_npz */
     CSPARSE_FORMAT_PETSC = 5   /* PETSc's binary viewer */
 } csparse_format;
+
+/* A format's static name, such as "mtx.gz", which is also its extension. Formats are numbered from
+ * 1 without gaps, and any other number gives NULL. */
+CSPARSE_API const char *csparse_format_name(csparse_format format);
 
 /* How .csp stores the arrays. Every mode is lossless, and a reader needs no option for any. An .npz
  * is stored, or deflated lightly or fully. Matrix Market and PETSc files ignore the mode. */
@@ -42,6 +46,14 @@ typedef enum csparse_base {
 /* The text is one sentence without the file's name, and lasts only for the call. */
 typedef void (*csparse_warn_fn)(void *context, const char *text);
 
+/* Told how far a call is: as it starts on its data, every few MiB, and ten times a second while it
+ * waits for a descriptor. The counts are bytes of the arrays when .csp entries are loaded or saved,
+ * and otherwise bytes of the file. `total` is -1 while it is not known, and grows if the call goes
+ * on to more data. Return 0 to go on, or anything else to end the call with CSPARSE_CANCELLED. A
+ * cancelled save leaves the old file. The callback must not use the reader or writer that calls it.
+ */
+typedef int (*csparse_progress_fn)(void *context, int64_t done, int64_t total);
+
 /* Start from CSPARSE_READ_OPTIONS_INIT. Zero is the default in every field. */
 typedef struct csparse_read_options {
     uint64_t size;
@@ -53,7 +65,7 @@ typedef struct csparse_read_options {
     csparse_base base;
     csparse_layout layout; /* a change of layout holds two copies of the matrix for a moment */
 
-    csparse_format format; /* calls without a path read only .csp, and refuse another */
+    csparse_format format; /* without a path, only a csparse_reader takes another than .csp */
     int32_t keep_triangle; /* Matrix Market: keep the stored triangle and set the descriptor */
     int32_t threads;       /* default: CSPARSE_THREADS, else the CPUs and quota of the process */
     int64_t timeout_ms; /* the longest wait for more bytes from a descriptor; default: no limit */
@@ -82,7 +94,12 @@ typedef struct csparse_read_options {
     int64_t mirror_all;
 
     csparse_warn_fn warn; /* told of input that loads, but may not mean what its writer meant */
-    void *context;        /* for `warn` */
+    void *context;        /* for `warn` and `progress` */
+    csparse_progress_fn progress;
+
+    /* How long the whole call may take, however steadily bytes come; default: no limit. It is
+     * checked whenever data moves and while waiting for a descriptor, and gives CSPARSE_TIMEOUT. */
+    int64_t deadline_ms;
 } csparse_read_options;
 
 #define CSPARSE_READ_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_read_options)
@@ -102,6 +119,10 @@ typedef struct csparse_write_options {
     const char *const *metadata; /* key, value, key, value, ..., NULL; at most 4096 distinct keys */
 
     int64_t values_only; /* .csp only: leave out offsets and indices, for csparse_load_values */
+
+    csparse_progress_fn progress;
+    void *context;       /* for `progress` */
+    int64_t deadline_ms; /* as when reading; the final wait for the disk is not cut short */
 } csparse_write_options;
 
 #define CSPARSE_WRITE_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_write_options)
@@ -171,7 +192,8 @@ typedef int64_t (*csparse_read_fn)(void *context, char *bytes, size_t size);
 
 /* Takes all `size` bytes and returns 0, or anything else on failure. This is msgpack-c's
  * msgpack_packer_write, so csparse_write(A, packer->callback, packer->data, NULL) appends a
- * matrix, as a run of ordinary objects, to the caller's own MessagePack stream. */
+ * matrix, as a run of ordinary objects, to the caller's own MessagePack stream. Inside a map or an
+ * array, use <csparse/msgpack.h>. */
 typedef int (*csparse_write_fn)(void *context, const char *bytes, size_t size);
 
 /* Like csparse_recv and csparse_send, through a callback. */

@@ -8,7 +8,9 @@
  * Errors. If a call fails on one rank, it returns the same status on all that take part, with the
  * same message, which names the rank and the cause. Outputs are then NULL, and the communicator is
  * fit for the next call. Only a bad communicator, or a bad peer or tag for send and receive, is
- * refused on the spot, since nobody can be told. timeout_ms plays no part.
+ * refused on the spot, since nobody can be told. timeout_ms plays no part. `progress`
+ * and deadline_ms apply as a rank reads a file, writes its part or receives a matrix, and never end
+ * a wait inside MPI.
  *
  * If a process dies, MPI decides: mpirun normally ends the whole job, and otherwise the others may
  * wait for good, as they do for a rank that never makes the call. An MPI error goes to the

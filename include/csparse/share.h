@@ -34,8 +34,8 @@ CSPARSE_API csparse_status csparse_copy_shareable(csparse_matrix **out,
  * CSPARSE_BAD_ARGUMENT. A matrix that is not shareable is first copied in its own place, on every
  * call: for many receivers, make it shareable once and call this for each socket. The caller keeps
  * the matrix, and may destroy it or exit at once, without waiting for the receiver. Of the options,
- * stream, threads and timeout_ms apply; a label, values_only or another format is refused. Socket
- * errors are those of csparse_send. */
+ * stream, threads, timeout_ms, deadline_ms and `progress` apply; a label, values_only or another
+ * format is refused. Socket errors are those of csparse_send. */
 CSPARSE_API csparse_status csparse_hand_over(const csparse_matrix *matrix, int socket,
                                              const csparse_write_options *options);
 
@@ -46,10 +46,10 @@ CSPARSE_API csparse_status csparse_hand_over(const csparse_matrix *matrix, int s
  * CUDA memory, and the other gives CSPARSE_UNSUPPORTED, as does a message from csparse_send. A
  * device is known by its UUID, so the number in csparse_get_arrays(*out).place may differ from the
  * sender's and from options->place.device, whose stream is then not used; a device that this
- * process cannot see gives CSPARSE_NO_GPU. timeout_ms, threads and the limits apply, and asking for
- * a conversion, an entry or another format is CSPARSE_BAD_ARGUMENT. A file descriptor that is
- * missing, surplus, unsealed or of the wrong size gives CSPARSE_CORRUPT, and none stays open. Other
- * errors are those of csparse_recv. */
+ * process cannot see gives CSPARSE_NO_GPU. timeout_ms, deadline_ms, threads, `progress` and the
+ * limits apply, and asking for a conversion, an entry or another format is CSPARSE_BAD_ARGUMENT. A
+ * file descriptor that is missing, surplus, unsealed or of the wrong size gives CSPARSE_CORRUPT,
+ * and none stays open. Other errors are those of csparse_recv. */
 CSPARSE_API csparse_status csparse_take_over(csparse_matrix **out, int socket,
                                              const csparse_read_options *options);
 

@@ -38,7 +38,7 @@ typedef enum csparse_status {
     CSPARSE_OUT_OF_MEMORY = 2, /* on the host or the device */
     CSPARSE_IO_ERROR = 3,      /* the system or a callback refused to read or write */
     CSPARSE_END_OF_STREAM = 4, /* a stream ended cleanly, between two messages */
-    CSPARSE_TIMEOUT = 5,       /* the peer made no progress in time */
+    CSPARSE_TIMEOUT = 5,       /* the peer made no progress in time, or a deadline passed */
     CSPARSE_WRONG_FORMAT = 6,  /* the bytes are in no format that the call reads */
     CSPARSE_NEWER_VERSION = 7, /* the format's version is newer than this library */
     CSPARSE_TRUNCATED = 8,     /* the input ends early */
@@ -48,7 +48,8 @@ typedef enum csparse_status {
     CSPARSE_NO_GPU = 12,       /* no such device, no driver, or a host-only build */
     CSPARSE_CUDA_ERROR = 13,   /* CUDA or cuSPARSE failed */
     CSPARSE_SINGULAR = 14,     /* a triangular solve met a zero pivot */
-    CSPARSE_NOT_FOUND = 15     /* a sound message has no entry of the name and kind asked for */
+    CSPARSE_NOT_FOUND = 15,    /* a sound message has no entry of the name and kind asked for */
+    CSPARSE_CANCELLED = 16     /* the progress callback asked for it */
 } csparse_status;
 
 typedef enum csparse_type {
@@ -100,6 +101,10 @@ CSPARSE_API int64_t csparse_host_memory(void);
 /* What the calling thread's latest failed call found, where, and what it expected. Never NULL. The
  * library owns the text, which lasts until that thread's next call. */
 CSPARSE_API const char *csparse_last_error(void);
+
+/* The errno behind that failure, or 0 if it did not come from the system. After CSPARSE_IO_ERROR,
+ * ENOENT means that the file or its directory is missing. */
+CSPARSE_API int csparse_last_errno(void);
 
 /* A static name, such as "truncated" or "f64"; "unknown" for a number outside the enum. */
 CSPARSE_API const char *csparse_status_name(csparse_status status);

@@ -6,7 +6,6 @@
 #include "serialize/formats/mtx/mtx.h"
 #include "serialize/formats/npz/npz.h"
 #include "serialize/formats/petsc/petsc.h"
-#include "src/base/arithmetic.h"
 #include "src/base/float_mode.h"
 #include "src/matrix/validate.h"
 
@@ -15,7 +14,7 @@
 typedef struct file_format {
     const char *name; /* which is also its extension */
     bool (*recognizes)(const void *bytes, size_t size);
-    csparse_status (*describe)(csparse_info *out, source *in, const csparse_read_options *options);
+    csparse_status (*describe)(csparse_entry *out, source *in, const csparse_read_options *options);
     csparse_status (*read)(csparse_matrix **out, source *in, const window *part,
                            const csparse_read_options *options);
     csparse_status (*write)(const csparse_matrix *matrix, sink *out,
@@ -52,39 +51,26 @@ csparse_format format_of_path(const char *path)
     return CSPARSE_FORMAT_CSP;
 }
 
-/* Triplets, headers and the objects after a matrix make a file larger than its matrix. */
-static csparse_status read_to_end(byte_list *out, source *in, int64_t max_bytes)
+const char *csparse_format_name(csparse_format format)
 {
-    const int64_t limit = min_i64(add_saturated(multiply_saturated(max_bytes, 4), (int64_t)MIB),
-                                  csparse_host_memory() / 2);
-    for (size_t got = MIB; got == MIB; out->size += got) {
-        TRY(check_limit("this format is read from a stream into memory, and the bytes so far are",
-                        in->position, limit, "4 times max_bytes, or half the memory"));
-        TRY(byte_list_reserve(out, out->size + MIB));
-        TRY(source_read(in, out->data + out->size, MIB, &got));
-    }
-    return CSPARSE_OK;
+    return (unsigned)format <= LAST_FORMAT ? formats[format].name : NULL;
 }
 
-/* Reads the info, or if that is NULL the matrix. */
-static csparse_status take(csparse_matrix **out, csparse_info *info, source *in, const window *part,
-                           const csparse_read_options *options)
+static csparse_status prepare_source(source *in, const csparse_read_options *options)
 {
-    const file_format *format = &formats[options->format];
-    byte_list held = {0};
-    source whole;
-    csparse_status status = CSPARSE_OK;
-    if (format->seeks && !source_is_seekable(in)) {
-        status = read_to_end(&held, in, options->max_bytes);
-        source_from_memory(&whole, held.data, held.size);
-        whole.limits = in->limits;
-        in = &whole;
+    in->position = 0;
+    if (!source_is_seekable(in) && formats[options->format].seeks) {
+        TRY(meter_count_transfers(in->channel.meter, -1));
+        TRY(source_hold(in, options->max_bytes));
     }
+    return meter_count_transfers(in->channel.meter, in->size);
+}
+
+csparse_status format_describe(csparse_entry *out, source *in, const csparse_read_options *options)
+{
+    TRY(prepare_source(in, options));
     const fenv_t callers = float_mode_enter();
-    if (status == CSPARSE_OK)
-        status = info ? format->describe(info, in, options) : format->read(out, in, part, options);
-    free(held.data);
-    return float_mode_leave(&callers, status);
+    return float_mode_leave(&callers, formats[options->format].describe(out, in, options));
 }
 
 csparse_status format_read(csparse_matrix **out, source *in, const window *part,
@@ -93,12 +79,9 @@ csparse_status format_read(csparse_matrix **out, source *in, const window *part,
     csparse_read_options on_host = *options;
     if (on_host.max_bytes == INT64_MAX)
         on_host.max_bytes = csparse_host_memory();
-    return take(out, NULL, in, part, &on_host);
-}
-
-csparse_status format_describe(csparse_info *out, source *in, const csparse_read_options *options)
-{
-    return take(NULL, out, in, NULL, options);
+    TRY(prepare_source(in, &on_host));
+    const fenv_t callers = float_mode_enter();
+    return float_mode_leave(&callers, formats[options->format].read(out, in, part, &on_host));
 }
 
 /* Only .csp holds a label, and is written from a device. */
@@ -110,6 +93,7 @@ csparse_status format_write(const csparse_matrix *matrix, sink *out,
         return format->write(matrix, out, options);
     if (options->values_only || label_keys((label){options->name, options->metadata}) > 0)
         return fail(CSPARSE_BAD_ARGUMENT, "only .csp holds a name, metadata or values alone");
+    TRY(meter_count_transfers(out->channel.meter, -1));
     TRY(validate_matrix(matrix, options->stream, options->threads, CSPARSE_BAD_ARGUMENT));
     csparse_matrix *copy = NULL;
     if (on_device(matrix->place))

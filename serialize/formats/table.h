@@ -7,6 +7,8 @@
 #include "serialize/transport/source.h"
 #include "src/ops/structure/window.h"
 
+#include <csparse/contents.h>
+
 #define LAST_FORMAT CSPARSE_FORMAT_PETSC
 
 enum {
@@ -21,8 +23,8 @@ csparse_format format_of_bytes(const void *bytes, size_t size);
 csparse_format format_of_path(const char *path);
 
 /* The next two are for a file that is one matrix: any options->format but .csp, whose entries the
- * cursor walks. This describes it as csparse_peek says. */
-csparse_status format_describe(csparse_info *out, source *in, const csparse_read_options *options);
+ * cursor walks. This sets the info, as csparse_peek says, and is_array. */
+csparse_status format_describe(csparse_entry *out, source *in, const csparse_read_options *options);
 
 /* Makes a host matrix, within max_bytes. The caller applies whatever place, layout, types and base
  * the result does not have yet. Unless `part` is NULL, values outside it will be dropped, and need

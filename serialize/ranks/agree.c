@@ -8,7 +8,7 @@
 typedef struct outcome {
     char mark[sizeof OUTCOME_MARK];
     csparse_status status;
-    int rank;
+    int rank, error;
     char message[MESSAGE_BYTES];
 } outcome;
 
@@ -16,7 +16,7 @@ _Static_assert(sizeof(outcome) == GREETING_BYTES, "a send starts with an outcome
 
 static outcome outcome_of(const group *g, csparse_status status)
 {
-    outcome own = {OUTCOME_MARK, status, g->rank, ""};
+    outcome own = {OUTCOME_MARK, status, g->rank, csparse_last_errno(), ""};
     if (status != CSPARSE_OK)
         (void)snprintf(own.message, sizeof own.message, "%s", csparse_last_error());
     return own;
@@ -26,7 +26,7 @@ static csparse_status adopt(const outcome *found)
 {
     if (found->status == CSPARSE_OK)
         return CSPARSE_OK;
-    message_set("%.*s", MESSAGE_BYTES - 1, found->message);
+    message_restore(found->message, found->error);
     return fail_within(found->status, "rank %d", found->rank);
 }
 

@@ -51,7 +51,7 @@ static csparse_status choose_lines(joint_load *job)
 static csparse_status read_block(joint_load *job, cursor *c, const char *path,
                                  const csparse_read_options *given)
 {
-    TRY(cursor_open(c, ENDPOINT(PATH, .path = path), given));
+    TRY(cursor_open(c, csparse_path(path), given));
     if (!cursor_can_jump(c))
         return fail(CSPARSE_UNSUPPORTED, "ranks can load together only a regular .csp file");
     TRY(cursor_select(c, CSPARSE_ENTRY_MATRIX, BY_DIRECTORY));

@@ -8,10 +8,10 @@
 #include <stdbool.h>
 
 /* Raise the last number with any change to this file. */
-#define GROUP_INTERFACE CSPARSE_VERSION "/1"
+#define GROUP_INTERFACE CSPARSE_VERSION "/2"
 
 enum {
-    GREETING_BYTES = 1040 /* of the first message from `send` below to `receive` */
+    GREETING_BYTES = 1044 /* of the first message from `send` below to `receive` */
 };
 
 typedef struct group group;

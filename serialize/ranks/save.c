@@ -14,6 +14,7 @@ typedef struct joint_save {
     group *g;
     const csparse_matrix *block;
     csparse_write_options options;
+    meter progress;
     tiling tiles;
     void *offsets; /* the block's, as they are in the whole matrix */
     atomic_file file;
@@ -26,6 +27,7 @@ static csparse_status check_request(joint_save *job, const char *path,
 {
     REQUIRE(path);
     TRY(write_options_resolve(&job->options, options));
+    METER_START(&job->progress, &job->options, &job->options);
     const csparse_format format = job->options.format ? job->options.format : format_of_path(path);
     if (format != CSPARSE_FORMAT_CSP || job->options.values_only)
         return fail(CSPARSE_BAD_ARGUMENT, "ranks can save together only a whole matrix, as .csp");
@@ -112,7 +114,7 @@ static csparse_status write_part(joint_save *job, sink *out)
 static csparse_status store_part(joint_save *job, int64_t position, int64_t bytes)
 {
     sink out;
-    TRY(sink_resume(&out, &job->file, position));
+    TRY(sink_resume(&out, &job->file, position, &job->progress));
     TRY(write_part(job, &out));
     if (out.position != position + bytes)
         return fail(CSPARSE_BAD_ARGUMENT, "the block changed while it was being saved");
@@ -145,7 +147,7 @@ static csparse_status collect_rows(joint_save *job)
 static csparse_status end_file(joint_save *job, int64_t position)
 {
     sink out;
-    TRY(sink_resume(&out, &job->file, position));
+    TRY(sink_resume(&out, &job->file, position, &job->progress));
     writer w = writer_resume(&out, job->rows);
     job->rows = (byte_list){0};
     TRY(sink_close(&out, writer_close(&w, writer_end(&w, job->tiles.whole.nnz))));

@@ -82,8 +82,7 @@ static csparse_status find_target(atomic_file *file, const char *path, const ato
     return fail_errno(ELOOP, "cannot create");
 }
 
-/* Gives the file a temporary name: by creating it if it is not open yet, else by linking it.
- * src/cli/interrupt.c knows the form of the name. */
+/* Gives the file a temporary name: by creating it if it is not open yet, else by linking it. */
 static csparse_status take_temporary_name(atomic_file *file, mode_t mode)
 {
     static atomic_uint counter;
@@ -193,8 +192,7 @@ csparse_status atomic_file_close(atomic_file *file, csparse_status status)
     if (status == CSPARSE_OK)
         status = sync_file(file);
 
-    /* A signal that ended the process here would leave the temporary name behind, and its handler
-     * could not find that name by an open descriptor. */
+    /* A signal that ended the process here would leave the temporary name behind. */
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);

@@ -16,10 +16,10 @@
 #include <time.h>
 #include <unistd.h>
 
-csparse_status channel_init(channel *out, int fd, int64_t timeout_ms)
+csparse_status channel_init(channel *out, int fd, int64_t timeout_ms, meter *progress)
 {
     struct stat about;
-    *out = (channel){.fd = fd, .timeout_ms = timeout_ms};
+    *out = (channel){.fd = fd, .timeout_ms = timeout_ms, .meter = progress};
     if (fstat(fd, &about) != 0)
         return errno == EBADF ? fail(CSPARSE_BAD_ARGUMENT, "descriptor %d is not open", fd)
                               : fail_errno(errno, "cannot inspect descriptor %d", fd);
@@ -29,7 +29,6 @@ csparse_status channel_init(channel *out, int fd, int64_t timeout_ms)
     if (flags < 0)
         return fail_errno(errno, "cannot inspect descriptor %d", fd);
     out->is_blocking = !(flags & O_NONBLOCK);
-    out->must_poll = timeout_ms > 0 && out->is_blocking && !out->is_socket && !out->is_file;
     int type = SOCK_STREAM;
     socklen_t size = sizeof type;
     if (out->is_socket && getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &size) == 0 &&
@@ -38,61 +37,68 @@ csparse_status channel_init(channel *out, int fd, int64_t timeout_ms)
     return CSPARSE_OK;
 }
 
-static int64_t now_ms(void)
+/* Whether something must be able to end a wait, so that no call may block. */
+static bool is_watched(const channel *on)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return on->timeout_ms || meter_is_on(on->meter);
+}
+
+static bool must_poll(const channel *on)
+{
+    return on->awaits_writer ||
+           (is_watched(on) && on->is_blocking && !on->is_socket && !on->is_file);
 }
 
 /* A hang-up or an error also ends the wait; the next read or write then reports it. */
-static csparse_status wait_until_ready(const channel *on, short event)
+static csparse_status wait_until_ready(const channel *on, short event, int64_t timeout_ms)
 {
     const int64_t start = now_ms();
     for (;;) {
-        const int64_t left = max_i64(on->timeout_ms - (now_ms() - start), 0);
+        const int64_t left = timeout_ms ? max_i64(timeout_ms - (now_ms() - start), 0) : INT64_MAX;
+        const int64_t most = min_i64(left, meter_patience_ms(on->meter));
         struct pollfd watch = {on->fd, event, 0};
-        const int ready = poll(&watch, 1, on->timeout_ms ? (int)min_i64(left, INT_MAX) : -1);
+        const int ready = poll(&watch, 1, most == INT64_MAX ? -1 : (int)min_i64(most, INT_MAX));
         if (ready > 0)
             return CSPARSE_OK;
         if (ready < 0 && errno != EINTR)
             return fail_errno(errno, "cannot wait for descriptor %d", on->fd);
-        if (on->timeout_ms && left == 0)
+        if (left == 0)
             return fail(CSPARSE_TIMEOUT, "the peer %s nothing for %" PRId64 " ms",
-                        event == POLLIN ? "sent" : "took", on->timeout_ms);
+                        event == POLLIN ? "sent" : "took", timeout_ms);
+        TRY(meter_report(on->meter));
     }
 }
 
-/* A signal starts SO_RCVTIMEO or SO_SNDTIMEO afresh, so one that repeats would put it off for good.
- */
+/* Keeps SO_RCVTIMEO or SO_SNDTIMEO where the system does not: for a call that did not block, and
+ * after a signal, which starts it afresh and could put it off for good. */
 static csparse_status wait_out_own_timeout(const channel *on, short event)
 {
     struct timeval own;
     socklen_t size = sizeof own;
     if (getsockopt(on->fd, SOL_SOCKET, event == POLLIN ? SO_RCVTIMEO : SO_SNDTIMEO, &own, &size))
         return fail_errno(errno, "cannot inspect descriptor %d", on->fd);
-    channel timed = *on;
-    timed.timeout_ms =
-        add_saturated(multiply_saturated(own.tv_sec, 1000), divide_up(own.tv_usec, 1000));
-    return timed.timeout_ms ? wait_until_ready(&timed, event) : CSPARSE_OK;
+    return wait_until_ready(
+        on, event,
+        add_saturated(multiply_saturated(own.tv_sec, 1000), divide_up(own.tv_usec, 1000)));
 }
 
 /* After a failed read or write: CSPARSE_OK if it should be tried again. */
 static csparse_status recover(const channel *on, short event)
 {
+    const bool has_own_timeout = on->is_socket && on->is_blocking && !on->timeout_ms;
     if (errno == EINTR)
-        return on->is_socket && on->is_blocking && !on->timeout_ms ? wait_out_own_timeout(on, event)
-                                                                   : CSPARSE_OK;
+        return has_own_timeout ? wait_out_own_timeout(on, event) : CSPARSE_OK;
     if (errno != EAGAIN)
         return fail_errno(errno, "cannot %s", event == POLLIN ? "read" : "write");
-    if (on->is_blocking && !on->timeout_ms)
+    if (on->is_blocking && !is_watched(on))
         return fail(CSPARSE_TIMEOUT, "the socket's own timeout passed");
-    return wait_until_ready(on, event);
+    return has_own_timeout ? wait_out_own_timeout(on, event)
+                           : wait_until_ready(on, event, on->timeout_ms);
 }
 
 static ssize_t read_some(const channel *from, void *to, size_t size)
 {
-    const int flags = from->timeout_ms ? MSG_DONTWAIT : 0;
+    const int flags = is_watched(from) ? MSG_DONTWAIT : 0;
     if (from->passed)
         return rights_receive(from->passed, from->fd, to, size, flags);
     return from->is_socket && flags ? recv(from->fd, to, size, flags) : read(from->fd, to, size);
@@ -100,7 +106,7 @@ static ssize_t read_some(const channel *from, void *to, size_t size)
 
 static ssize_t write_some(const channel *to, const void *bytes, size_t size)
 {
-    const int flags = MSG_NOSIGNAL | (to->timeout_ms ? MSG_DONTWAIT : 0);
+    const int flags = MSG_NOSIGNAL | (is_watched(to) ? MSG_DONTWAIT : 0);
     if (to->passed)
         return rights_send(to->passed, to->fd, bytes, size, flags);
     return to->is_socket ? send(to->fd, bytes, size, flags) : write(to->fd, bytes, size);
@@ -109,15 +115,13 @@ static ssize_t write_some(const channel *to, const void *bytes, size_t size)
 csparse_status channel_read(const channel *from, void *to, size_t size, size_t *got)
 {
     for (*got = 0; *got < size;) {
-        if (from->must_poll)
-            TRY(wait_until_ready(from, POLLIN));
+        if (must_poll(from))
+            TRY(wait_until_ready(from, POLLIN, from->timeout_ms));
         const ssize_t count = read_some(from, (char *)to + *got, size - *got);
         if (count == 0)
             break;
-        if (count > 0)
-            *got += (size_t)count;
-        else
-            TRY(recover(from, POLLIN));
+        *got += count > 0 ? (size_t)count : 0;
+        TRY(count > 0 ? meter_transfer(from->meter, (size_t)count) : recover(from, POLLIN));
     }
     return CSPARSE_OK;
 }
@@ -125,16 +129,17 @@ csparse_status channel_read(const channel *from, void *to, size_t size, size_t *
 static csparse_status write_all(const channel *to, const char *bytes, size_t size)
 {
     while (size > 0) {
-        if (to->must_poll)
-            TRY(wait_until_ready(to, POLLOUT));
+        if (must_poll(to))
+            TRY(wait_until_ready(to, POLLOUT, to->timeout_ms));
         /* A pipe that polls writable is only sure to take PIPE_BUF bytes without blocking. */
-        const size_t most = to->must_poll ? min_size(size, PIPE_BUF) : size;
+        const size_t most = must_poll(to) ? min_size(size, PIPE_BUF) : size;
         const ssize_t count = write_some(to, bytes, most);
         if (count == 0)
             return fail(CSPARSE_IO_ERROR, "cannot write: the descriptor takes no more");
         if (count > 0) {
             bytes += count;
             size -= (size_t)count;
+            TRY(meter_transfer(to->meter, (size_t)count));
         } else {
             TRY(recover(to, POLLOUT));
         }

@@ -2,6 +2,7 @@
 #ifndef CSPARSE_TRANSPORT_CHANNEL_H
 #define CSPARSE_TRANSPORT_CHANNEL_H
 
+#include "serialize/transport/meter.h"
 #include "serialize/transport/rights.h"
 
 BEGIN_C
@@ -11,12 +12,13 @@ typedef struct channel {
     bool is_socket;
     bool is_file; /* a regular file or block device, which never makes us wait */
     bool is_blocking;
-    bool must_poll;     /* a call on it could block past the timeout */
+    bool awaits_writer; /* a FIFO that may have none yet, so that a read would report the end */
     int64_t timeout_ms; /* the longest wait for progress; 0 for none */
     rights *passed;     /* of a Unix socket that passes a descriptor; else NULL */
+    meter *meter;       /* may be NULL */
 } channel;
 
-csparse_status channel_init(channel *out, int fd, int64_t timeout_ms);
+csparse_status channel_init(channel *out, int fd, int64_t timeout_ms, meter *progress);
 
 /* *got is less than `size` only at the end of the input, or on failure. */
 csparse_status channel_read(const channel *from, void *to, size_t size, size_t *got);

@@ -12,16 +12,19 @@
 /* Writes are gathered up to this size. */
 #define PENDING_BYTES (128 * KIB)
 
-/* Opening a FIFO waits for a reader. Under a timeout that wait is a series of tries. */
-static csparse_status open_stream(int *fd, const char *path, bool is_fifo, int64_t timeout_ms)
+/* Opening a FIFO waits for a reader. If that wait can be cut short, it is a series of tries. */
+static csparse_status open_stream(int *fd, const char *path, bool is_fifo, int64_t timeout_ms,
+                                  meter *progress)
 {
-    const int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY | (timeout_ms ? O_NONBLOCK : 0);
+    const int flags =
+        O_WRONLY | O_CLOEXEC | O_NOCTTY | (timeout_ms || meter_is_on(progress) ? O_NONBLOCK : 0);
     for (int64_t waited_ms = 0; (*fd = open(path, flags)) < 0;) {
         if (errno == EINTR)
             continue;
         if (errno != ENXIO || !is_fifo)
             return fail_errno(errno, "cannot open for writing");
-        if (waited_ms++ >= timeout_ms)
+        TRY(meter_transfer(progress, 0));
+        if (timeout_ms && waited_ms++ >= timeout_ms)
             return fail(CSPARSE_TIMEOUT, "no reader came for %" PRId64 " ms", timeout_ms);
         for (struct timespec left = {0, 1000000}; nanosleep(&left, &left) != 0 && errno == EINTR;)
             continue;
@@ -39,10 +42,11 @@ static bool stays_nameless(const char *path, const struct stat *about)
 
 static csparse_status open_path(sink *out, const char *path, bool durable, int64_t timeout_ms)
 {
+    meter *progress = out->channel.meter;
     REQUIRE(path);
     int fd = channel_named_fd(path);
     if (fd >= 0)
-        return channel_init(&out->channel, fd, timeout_ms);
+        return channel_init(&out->channel, fd, timeout_ms, progress);
 
     struct stat about;
     const bool exists = stat(path, &about) == 0;
@@ -50,8 +54,8 @@ static csparse_status open_path(sink *out, const char *path, bool durable, int64
     if (!exists && errno != ENOENT)
         return fail_errno(errno, "cannot create");
     if (exists && !S_ISREG(about.st_mode)) {
-        TRY(open_stream(&fd, path, S_ISFIFO(about.st_mode), timeout_ms));
-        const csparse_status status = channel_init(&out->channel, fd, timeout_ms);
+        TRY(open_stream(&fd, path, S_ISFIFO(about.st_mode), timeout_ms, progress));
+        const csparse_status status = channel_init(&out->channel, fd, timeout_ms, progress);
         out->owns_fd = true;
         return status == CSPARSE_OK ? status : sink_close(out, status);
     }
@@ -61,18 +65,19 @@ static csparse_status open_path(sink *out, const char *path, bool durable, int64
                                       "descriptor with csparse_send or as /dev/fd/N");
     out->kind = SINK_FILE;
     TRY(atomic_file_open(&out->file, path, durable));
-    out->channel = (channel){.fd = out->file.fd, .is_file = true};
+    out->channel = (channel){.fd = out->file.fd, .is_file = true, .meter = progress};
     return CSPARSE_OK;
 }
 
-csparse_status sink_open(sink *out, csparse_endpoint to, const csparse_write_options *options)
+csparse_status sink_open(sink *out, csparse_endpoint to, const csparse_write_options *options,
+                         meter *progress)
 {
-    *out = (sink){.kind = SINK_CHANNEL, .to = to};
+    *out = (sink){.kind = SINK_CHANNEL, .channel.meter = progress, .to = to};
     switch (to.kind) {
     case CSPARSE_ENDPOINT_PATH:
         return open_path(out, to.path, !options->no_fsync, options->timeout_ms);
     case CSPARSE_ENDPOINT_FD:
-        return channel_init(&out->channel, to.fd, options->timeout_ms);
+        return channel_init(&out->channel, to.fd, options->timeout_ms, progress);
     case CSPARSE_ENDPOINT_NEW_BUFFER:
         out->kind = SINK_GROWING;
         return to.new_bytes && to.written
@@ -84,9 +89,13 @@ csparse_status sink_open(sink *out, csparse_endpoint to, const csparse_write_opt
         return to.written && (to.bytes || !to.size)
                    ? CSPARSE_OK
                    : fail(CSPARSE_BAD_ARGUMENT, "%s is NULL", to.written ? "bytes" : "size");
-    default:
+    case CSPARSE_ENDPOINT_CALLBACKS:
         out->kind = SINK_CALLBACK;
         return to.write ? CSPARSE_OK : fail(CSPARSE_BAD_ARGUMENT, "write is NULL");
+    default:
+        return fail(
+            CSPARSE_BAD_ARGUMENT,
+            "the endpoint is no path, descriptor, new or fixed buffer, or callback to write to");
     }
 }
 
@@ -95,9 +104,10 @@ void sink_to_new_memory(sink *out)
     *out = (sink){.kind = SINK_GROWING};
 }
 
-csparse_status sink_resume(sink *out, const atomic_file *file, int64_t position)
+csparse_status sink_resume(sink *out, const atomic_file *file, int64_t position, meter *progress)
 {
-    *out = (sink){.position = position, .channel = {.fd = file->fd, .is_file = true}};
+    *out = (sink){.position = position,
+                  .channel = {.fd = file->fd, .is_file = true, .meter = progress}};
     return lseek(file->fd, position, SEEK_SET) < 0 ? fail_errno(errno, "cannot seek") : CSPARSE_OK;
 }
 
@@ -115,8 +125,9 @@ static csparse_status deliver(sink *out, const void *bytes, size_t size)
     if (out->kind != SINK_CALLBACK)
         return channel_write(&out->channel, bytes, size);
     const int result = out->to.write(out->to.context, bytes, size);
-    return result == 0 ? CSPARSE_OK
-                       : fail(CSPARSE_IO_ERROR, "the write callback returned %d", result);
+    if (result != 0)
+        return fail(CSPARSE_IO_ERROR, "the write callback returned %d", result);
+    return meter_transfer(out->channel.meter, size);
 }
 
 static csparse_status flush(sink *out)
@@ -129,6 +140,11 @@ static csparse_status flush(sink *out)
 csparse_status sink_write(sink *out, const void *bytes, size_t size)
 {
     out->position += (int64_t)size;
+    if (out->measures_up_to && out->position > out->measures_up_to)
+        return fail(CSPARSE_OVER_LIMIT, "the message takes more than %" PRId64 " bytes",
+                    out->measures_up_to);
+    if (out->kind == SINK_GROWING || out->kind == SINK_FIXED)
+        TRY(meter_transfer(out->channel.meter, size));
     if (out->kind == SINK_GROWING)
         return byte_list_append(&out->memory, bytes, size);
     if (out->kind == SINK_FIXED)
@@ -180,6 +196,8 @@ static csparse_status hand_over_buffer(sink *out, csparse_status status)
 
 csparse_status sink_close(sink *out, csparse_status status)
 {
+    if (status == CSPARSE_OK) /* the last chance to cancel, while the trailer is still held */
+        status = meter_report(out->channel.meter);
     if (status == CSPARSE_OK)
         status = flush(out);
     if (status == CSPARSE_OK)

@@ -20,21 +20,23 @@ typedef enum sink_kind {
 typedef struct sink {
     sink_kind kind;
     int64_t position; /* the bytes written so far */
-    channel channel;
+    channel channel;  /* its meter serves every kind */
     bool owns_fd;
     atomic_file file;
     byte_list memory; /* a growing sink's result, for its opener to take or free */
     csparse_endpoint to;
-    byte_list pending; /* small writes wait here to leave together */
+    int64_t measures_up_to; /* if not 0, only the length is wanted, and it must not pass this */
+    byte_list pending;      /* small writes wait here to leave together */
 } sink;
 
 /* A sink that fails to open needs no closing. Past a fixed buffer, bytes are counted and dropped.
  */
-csparse_status sink_open(sink *out, csparse_endpoint to, const csparse_write_options *options);
+csparse_status sink_open(sink *out, csparse_endpoint to, const csparse_write_options *options,
+                         meter *progress);
 void sink_to_new_memory(sink *out);
 
 /* Goes on writing a file that another has opened, from `position`. */
-csparse_status sink_resume(sink *out, const atomic_file *file, int64_t position);
+csparse_status sink_resume(sink *out, const atomic_file *file, int64_t position, meter *progress);
 
 /* Advice, before the first write, that at most about `bytes` will follow. */
 void sink_expect(sink *out, int64_t bytes);

@@ -16,41 +16,48 @@ void source_from_memory(source *in, const void *bytes, size_t size)
                    .limits = limits_of(&(csparse_read_options){0})};
 }
 
-static csparse_status open_path(source *in, const char *path, int64_t timeout_ms)
+static csparse_status open_path(source *in, const char *path, int64_t timeout_ms, meter *progress)
 {
     REQUIRE(path);
     int fd = channel_named_fd(path);
     if (fd >= 0)
-        return channel_init(&in->channel, fd, timeout_ms);
+        return channel_init(&in->channel, fd, timeout_ms, progress);
     /* Opening a FIFO waits for a writer, which a timeout must be able to end. */
-    const int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY | (timeout_ms ? O_NONBLOCK : 0);
+    const bool watched = timeout_ms || meter_is_on(progress);
+    const int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY | (watched ? O_NONBLOCK : 0);
     if ((fd = (int)TEMP_FAILURE_RETRY(open(path, flags))) < 0)
         return fail_errno(errno, "cannot open");
     in->owns_fd = true;
-    TRY(channel_init(&in->channel, fd, timeout_ms));
+    TRY(channel_init(&in->channel, fd, timeout_ms, progress));
     struct stat about;
     if (fstat(fd, &about) != 0)
         return fail_errno(errno, "cannot open");
     if (S_ISREG(about.st_mode) && about.st_size > 0) /* files in /proc claim to be empty */
         in->size = about.st_size;
-    if (S_ISFIFO(about.st_mode) && timeout_ms)
-        in->channel.must_poll = true; /* with no writer yet, a read would report the end */
+    in->continues = !source_is_seekable(in);
+    in->channel.awaits_writer = S_ISFIFO(about.st_mode) && watched;
     return CSPARSE_OK;
 }
 
-csparse_status source_open(source *in, csparse_endpoint from, int64_t timeout_ms)
+csparse_status source_open(source *in, csparse_endpoint from, int64_t timeout_ms, meter *progress)
 {
     source_from_memory(in, from.bytes, from.size);
+    in->channel.meter = progress;
     if (from.kind == CSPARSE_ENDPOINT_BUFFER) {
         if (from.size == 0)
             return fail(CSPARSE_TRUNCATED, "the buffer is empty");
         return from.bytes ? CSPARSE_OK : fail(CSPARSE_BAD_ARGUMENT, "bytes is NULL");
     }
     in->size = -1;
+    in->bytes = NULL;
+    in->continues = true;
     if (from.kind == CSPARSE_ENDPOINT_PATH)
-        return open_path(in, from.path, timeout_ms);
+        return open_path(in, from.path, timeout_ms, progress);
     if (from.kind == CSPARSE_ENDPOINT_FD)
-        return channel_init(&in->channel, from.fd, timeout_ms);
+        return channel_init(&in->channel, from.fd, timeout_ms, progress);
+    if (from.kind != CSPARSE_ENDPOINT_CALLBACKS)
+        return fail(CSPARSE_BAD_ARGUMENT,
+                    "the endpoint is no path, descriptor, buffer or callback to read from");
     in->read = from.read;
     in->context = from.context;
     return from.read ? CSPARSE_OK : fail(CSPARSE_BAD_ARGUMENT, "read is NULL");
@@ -61,6 +68,7 @@ void source_close(source *in)
     if (in->owns_fd)
         close(in->channel.fd);
     in->owns_fd = false;
+    byte_list_release(&in->kept);
 }
 
 csparse_status source_read_at(const source *in, void *to, size_t size, int64_t position,
@@ -70,11 +78,11 @@ csparse_status source_read_at(const source *in, void *to, size_t size, int64_t p
     if (in->bytes && size > 0) {
         memcpy(to, in->bytes + position, size);
         *got = size;
-        return CSPARSE_OK;
+        return meter_transfer(in->channel.meter, size);
     }
     for (*got = 0; *got < size;) {
-        const ssize_t count =
-            pread(in->channel.fd, (char *)to + *got, size - *got, position + (int64_t)*got);
+        const ssize_t count = pread(in->channel.fd, (char *)to + *got, size - *got,
+                                    in->origin + position + (int64_t)*got);
         if (count == 0)
             break;
         if (count > 0)
@@ -82,7 +90,7 @@ csparse_status source_read_at(const source *in, void *to, size_t size, int64_t p
         else if (errno != EINTR)
             return fail_errno(errno, "cannot read");
     }
-    return CSPARSE_OK;
+    return meter_transfer(in->channel.meter, *got);
 }
 
 static csparse_status read_stream(source *in, char *to, size_t size, size_t *got)
@@ -98,36 +106,110 @@ static csparse_status read_stream(source *in, char *to, size_t size, size_t *got
                         "the read callback returned %" PRId64 " when asked for %zu bytes", count,
                         size - *got);
         *got += (size_t)count;
+        TRY(meter_transfer(in->channel.meter, (size_t)count));
     }
     return CSPARSE_OK;
 }
 
+static csparse_status check_kept(const source *in, int64_t limit)
+{
+    return check_limit("the stream is copied into memory, and its bytes so far are",
+                       (int64_t)in->kept.size, limit, "4 times max_bytes, or half the memory");
+}
+
 csparse_status source_read(source *in, void *to, size_t size, size_t *got)
 {
-    size_t kept = 0;
-    if (size > 0 && in->position < (int64_t)in->peeked) {
-        kept = min_size(size, in->peeked - (size_t)in->position);
-        memcpy(to, in->ahead + in->position, kept);
+    size_t old = 0;
+    *got = 0;
+    if (size > 0 && in->position < (int64_t)in->kept.size) {
+        old = min_size(size, in->kept.size - (size_t)in->position);
+        memcpy(to, in->kept.data + in->position, old);
+        TRY(meter_transfer(in->channel.meter, old));
     }
-    char *rest = (char *)to + kept;
+    char *rest = (char *)to + old;
+    size_t fresh;
     const csparse_status status =
         source_is_seekable(in)
-            ? source_read_at(in, rest, size - kept, in->position + (int64_t)kept, got)
-            : read_stream(in, rest, size - kept, got);
-    *got += kept;
+            ? source_read_at(in, rest, size - old, in->position + (int64_t)old, &fresh)
+            : read_stream(in, rest, size - old, &fresh);
+    *got = old + fresh;
     in->position += (int64_t)*got;
-    return status;
+    if (status != CSPARSE_OK || !in->keep_limit)
+        return status;
+    TRY(byte_list_append(&in->kept, rest, fresh));
+    return check_kept(in, in->keep_limit);
 }
 
 csparse_status source_peek(source *in, size_t size)
 {
-    size = min_size(size, sizeof in->ahead);
-    if (size <= in->peeked)
-        return CSPARSE_OK;
+    byte_list *kept = &in->kept;
     size_t got;
-    in->position = (int64_t)in->peeked;
-    const csparse_status status = source_read(in, in->ahead + in->peeked, size - in->peeked, &got);
-    in->peeked += got;
+    TRY(byte_list_reserve(kept, size));
+    in->position = (int64_t)kept->size;
+    const csparse_status status =
+        source_read(in, kept->data + kept->size, size - min_size(size, kept->size), &got);
+    kept->size += got;
     in->position = 0;
     return status;
+}
+
+/* Triplets, headers and the objects after a matrix make a file larger than its matrix. */
+static int64_t most_to_keep(int64_t max_bytes)
+{
+    return min_i64(add_saturated(multiply_saturated(max_bytes, 4), (int64_t)MIB),
+                   csparse_host_memory() / 2);
+}
+
+void source_keep(source *in, int64_t max_bytes)
+{
+    in->keep_limit = source_is_seekable(in) ? 0 : most_to_keep(max_bytes);
+}
+
+void source_replay(source *in)
+{
+    in->keep_limit = 0;
+    if (!source_is_seekable(in)) {
+        in->bytes = in->kept.data;
+        in->size = (int64_t)in->kept.size;
+    }
+}
+
+csparse_status source_hold(source *in, int64_t max_bytes)
+{
+    in->keep_limit = 0;
+    for (size_t asked = in->kept.size; !source_is_seekable(in) && in->kept.size == asked;) {
+        TRY(check_kept(in, most_to_keep(max_bytes)));
+        TRY(source_peek(in, asked += MIB));
+    }
+    source_replay(in);
+    return CSPARSE_OK;
+}
+
+csparse_status source_use_in_place(source *in)
+{
+    struct stat about;
+    if (!in->channel.is_file || !in->continues)
+        return CSPARSE_OK;
+    if (fstat(in->channel.fd, &about) != 0 || (in->origin = lseek(in->channel.fd, 0, SEEK_CUR)) < 0)
+        return fail_errno(errno, "cannot inspect it");
+    in->size =
+        S_ISREG(about.st_mode) && about.st_size > 0 ? max_i64(about.st_size - in->origin, 0) : -1;
+    return CSPARSE_OK;
+}
+
+csparse_status source_end_message(const source *in)
+{
+    const bool in_place = source_is_seekable(in) && !in->bytes;
+    return in_place && lseek(in->channel.fd, in->origin + in->position, SEEK_SET) < 0
+               ? fail_errno(errno, "cannot seek")
+               : CSPARSE_OK;
+}
+
+csparse_status source_begin_message(source *in)
+{
+    byte_list_release(&in->kept);
+    in->bytes = NULL;
+    in->size = -1;
+    in->position = 0;
+    return source_use_in_place(in);
 }

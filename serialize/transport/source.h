@@ -5,30 +5,30 @@
 #include "serialize/transport/channel.h"
 #include "serialize/transport/endpoint.h"
 #include "serialize/transport/limits.h"
+#include "src/base/memory.h"
 
 BEGIN_C
 
-enum {
-    SOURCE_PEEK_BYTES = 512
-};
-
 typedef struct source {
     int64_t size;         /* of a source that can be read at any position; -1 for a stream */
-    int64_t position;     /* of the next source_read, counted from the start */
+    int64_t position;     /* of the next source_read, counted from the message's start */
+    int64_t origin;       /* where that start is in the file */
+    bool continues;       /* another message may follow this one */
     const uint8_t *bytes; /* all of them, if they are in memory */
-    channel channel;      /* fd is -1 for memory and callbacks */
+    channel channel;      /* fd is -1 for memory and callbacks; its meter serves them too */
     bool owns_fd;
     csparse_read_fn read;
     void *context;
     read_limits limits;   /* the defaults, until its opener sets others */
     int64_t unkept_bytes; /* so far, for check_unkept_bytes */
-    size_t peeked;        /* how much of `ahead` holds the source's first bytes */
-    uint8_t ahead[SOURCE_PEEK_BYTES];
+    bool becomes_dense;   /* so the negative zeros of a dense file are worth keeping as entries */
+    byte_list kept;       /* the first bytes, which can be read again even from a stream */
+    int64_t keep_limit;   /* while it is not 0, all that a stream gives is kept */
 } source;
 
 /* A buffer and the path of a regular file can be read at any position; anything else is a stream.
  * Close the source either way. */
-csparse_status source_open(source *in, csparse_endpoint from, int64_t timeout_ms);
+csparse_status source_open(source *in, csparse_endpoint from, int64_t timeout_ms, meter *progress);
 void source_from_memory(source *in, const void *bytes, size_t size);
 void source_close(source *in);
 
@@ -44,9 +44,24 @@ csparse_status source_read(source *in, void *to, size_t size, size_t *got);
 csparse_status source_read_at(const source *in, void *to, size_t size, int64_t position,
                               size_t *got);
 
-/* Before the first read: puts the first `size` bytes, or as many as there are, in `ahead`. Reads
- * still return them. */
+/* Before the first read: puts the first `size` bytes, or as many as there are, in `kept`. */
 csparse_status source_peek(source *in, size_t size);
+
+/* Before the first read: a regular file that came as a descriptor becomes seekable from its offset.
+ */
+csparse_status source_use_in_place(source *in);
+
+/* Starts to keep what a stream gives, within a limit that follows from max_bytes. */
+void source_keep(source *in, int64_t max_bytes);
+
+/* Makes a stream seekable over what it has kept. The second first reads and keeps all the rest. */
+void source_replay(source *in);
+csparse_status source_hold(source *in, int64_t max_bytes);
+
+/* For a source that continues. The first leaves the descriptor at the position, which is the end of
+ * a message. The second counts positions from there. */
+csparse_status source_end_message(const source *in);
+csparse_status source_begin_message(source *in);
 
 END_C
 

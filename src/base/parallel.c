@@ -21,6 +21,7 @@ typedef struct team {
     int64_t failed_item; /* the lowest so far, or INT64_MAX */
     csparse_status status;
     char message[MESSAGE_BYTES];
+    int error;
     atomic_int next_worker;
     int started;
     pthread_t threads[MAX_THREADS];
@@ -45,6 +46,7 @@ static void note_result(team *t, int64_t item, csparse_status status)
         return;
     t->failed_item = item;
     t->status = status;
+    t->error = csparse_last_errno();
     (void)snprintf(t->message, sizeof t->message, "%s", csparse_last_error());
 }
 
@@ -105,7 +107,9 @@ static csparse_status team_finish(team *t)
     pthread_cond_destroy(&t->work_ready);
     pthread_cond_destroy(&t->work_done);
     pthread_mutex_destroy(&t->lock);
-    return t->status == CSPARSE_OK ? CSPARSE_OK : fail(t->status, "%s", t->message);
+    if (t->status != CSPARSE_OK)
+        message_restore(t->message, t->error);
+    return t->status;
 }
 
 csparse_status parallel_for(int threads, int64_t items, parallel_task task, void *context)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 static _Thread_local char message[MESSAGE_BYTES];
+static _Thread_local int message_errno;
 
 /* Sets "<format>" or "<format>: <cause>". The arguments may point into the old message. When both
  * do not fit, the front gives way: a long path must not push the cause out. */
@@ -29,6 +30,13 @@ void message_set(const char *format, ...)
     va_start(arguments, format);
     compose(NULL, format, arguments);
     va_end(arguments);
+    message_errno = 0;
+}
+
+void message_restore(const char *text, int error)
+{
+    message_set("%.*s", MESSAGE_BYTES - 1, text);
+    message_errno = error;
 }
 
 void message_set_errno(int error, const char *format, ...)
@@ -38,6 +46,7 @@ void message_set_errno(int error, const char *format, ...)
     va_start(arguments, format);
     compose(strerror_r(error, words, sizeof words), format, arguments);
     va_end(arguments);
+    message_errno = error;
 }
 
 void message_prefix(const char *format, ...)
@@ -64,6 +73,11 @@ const char *csparse_last_error(void)
     return message;
 }
 
+int csparse_last_errno(void)
+{
+    return message_errno;
+}
+
 const char *csparse_status_name(csparse_status status)
 {
     static const char *const names[] = {
@@ -83,6 +97,7 @@ const char *csparse_status_name(csparse_status status)
         [CSPARSE_CUDA_ERROR] = "CUDA error",
         [CSPARSE_SINGULAR] = "singular",
         [CSPARSE_NOT_FOUND] = "not found",
+        [CSPARSE_CANCELLED] = "cancelled",
     };
     return (size_t)status < COUNT_OF(names) ? names[status] : "unknown";
 }

@@ -18,6 +18,9 @@ void message_set(const char *format, ...) PRINTF_LIKE(1);
 void message_set_errno(int error, const char *format, ...) PRINTF_LIKE(2);
 void message_prefix(const char *format, ...) PRINTF_LIKE(1);
 
+/* Takes over the message and the errno of another thread or process. */
+void message_restore(const char *text, int error);
+
 /* These are macros so that analyzers see which status comes back. */
 #ifndef __cplusplus
 #define fail(status, ...) (message_set(__VA_ARGS__), (status))

@@ -1,4 +1,5 @@
 #include "command.h"
+#include "progress.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -32,7 +33,10 @@ bool parse_arguments(arguments *out, const command *chosen, int count, char **ar
         known[i + 1] = (struct option){chosen->options[i].name,
                                        chosen->options[i].value ? required_argument : no_argument,
                                        NULL, FIRST_CODE + i};
-    *out = (arguments){.chosen = chosen};
+    *out = (arguments){chosen, .repeated = calloc((size_t)count, sizeof *out->repeated)};
+    if (!out->repeated)
+        return out_of_memory() == OUTCOME_FINE;
+    char **repeated = out->repeated;
     for (int code; (code = getopt_long(count, argv, ":h", known, NULL)) != -1;) {
         if (code == 'h') {
             out->wants_help = true;
@@ -41,10 +45,12 @@ bool parse_arguments(arguments *out, const command *chosen, int count, char **ar
         if (code < FIRST_CODE)
             return refuse_option(chosen, code, argv[optind - 1]);
         out->values[code - FIRST_CODE] = optarg ? optarg : "";
+        if (code == FIRST_CODE)
+            *repeated++ = optarg;
     }
     out->operands = argv + optind;
     if (count - optind >= chosen->operand_count &&
-        count - optind <= chosen->operand_count + chosen->optional_operands)
+        count - optind - chosen->operand_count <= chosen->optional_operands)
         return true;
     complain("%s takes %s, but got %d operand%s; see 'csparse %s --help'", chosen->name,
              chosen->operands, count - optind, count - optind == 1 ? "" : "s", chosen->name);
@@ -162,8 +168,30 @@ bool option_reading(csparse_read_options *out, const arguments *given, int optio
     const bool valid = option_choice(&choice, given, option);
     *out = (csparse_read_options){.size = sizeof *out,
                                   .petsc_scalar = types[choice],
-                                  .mirror_all = given->values[option + 2] != NULL};
+                                  .mirror_all = given->values[option + 2] != NULL,
+                                  .progress = progress_note};
     return valid && option_limits(out, given, option + 1);
+}
+
+bool option_compression(csparse_compression *out, const arguments *given, int option)
+{
+    static const csparse_compression modes[] = {CSPARSE_COMPRESS_NONE, CSPARSE_COMPRESS_FAST,
+                                                CSPARSE_COMPRESS_SMALL};
+    int choice = 1;
+    const bool valid = option_choice(&choice, given, option);
+    *out = modes[choice];
+    return valid;
+}
+
+char format_choices[FORMAT_CHOICES_BYTES];
+
+void learn_formats(void)
+{
+    for (csparse_format format = CSPARSE_FORMAT_CSP; csparse_format_name(format); format++) {
+        const size_t used = strlen(format_choices);
+        (void)snprintf(format_choices + used, sizeof format_choices - used, "%s%s", used ? "|" : "",
+                       csparse_format_name(format));
+    }
 }
 
 const char *input_path(const char *operand)

@@ -13,7 +13,8 @@ typedef enum outcome {
 } outcome;
 
 enum {
-    MAX_OPTIONS = 16
+    MAX_OPTIONS = 16,
+    FORMAT_CHOICES_BYTES = 256
 };
 
 /* One option, from which both the parser and the help are made. */
@@ -44,10 +45,12 @@ struct arguments {
     const command *chosen;
     char *const *operands;           /* ends with NULL */
     const char *values[MAX_OPTIONS]; /* as chosen->options: NULL if not given, "" for a flag */
+    char **repeated; /* every value of the first option, and NULL; for main to free */
     bool wants_help;
 };
 
-extern const command convert_command, info_command, verify_command, diff_command, spy_command;
+extern const command convert_command, bundle_command, info_command, verify_command, diff_command,
+    spy_command;
 
 /* These say what is wrong and return false on wrong usage. argv[0] is the subcommand's name. */
 bool parse_arguments(arguments *out, const command *chosen, int count, char **argv);
@@ -58,6 +61,13 @@ bool option_choice(int *out, const arguments *given, int option);
 bool option_count(int32_t *out, const arguments *given, int option, int32_t least, int32_t most);
 bool option_number(double *out, const arguments *given, int option);
 bool option_range(int64_t *first, int64_t *end, const arguments *given, int option);
+
+/* Of none|fast|small; fast if it was not given. */
+bool option_compression(csparse_compression *out, const arguments *given, int option);
+
+/* The library's formats between bars, in its order, once learn_formats has run. */
+extern char format_choices[FORMAT_CHOICES_BYTES];
+void learn_formats(void);
 
 /* The default options, changed by READING_OPTIONS, of which `option` is the first. */
 bool option_reading(csparse_read_options *out, const arguments *given, int option);

@@ -1,5 +1,5 @@
 /* csparse convert: a load and a save. */
-#include "input.h"
+#include "copy.h"
 #include "output.h"
 #include "progress.h"
 
@@ -36,26 +36,21 @@ static bool choose_options(csparse_read_options *reading, csparse_write_options 
                            const arguments *given)
 {
     /* Each list follows its option's choices, and ends with the default. */
-    static const csparse_format formats[] = {CSPARSE_FORMAT_CSP,    CSPARSE_FORMAT_MTX,
-                                             CSPARSE_FORMAT_MTX_GZ, CSPARSE_FORMAT_NPZ,
-                                             CSPARSE_FORMAT_PETSC,  CSPARSE_FORMAT_AUTO};
     static const csparse_layout layouts[] = {CSPARSE_CSR, CSPARSE_CSC, CSPARSE_SAME_LAYOUT};
     static const csparse_type widths[] = {CSPARSE_I32, CSPARSE_I64, CSPARSE_SAME_TYPE};
     static const csparse_base bases[] = {CSPARSE_BASE_ZERO, CSPARSE_BASE_ONE, CSPARSE_SAME_BASE};
-    static const csparse_compression modes[] = {CSPARSE_COMPRESS_NONE, CSPARSE_COMPRESS_FAST,
-                                                CSPARSE_COMPRESS_SMALL, CSPARSE_COMPRESS_FAST};
-    int format = 5, layout = 2, width = 2, base = 2, compression = 3;
+    int format = -1, layout = 2, width = 2, base = 2;
     if (!option_choice(&format, given, FORMAT) || !option_choice(&layout, given, LAYOUT) ||
         !option_choice(&width, given, INDEX_WIDTH) || !option_choice(&base, given, BASE) ||
-        !option_choice(&compression, given, COMPRESS) || !option_reading(reading, given, READING) ||
+        !option_compression(&writing->compression, given, COMPRESS) ||
+        !option_reading(reading, given, READING) ||
         !choose_value_type(&reading->value_type, given->values[TYPE]))
         return false;
     reading->layout = layouts[layout];
     reading->offset_type = reading->index_type = widths[width];
     reading->base = bases[base];
     reading->keep_triangle = given->values[KEEP_TRIANGLE] != NULL;
-    writing->format = formats[format];
-    writing->compression = modes[compression];
+    writing->format = (csparse_format)(format + 1);
     writing->no_fsync = given->values[NO_FSYNC] != NULL;
     return true;
 }
@@ -68,31 +63,6 @@ typedef struct conversion {
     row_range rows;
 } conversion;
 
-static outcome copy_entry(csparse_writer *file, const conversion *c, const csparse_entry *entry)
-{
-    csparse_write_options writing = c->writing;
-    writing.name = entry->name;
-    writing.metadata = entry->metadata;
-    writing.values_only = entry->kind == CSPARSE_ENTRY_VALUES;
-    outcome result;
-    if (entry->kind == CSPARSE_ENTRY_DENSE) {
-        csparse_dense whole, part;
-        result = input_load_dense(&whole, &part, &c->in, entry, c->reading.value_type, c->rows);
-        progress_writing(c->target);
-        if (result == OUTCOME_FINE)
-            result = report(csparse_writer_add_dense(file, part, &writing));
-        csparse_dense_free(whole);
-    } else {
-        csparse_matrix *matrix;
-        result = input_load(&matrix, &c->in, entry, c->reading, c->rows);
-        progress_writing(c->target);
-        if (result == OUTCOME_FINE)
-            result = report(csparse_writer_add(file, matrix, &writing));
-        csparse_destroy(matrix);
-    }
-    return result;
-}
-
 static outcome copy_entries(csparse_writer *file, const conversion *c)
 {
     const csparse_contents *contents = c->in.contents;
@@ -100,9 +70,14 @@ static outcome copy_entries(csparse_writer *file, const conversion *c)
     outcome result = OUTCOME_FINE;
     if (c->name || c->rows.wanted)
         result = input_choose(&chosen, &c->in, c->name);
-    for (int64_t i = 0; i < contents->entry_count && result == OUTCOME_FINE; i++)
-        if (!chosen || chosen == contents->entries[i])
-            result = copy_entry(file, c, contents->entries[i]);
+    for (int64_t i = 0; i < contents->entry_count && result == OUTCOME_FINE; i++) {
+        const csparse_entry *entry = contents->entries[i];
+        copying how = {c->target, c->reading, c->writing, c->rows};
+        how.writing.name = entry->name;
+        how.writing.metadata = entry->metadata;
+        if (!chosen || chosen == entry)
+            result = copy_entry(file, &c->in, entry, how);
+    }
     return result == OUTCOME_FINE ? report(csparse_writer_commit(file)) : result;
 }
 
@@ -114,14 +89,14 @@ static bool writes_petsc(const conversion *c)
 }
 
 /* From or to a format that holds one matrix and no label. */
-static outcome copy_matrix(const conversion *c)
+static outcome copy_matrix(conversion *c)
 {
-    const csparse_entry *entry;
+    const csparse_entry *entry = NULL;
     csparse_matrix *matrix = NULL;
     csparse_read_options reading = c->reading;
     if (writes_petsc(c)) /* it is by rows, and so their offsets count against max_bytes */
         reading.layout = CSPARSE_CSR;
-    outcome result = input_choose(&entry, &c->in, c->name);
+    outcome result = input_choose_matrix(&entry, &c->in, c->name);
     if (result == OUTCOME_FINE)
         result = input_load(&matrix, &c->in, entry, reading, c->rows);
     /* Text may be going to the screen, at once or through a pager. */
@@ -129,19 +104,23 @@ static outcome copy_matrix(const conversion *c)
         strncmp(c->target, "/dev/", strlen("/dev/")) == 0)
         progress_stop();
     progress_writing(c->target);
+    watch_output(&c->writing, c->target);
     if (result == OUTCOME_FINE)
         result = report(csparse_save(matrix, c->target, &c->writing));
     csparse_destroy(matrix);
+    if (result == OUTCOME_FINE && !c->name)
+        input_tell_left(&c->in, entry);
     if (result == OUTCOME_FINE && entry && (entry->metadata[0] || (*entry->name && !c->name)))
         complain("%s lacks the entry's name and metadata, which only .csp holds", c->target);
     return result;
 }
 
-static outcome convert(const conversion *c)
+static outcome convert(conversion *c)
 {
     if (!c->in.contents)
         return copy_matrix(c);
     csparse_writer *file;
+    watch_output(&c->writing, c->target);
     const csparse_status status = csparse_writer_open(&file, c->target, &c->writing);
     if (status == CSPARSE_BAD_ARGUMENT) /* OUT is not .csp, and has not been touched */
         return copy_matrix(c);
@@ -178,21 +157,23 @@ const command convert_command = {
     .details = "Reads IN, whose format is known by its content, and writes OUT, whose format is\n"
                "known by its extension: .mtx, .mtx.gz, .npz, .petsc, or else .csp. OUT is\n"
                "replaced atomically, and may be IN. A number that does not fit its new type is\n"
-               "an error. From .csp to .csp, every entry is kept with its name and metadata.\n\n"
+               "an error. From .csp to .csp, every entry is kept with its name and metadata.\n"
+               "Another format takes the only sparse matrix, or the entry that --name gives.\n\n"
                "Types: pattern bool i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64 c64 c128\n",
-    .options =
-        {[NAME] = {"name", "NAME", "convert this entry of a .csp file alone"},
-         [ROWS] = {"rows", "A:B", "only rows A to B - 1, counted from 0"},
-         [FORMAT] = {"format", "csp|mtx|mtx.gz|npz|petsc", "OUT's format, whatever its name"},
-         [LAYOUT] = {"layout", "csr|csc", "store by rows or by columns"},
-         [TYPE] = {"type", "TYPE", "the type of the values"},
-         [INDEX_WIDTH] = {"index-width", "32|64", "the bits of each offset, index or PetscInt"},
-         [BASE] = {"base", "0|1", "the number of the first row and column"},
-         [KEEP_TRIANGLE] = {"keep-triangle", NULL, "do not mirror a symmetric Matrix Market file"},
-         [COMPRESS] = {"compress", "none|fast|small",
-                       "how .csp and .npz are packed; default: fast"},
-         [NO_FSYNC] = {"no-fsync", NULL, "do not wait for the disk"},
-         [READING] = READING_OPTIONS},
+    .options = {[NAME] = {"name", "NAME", "convert this entry of a .csp file alone"},
+                [ROWS] = {"rows", "A:B", "only rows A to B - 1, counted from 0"},
+                [FORMAT] = {"format", format_choices, "OUT's format, whatever its name"},
+                [LAYOUT] = {"layout", "csr|csc", "store by rows or by columns"},
+                [TYPE] = {"type", "TYPE", "the type of the values"},
+                [INDEX_WIDTH] = {"index-width", "32|64",
+                                 "the bits of each offset, index or PetscInt"},
+                [BASE] = {"base", "0|1", "the number of the first row and column"},
+                [KEEP_TRIANGLE] = {"keep-triangle", NULL,
+                                   "do not mirror a symmetric Matrix Market file"},
+                [COMPRESS] = {"compress", "none|fast|small",
+                              "how .csp and .npz are packed; default: fast"},
+                [NO_FSYNC] = {"no-fsync", NULL, "do not wait for the disk"},
+                [READING] = READING_OPTIONS},
     .examples = "  csparse convert stiffness.mtx stiffness.csp\n"
                 "  csparse convert graph.mtx.gz graph.csp --layout csc --type f32\n"
                 "  csparse convert graph.npz graph.petsc --index-width 64\n"

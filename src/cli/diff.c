@@ -2,9 +2,11 @@
 #include "diff_numbers.h"
 #include "pattern.h"
 #include "progress.h"
+#include "text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -24,7 +26,18 @@ typedef struct comparison {
     int32_t to_show;
     csparse_layout layout;
     int64_t differences;
+    const char *entry; /* its name, if every entry is compared */
 } comparison;
+
+static void start_line(const comparison *state)
+{
+    progress_stop();
+    if (!state->entry)
+        return;
+    printf("'");
+    put_text(stdout, state->entry);
+    printf("': ");
+}
 
 static void compare_line(comparison *state, const csparse_arrays *first,
                          const csparse_arrays *second, int64_t line)
@@ -39,6 +52,7 @@ static void compare_line(comparison *state, const csparse_arrays *first,
         const number y = in_b == index ? number_at(second, b.next++) : zero;
         if (numbers_agree(x, y, state->allowed) || state->differences++ >= state->to_show)
             continue;
+        start_line(state);
         printf("(%" PRId64 ", %" PRId64 "): ", by_rows ? line : index, by_rows ? index : line);
         put_number(x, first->value_type);
         printf(" != ");
@@ -49,8 +63,10 @@ static void compare_line(comparison *state, const csparse_arrays *first,
 
 static outcome compare(comparison *state, csparse_matrix *pair[2], char *const names[2])
 {
+    state->differences = 0;
     const csparse_info a = csparse_get_info(pair[0]), b = csparse_get_info(pair[1]);
     if (a.rows != b.rows || a.cols != b.cols) {
+        start_line(state);
         printf("the shapes differ: %" PRId64 " x %" PRId64 " != %" PRId64 " x %" PRId64 "\n",
                a.rows, a.cols, b.rows, b.cols);
         return OUTCOME_BAD_DATA;
@@ -74,6 +90,7 @@ static outcome compare(comparison *state, csparse_matrix *pair[2], char *const n
         compare_line(state, &first, &second, line);
     if (state->differences == 0)
         return OUTCOME_FINE;
+    start_line(state);
     printf("%" PRId64 " %s (rows and columns count from 0)\n", state->differences,
            state->differences == 1 ? "entry differs" : "entries differ");
     return OUTCOME_BAD_DATA;
@@ -87,28 +104,112 @@ static bool has_names(const input *in)
 /* Loading COO adds up duplicates, in the type that is asked for. */
 static csparse_type type_for_sums(const input *in)
 {
-    if (!in->listed || in->listed->format != CSPARSE_FORMAT_NPZ)
+    if (csparse_reader_format(in->reader) != CSPARSE_FORMAT_NPZ)
         return CSPARSE_SAME_TYPE;
     const csparse_type type = input_info(in, NULL).value_type;
     return type >= CSPARSE_I8 && type <= CSPARSE_U64 ? widest_of(type) : CSPARSE_SAME_TYPE;
 }
 
-/* Sets *named if the file has names to choose from. */
-static outcome load(csparse_matrix **out, bool *named, const char *operand, const char *name,
-                    const csparse_read_options *reading)
+static outcome load(csparse_matrix **out, const input *in, const csparse_entry *entry)
 {
-    input in;
-    const csparse_entry *entry = NULL;
-    outcome result = input_open(&in, operand, reading, INPUT_LOADED);
-    *named |= has_names(&in);
+    csparse_read_options options = in->reading;
+    options.value_type = type_for_sums(in);
+    return input_load(out, in, entry, options, (row_range){0});
+}
+
+/* Entries with no name go by their kind. */
+static int by_name(const void *left, const void *right)
+{
+    const csparse_entry *a = *(const csparse_entry *const *)left,
+                        *b = *(const csparse_entry *const *)right;
+    return *a->name || *b->name ? strcmp(a->name, b->name) : (int)a->kind - (int)b->kind;
+}
+
+/* With NULL at the end, for the caller to free; NULL if there is no memory. */
+static const csparse_entry **sorted_entries(const csparse_contents *contents)
+{
+    const size_t count = (size_t)contents->entry_count, size = sizeof(csparse_entry *);
+    const csparse_entry **sorted = calloc(count + 1, size);
+    if (sorted)
+        qsort(memcpy(sorted, contents->entries, count * size), count, size, by_name);
+    return sorted;
+}
+
+static outcome compare_pair(comparison *state, const input in[2],
+                            const csparse_entry *const entries[2], char *const names[2])
+{
+    state->entry = entries[entries[0] == NULL]->name;
+    if (!entries[0] || !entries[1]) {
+        start_line(state);
+        printf("only in ");
+        put_text(stdout, names[entries[0] == NULL]);
+        printf("\n");
+        return OUTCOME_BAD_DATA;
+    }
+    csparse_matrix *pair[2] = {NULL, NULL};
+    outcome result = OUTCOME_FINE;
+    for (int i = 0; i < 2 && result == OUTCOME_FINE; i++)
+        result = load(&pair[i], &in[i], entries[i]);
     if (result == OUTCOME_FINE)
-        result = input_choose(&entry, &in, has_names(&in) ? name : NULL);
-    csparse_read_options options = *reading;
-    options.value_type = type_for_sums(&in);
-    if (result == OUTCOME_FINE)
-        result = input_load(out, &in, entry, options, (row_range){0});
-    input_close(&in);
+        result = compare(state, pair, names);
+    csparse_destroy(pair[0]);
+    csparse_destroy(pair[1]);
     return result;
+}
+
+static outcome compare_every_entry(comparison *state, const input in[2], char *const names[2])
+{
+    const csparse_entry **first = sorted_entries(in[0].contents),
+                        **second = sorted_entries(in[1].contents);
+    outcome worst = first && second ? OUTCOME_FINE : out_of_memory();
+    for (const csparse_entry **a = first, **b = second;
+         a && b && (*a || *b) && worst != OUTCOME_TROUBLE;) {
+        const int order = !*a ? 1 : !*b ? -1 : by_name(a, b);
+        const csparse_entry *const entries[2] = {order <= 0 ? *a : NULL, order >= 0 ? *b : NULL};
+        const outcome result = compare_pair(state, in, entries, names);
+        worst = result > worst ? result : worst;
+        a += order <= 0;
+        b += order >= 0;
+    }
+    free(first);
+    free(second);
+    return worst;
+}
+
+static outcome load_chosen(csparse_matrix **out, input *in, const char *name)
+{
+    const csparse_entry *entry;
+    outcome result = input_choose(&entry, in, has_names(in) ? name : NULL);
+    if (result == OUTCOME_FINE)
+        result = load(out, in, entry);
+    input_close(in);
+    return result;
+}
+
+/* A is read to its end before B is opened, since one program may write both as pipes. */
+static outcome compare_files(comparison *state, input in[2], csparse_matrix *pair[2],
+                             const arguments *given, const csparse_read_options *reading)
+{
+    const char *name = given->values[NAME];
+    outcome result = OUTCOME_FINE;
+    bool named = false;
+    for (int i = 0; i < 2 && result == OUTCOME_FINE; i++) {
+        result = input_open(&in[i], given->operands[i], reading, INPUT_LOADED);
+        named |= has_names(&in[i]);
+        if (result == OUTCOME_FINE && (name || !has_names(&in[i])))
+            result = load_chosen(&pair[i], &in[i], name);
+    }
+    if (result == OUTCOME_FINE && in[0].contents && in[1].contents &&
+        (in[0].contents->entry_count > 1 || in[1].contents->entry_count > 1))
+        return compare_every_entry(state, in, given->operands);
+    for (int i = 0; i < 2 && result == OUTCOME_FINE; i++)
+        if (!pair[i])
+            result = load_chosen(&pair[i], &in[i], NULL);
+    if (result == OUTCOME_FINE && name && !named) {
+        complain("--name is given, but neither file has named entries");
+        return OUTCOME_TROUBLE;
+    }
+    return result == OUTCOME_FINE ? compare(state, pair, given->operands) : result;
 }
 
 static outcome run(const arguments *given)
@@ -124,20 +225,13 @@ static outcome run(const arguments *given)
         complain("only one of A and B can be standard input");
         return OUTCOME_TROUBLE;
     }
+    input in[2] = {0};
     csparse_matrix *pair[2] = {NULL, NULL};
-    outcome result = OUTCOME_FINE;
-    bool named = false;
-    for (int i = 0; i < 2 && result == OUTCOME_FINE; i++)
-        result = load(&pair[i], &named, given->operands[i], given->values[NAME], &reading);
-    progress_stop();
-    if (result == OUTCOME_FINE && given->values[NAME] && !named) {
-        complain("--name is given, but neither file has named entries");
-        result = OUTCOME_TROUBLE;
+    const outcome result = compare_files(&state, in, pair, given, &reading);
+    for (int i = 0; i < 2; i++) {
+        input_close(&in[i]);
+        csparse_destroy(pair[i]);
     }
-    if (result == OUTCOME_FINE)
-        result = compare(&state, pair, given->operands);
-    csparse_destroy(pair[0]);
-    csparse_destroy(pair[1]);
     return result;
 }
 
@@ -149,7 +243,9 @@ const command diff_command = {
     .details = "Compares the numbers that A and B stand for, whatever their formats, layouts,\n"
                "types and descriptors, and says nothing if they agree. Duplicates add up, a\n"
                "missing entry is zero, and NaN equals NaN. Two entries a and b agree if\n"
-               "|a - b| <= atol + rtol * max(|a|, |b|).\n",
+               "|a - b| <= atol + rtol * max(|a|, |b|).\n"
+               "Of .csp files with several entries, those of the same name are compared, and\n"
+               "one that a file lacks is a difference.\n",
     .options = {[NAME] = {"name", "NAME", "compare this entry of each file that has names"},
                 [ATOL] = {"atol", "X", "the absolute tolerance; 0 by default"},
                 [RTOL] = {"rtol", "X", "the relative tolerance; 0 by default"},

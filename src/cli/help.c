@@ -7,7 +7,7 @@ enum {
     OPTION_WIDTH = 26
 };
 
-static const char purpose[] = "convert, inspect, compare and draw sparse matrix files";
+static const char purpose[] = "convert, bundle, inspect, compare and draw sparse matrix files";
 static const char files[] =
     "The formats are .csp, Matrix Market (.mtx, .mtx.gz), SciPy's .npz and PETSc's\n"
     "binary (.petsc). The file - is standard input or output.\n";
@@ -22,7 +22,7 @@ void show_overview(const command *const *commands)
            "       csparse --version\n\ncommands:\n",
            purpose);
     for (const command *const *each = commands; *each; each++)
-        printf("  %-8s %-14s  %s\n", (*each)->name, (*each)->operands, (*each)->summary);
+        printf("  %-8s %-16s  %s\n", (*each)->name, (*each)->operands, (*each)->summary);
     printf("\nexamples:\n");
     for (const command *const *each = commands; *each; each++)
         printf("%.*s\n", (int)strcspn((*each)->examples, "\n"), (*each)->examples);

@@ -239,13 +239,8 @@ static void show_json_file(const fact *facts, const csparse_entry *const *entrie
 void show_facts(const char *operand, const csparse_contents *file, const row_lengths *rows,
                 bool json)
 {
-    static const char *const formats[] = {[CSPARSE_FORMAT_CSP] = "csp",
-                                          [CSPARSE_FORMAT_MTX] = "mtx",
-                                          [CSPARSE_FORMAT_MTX_GZ] = "mtx.gz",
-                                          [CSPARSE_FORMAT_NPZ] = "npz",
-                                          [CSPARSE_FORMAT_PETSC] = "petsc"};
     const fact facts[] = {{"file", .text = operand},
-                          {"format", .text = formats[file->format]},
+                          {"format", .text = csparse_format_name(file->format)},
                           {"file_bytes", .number = file->bytes},
                           {.name = NULL}};
     if (json) {

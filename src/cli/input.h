@@ -5,20 +5,20 @@
 #include "command.h"
 
 typedef struct input {
-    const char *shown, *path;         /* for messages, and for the library */
-    csparse_contents *listed;         /* NULL for a stream that is parsed as it arrives */
+    const char *shown; /* its path */
+    csparse_reader *reader;
+    csparse_contents *listed;         /* NULL if that was not needed */
     const csparse_contents *contents; /* the same, but NULL unless the format is .csp */
+    const csparse_entry *only;        /* of any other format; the reader stays at it */
     struct pattern_index *patterns;   /* of `contents`, if there are any */
     csparse_read_options reading;     /* for every call to start from */
-    int fd;                           /* behind `path`, or -1 */
-    char fd_path[32];
 } input;
 
 /* To be listed first and loaded afterwards, a pipe is copied into memory. */
 typedef enum input_use {
-    INPUT_LOADED,     /* only .csp and .npz have to be listed */
+    INPUT_LOADED,     /* only .csp has to be listed */
     INPUT_LISTED,     /* every format has to be */
-    INPUT_LISTED_ONLY /* nothing will be loaded, so nothing is copied */
+    INPUT_LISTED_ONLY /* nothing will be loaded, so there is no reader and nothing is copied */
 } input_use;
 
 /* Call input_close whatever the outcome. */
@@ -29,14 +29,22 @@ void input_close(input *in);
 /* progress_reading, for a path that may be standard input. */
 void input_progress(const char *path, int64_t bytes);
 
-/* Like report, for a call that was given in->path. */
+/* Like report, but the message names the input even if the call did not. */
 outcome input_report(const input *in, csparse_status status);
 
 /* The entry with that name, or with none given the only entry; otherwise it lists the names. *out
  * is NULL for a format other than .csp, which has no names. */
 outcome input_choose(const csparse_entry **out, const input *in, const char *name);
 
-/* Of such an entry, in an input that was listed. */
+/* The same, but with no name it also takes the only sparse matrix among other entries. Once that
+ * has been used, input_tell_left names the others. */
+outcome input_choose_matrix(const csparse_entry **out, const input *in, const char *name);
+void input_tell_left(const input *in, const csparse_entry *taken);
+
+/* Moves the reader to such an entry. */
+csparse_status input_go_to(const input *in, const csparse_entry *entry);
+
+/* Of such an entry. */
 csparse_info input_info(const input *in, const csparse_entry *entry);
 
 /* Rows [first, end), if `wanted`. */
@@ -50,7 +58,8 @@ typedef struct row_range {
 outcome input_load(csparse_matrix **out, const input *in, const csparse_entry *entry,
                    csparse_read_options options, row_range rows);
 
-/* Loads a dense entry into *whole, for the caller to free, and views its rows in *part. */
+/* Loads an entry as a dense array into *whole, for the caller to free, and views its rows in *part.
+ */
 outcome input_load_dense(csparse_dense *whole, csparse_dense *part, const input *in,
                          const csparse_entry *entry, csparse_type type, row_range rows);
 

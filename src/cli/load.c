@@ -4,12 +4,14 @@
 
 #include <inttypes.h>
 
-static void begin_entry(csparse_read_options *options, const input *in, const csparse_entry *entry,
-                        row_range rows)
+/* Moves to the entry, and has the options warn about it. */
+static csparse_status begin_entry(csparse_read_options *options, const input *in,
+                                  const csparse_entry *entry)
 {
-    const int64_t bytes = entry->offsets->bytes + entry->indices->bytes + entry->values->bytes;
-    input_progress(in->shown, rows.wanted ? 0 : bytes);
-    options->position = entry->position;
+    options->warn = complain_about;
+    options->context = (void *)in->shown;
+    input_progress(in->shown, 0);
+    return input_go_to(in, entry);
 }
 
 /* The library holds what it loads to max_bytes, and this what the command makes of that. */
@@ -28,9 +30,11 @@ outcome input_load_dense(csparse_dense *whole, csparse_dense *part, const input 
                          const csparse_entry *entry, csparse_type type, row_range rows)
 {
     csparse_read_options options = in->reading;
-    begin_entry(&options, in, entry, rows);
     options.value_type = type == CSPARSE_PATTERN ? CSPARSE_SAME_TYPE : type;
-    const outcome result = input_report(in, csparse_load_dense(whole, in->path, &options));
+    *whole = (csparse_dense){0};
+    outcome result = input_report(in, begin_entry(&options, in, entry));
+    if (result == OUTCOME_FINE)
+        result = input_report(in, csparse_reader_load_dense(whole, in->reader, &options));
     *part = *whole;
     if (result != OUTCOME_FINE || !rows.wanted)
         return result;
@@ -81,18 +85,20 @@ static csparse_status update(csparse_matrix **out, const input *in, const cspars
                              const csparse_entry *entry, const csparse_info *wanted,
                              csparse_read_options options)
 {
-    options.position = matrix->position;
     options.value_type = CSPARSE_PATTERN;
     options.layout = CSPARSE_SAME_LAYOUT;
-    csparse_matrix *pattern, *updated = NULL;
-    csparse_status status = csparse_load(&pattern, in->path, &options);
+    csparse_matrix *pattern = NULL, *updated = NULL;
+    csparse_status status = begin_entry(&options, in, matrix);
+    if (status == CSPARSE_OK)
+        status = csparse_reader_load(&pattern, in->reader, &options);
     if (status == CSPARSE_OK)
         status = csparse_cast(&updated, pattern, CSPARSE_SAME_TYPE, CSPARSE_SAME_TYPE,
                               wanted->value_type, NULL);
     csparse_destroy(pattern);
-    options.position = entry->position;
     if (status == CSPARSE_OK)
-        status = csparse_load_values(updated, in->path, &options);
+        status = input_go_to(in, entry);
+    if (status == CSPARSE_OK)
+        status = csparse_reader_load_values(updated, in->reader, &options);
     csparse_settings settings = entry->info.settings;
     settings.base = csparse_get_info(updated).settings.base;
     if (status == CSPARSE_OK)
@@ -132,18 +138,14 @@ outcome input_load(csparse_matrix **out, const input *in, const csparse_entry *e
                    csparse_read_options options, row_range rows)
 {
     *out = NULL;
-    options.warn = complain_about;
-    options.context = (void *)in->shown;
-    if (entry) {
-        begin_entry(&options, in, entry, rows);
-        if (entry->kind == CSPARSE_ENTRY_DENSE)
-            return sparsify(out, in, entry, &options, rows);
-        if (entry->kind == CSPARSE_ENTRY_VALUES)
-            return load_updated(out, in, entry, &options, rows);
-    } else if (in->listed) {
-        input_progress(in->shown, in->listed->bytes);
-    }
-    return input_report(in, rows.wanted
-                                ? csparse_load_rows(out, in->path, rows.first, rows.end, &options)
-                                : csparse_load(out, in->path, &options));
+    if (entry && entry->kind == CSPARSE_ENTRY_DENSE)
+        return sparsify(out, in, entry, &options, rows);
+    if (entry && entry->kind == CSPARSE_ENTRY_VALUES)
+        return load_updated(out, in, entry, &options, rows);
+    csparse_status status = begin_entry(&options, in, entry);
+    if (status == CSPARSE_OK)
+        status = rows.wanted
+                     ? csparse_reader_load_rows(out, in->reader, rows.first, rows.end, &options)
+                     : csparse_reader_load(out, in->reader, &options);
+    return input_report(in, status);
 }

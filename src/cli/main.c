@@ -6,10 +6,25 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {&convert_command, &info_command, &verify_command,
-                                          &diff_command,    &spy_command,  NULL};
+static const command *const commands[] = {
+    &convert_command, &bundle_command, &info_command, &verify_command,
+    &diff_command,    &spy_command,    NULL};
+
+static outcome run(const arguments *given)
+{
+    if (given->wants_help) {
+        show_help(given->chosen);
+        return OUTCOME_FINE;
+    }
+    progress_start();
+    const outcome result = given->chosen->run(given);
+    progress_stop();
+    end_if_interrupted();
+    return result;
+}
 
 static outcome dispatch(int count, char **argv)
 {
@@ -37,15 +52,9 @@ static outcome dispatch(int count, char **argv)
         return OUTCOME_TROUBLE;
     }
     arguments given;
-    if (!parse_arguments(&given, *chosen, count, argv))
-        return OUTCOME_TROUBLE;
-    if (given.wants_help) {
-        show_help(*chosen);
-        return OUTCOME_FINE;
-    }
-    progress_start();
-    const outcome result = (*chosen)->run(&given);
-    progress_stop();
+    const outcome result =
+        parse_arguments(&given, *chosen, count, argv) ? run(&given) : OUTCOME_TROUBLE;
+    free(given.repeated);
     return result;
 }
 
@@ -55,6 +64,7 @@ int main(int argc, char **argv)
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
     handle_interrupts();
+    learn_formats();
     /* Whole lines, since the commands of a pipeline share standard error. */
     (void)setvbuf(stderr, NULL, _IOLBF, 0);
 

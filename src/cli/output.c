@@ -1,4 +1,5 @@
 #include "output.h"
+#include "interrupt.h"
 #include "progress.h"
 
 #include <errno.h>
@@ -29,6 +30,17 @@ bool is_terminal(const char *path)
     const bool answer = isatty(fd);
     close(fd);
     return answer;
+}
+
+/* A stream leaves nothing behind, and a pipe is written faster without the callback. */
+void watch_output(csparse_write_options *options, const char *path)
+{
+    struct stat about;
+    const bool is_stream =
+        strcmp(path, "/dev/stdout") == 0 || (stat(path, &about) == 0 && !S_ISREG(about.st_mode));
+    if (!is_stream)
+        defer_interrupts();
+    options->progress = !is_stream || progress_is_shown() ? progress_note : NULL;
 }
 
 /* Closes the file. Like the next, it returns 0 or an errno. */

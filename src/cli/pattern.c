@@ -62,9 +62,8 @@ static outcome visit_in_parts(const walk *w, const csparse_entry *entry,
     const double wanted = general ? PART_BYTES : fmax(SCANNED_PART_BYTES, whole / SCANNED_PARTS);
     const int64_t lines = lines_of(info), limit = options.max_bytes;
     int64_t step = whole <= wanted ? lines : (int64_t)((double)lines * (wanted / whole)) + 1;
-    progress_reading(w->in->shown, general ? entry->offsets->bytes + entry->indices->bytes : 0);
-    options.position = entry->position;
-    outcome result = OUTCOME_FINE;
+    progress_reading(w->in->shown, general ? (int64_t)fmin(array_bytes(entry->info), 0x1p62) : -1);
+    outcome result = input_report(w->in, input_go_to(w->in, entry));
     for (int64_t first = 0; first < lines && result == OUTCOME_FINE;) {
         step = step < lines - first ? step : lines - first;
         options.max_bytes = step > 1 ? (int64_t)fmin(2 * wanted, 0x1p62) : 0;
@@ -72,8 +71,8 @@ static outcome visit_in_parts(const walk *w, const csparse_entry *entry,
             options.max_bytes = limit;
         csparse_matrix *part;
         const csparse_status status =
-            (info.layout == CSPARSE_CSC ? csparse_load_cols : csparse_load_rows)(
-                &part, w->in->path, first, first + step, &options);
+            (info.layout == CSPARSE_CSC ? csparse_reader_load_cols : csparse_reader_load_rows)(
+                &part, w->in->reader, first, first + step, &options);
         if (status == CSPARSE_OVER_LIMIT && step > 1) {
             step /= 2;
             continue;

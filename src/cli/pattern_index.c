@@ -64,13 +64,13 @@ static indexed *look_up(pattern_index *index, int64_t nnz, uint64_t digest, bool
 static uint64_t digest_of(const input *in, const csparse_entry *entry)
 {
     csparse_read_options options = in->reading;
-    options.position = entry->position;
     options.offset_type = options.index_type = CSPARSE_SAME_TYPE;
     options.value_type = CSPARSE_PATTERN;
     options.layout = CSPARSE_SAME_LAYOUT;
-    csparse_matrix *pattern;
+    csparse_matrix *pattern = NULL;
     uint64_t digest = 0;
-    if (csparse_load(&pattern, in->path, &options) == CSPARSE_OK)
+    if (input_go_to(in, entry) == CSPARSE_OK &&
+        csparse_reader_load(&pattern, in->reader, &options) == CSPARSE_OK)
         (void)csparse_pattern_digest(&digest, pattern);
     csparse_destroy(pattern);
     return digest;

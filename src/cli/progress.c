@@ -1,10 +1,10 @@
-/* The library reports no progress, so a thread watches the kernel's counts of the bytes that the
- * process has read and written. */
+/* The library says how far it is. A thread draws that, so that the clock also runs while the
+ * command computes or waits for the disk. */
 #include "progress.h"
+#include "interrupt.h"
 #include "text.h"
 
 #include <ctype.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -25,16 +25,16 @@ enum {
 typedef struct step {
     bool writes;
     char name[NAME_WIDTH + 1];
-    int64_t total, bytes_before, began_ms;
+    int64_t total, began_ms;
+    int64_t earlier, done, told_total; /* by the calls that have ended, and by the present one */
 } step;
 
-/* The lock covers `current`, `own_bytes` and changes to `running`. */
+/* The lock covers `current` and changes to `running`. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t stopped;
 static pthread_t ticker;
 static atomic_bool running, drawn;
 static step current;
-static int64_t own_bytes[2]; /* read and written by this file, which are not progress */
 
 static int64_t now_ms(void)
 {
@@ -43,34 +43,35 @@ static int64_t now_ms(void)
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-/* 0 if the kernel does not say. */
-static int64_t bytes_moved(bool written)
+bool progress_is_shown(void)
 {
-    char text[256] = "";
-    const int fd = open("/proc/self/io", O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return 0;
-    const ssize_t got = read(fd, text, sizeof text - 1);
-    close(fd);
-    const char *key = written ? "wchar:" : "rchar:", *found = strstr(text, key);
-    if (!found)
-        return 0;
-    const int64_t bytes = strtoll(found + strlen(key), NULL, 10) - own_bytes[written];
-    own_bytes[0] += got;
-    return bytes;
+    return running;
+}
+
+int progress_note(void *unused, int64_t done, int64_t total)
+{
+    (void)unused;
+    pthread_mutex_lock(&lock);
+    if (done < current.done) /* another call has begun */
+        current.earlier += current.done;
+    current.done = done;
+    current.told_total = total;
+    pthread_mutex_unlock(&lock);
+    return is_interrupted();
 }
 
 static void describe_amount(char *out, size_t size, int64_t elapsed_ms)
 {
-    const int64_t bytes = bytes_moved(current.writes) - current.bytes_before;
+    const int64_t bytes = current.earlier + current.done;
+    const int64_t total = current.total ? current.total : current.earlier ? -1 : current.told_total;
     if (bytes <= 0)
         return;
     const short_text rate = bytes_text((double)bytes * 1000 / (double)(elapsed_ms + 1));
-    if (current.total <= 0) {
+    if (total <= 0) {
         (void)snprintf(out, size, "%s  %s/s  ", bytes_text((double)bytes).text, rate.text);
         return;
     }
-    const double share = bytes < current.total ? (double)bytes / (double)current.total : 1;
+    const double share = bytes < total ? (double)bytes / (double)total : 1;
     char bar[BAR_WIDTH + 1] = "";
     memset(bar, '#', (size_t)(share * BAR_WIDTH));
     (void)snprintf(out, size, "[%-*s] %3d%%  %s/s  ", BAR_WIDTH, bar, (int)(share * 100),
@@ -96,7 +97,7 @@ static void draw(void)
     (void)snprintf(line, sizeof line, "\r%.*s\033[K", window.ws_col ? window.ws_col - 1 : 79, text);
     drawn = true;
     if (running)
-        own_bytes[1] += write(STDERR_FILENO, line, strlen(line));
+        (void)!write(STDERR_FILENO, line, strlen(line));
 }
 
 static void *tick(void *unused)
@@ -139,7 +140,7 @@ static void begin_step(bool writes, const char *path, int64_t total)
     if (!running)
         return;
     pthread_mutex_lock(&lock);
-    current = (step){writes, "", total, bytes_moved(writes), now_ms()};
+    current = (step){writes, "", total, .began_ms = now_ms()};
     /* In ASCII alone, so that a byte is a column. */
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     for (int i = 0; i < NAME_WIDTH && name[i]; i++)

@@ -37,7 +37,8 @@ outcome report_about(const char *file, csparse_status status)
 {
     if (status == CSPARSE_OK)
         return OUTCOME_FINE;
-    complain("%s%s%s", file ? file : "", file ? ": " : "", csparse_last_error());
+    if (status != CSPARSE_CANCELLED) /* by a signal, which will end the command */
+        complain("%s%s%s", file ? file : "", file ? ": " : "", csparse_last_error());
     return outcome_of(status);
 }
 

@@ -106,12 +106,14 @@ static outcome run(const arguments *given)
         !option_reading(&reading, given, READING) || (target && !check_target(target)))
         return OUTCOME_TROUBLE;
     input in;
-    const csparse_entry *entry;
+    const csparse_entry *entry = NULL;
     outcome result = input_open(&in, given->operands[0], &reading, INPUT_LISTED);
     if (result == OUTCOME_FINE)
-        result = input_choose(&entry, &in, given->values[NAME]);
+        result = input_choose_matrix(&entry, &in, given->values[NAME]);
     if (result == OUTCOME_FINE)
         result = draw(&in, entry, target, size);
+    if (result == OUTCOME_FINE && !given->values[NAME])
+        input_tell_left(&in, entry);
     input_close(&in);
     return result;
 }
@@ -125,7 +127,7 @@ const command spy_command = {
     .details = "Draws where the matrix has entries: a triangle is mirrored, and a stored zero\n"
                "counts. Without OUT.png the drawing fits the terminal, in braille if the locale\n"
                "is UTF-8 and otherwise in ASCII. In a PNG, a darker pixel holds more entries.\n",
-    .options = {[NAME] = {"name", "NAME", "draw this entry of a .csp file"},
+    .options = {[NAME] = {"name", "NAME", "draw this entry, not the only sparse matrix"},
                 [SIZE] = {"size", "N", "at most N dots or pixels a side; 1024 for a PNG"},
                 [READING] = READING_OPTIONS},
     .examples = "  csparse spy stiffness.csp\n"

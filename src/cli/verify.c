@@ -3,8 +3,6 @@
 #include "progress.h"
 #include "text.h"
 
-#include <sys/stat.h>
-
 enum {
     QUIET,
     READING
@@ -20,8 +18,7 @@ static outcome run(const arguments *given)
         progress_stop();
     options.warn = given->values[QUIET] ? NULL : complain_about;
     options.context = (void *)path;
-    struct stat about;
-    input_progress(path, stat(path, &about) == 0 && S_ISREG(about.st_mode) ? about.st_size : 0);
+    input_progress(path, 0);
     const outcome result = report(csparse_verify(path, &options));
     progress_stop();
     if (result == OUTCOME_FINE && !given->values[QUIET]) {

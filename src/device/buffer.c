@@ -168,3 +168,16 @@ csparse_status buffer_copy(void *to, csparse_place to_place, const void *from,
         status = lane_release(copy.lanes[i], status);
     return status;
 }
+
+csparse_status buffer_spread(void *to, csparse_place to_place, size_t pitch, const void *from,
+                             size_t bytes, size_t lines)
+{
+    if (pitch == bytes || lines == 1)
+        return buffer_copy(to, to_place, from, csparse_host(NULL), bytes * lines);
+    int previous;
+    TRY(device_enter(to_place.device, &previous));
+    const csparse_status status =
+        device_spread_async(to, pitch, from, bytes, lines, to_place.stream);
+    device_leave(previous);
+    return status == CSPARSE_OK ? place_wait(to_place) : status;
+}

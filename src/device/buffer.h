@@ -34,6 +34,10 @@ void buffer_free(void *data, csparse_place place);
 csparse_status buffer_copy(void *to, csparse_place to_place, const void *from,
                            csparse_place from_place, size_t bytes);
 
+/* Likewise for runs that lie side by side on the host, and `pitch` bytes apart on a device. */
+csparse_status buffer_spread(void *to, csparse_place to_place, size_t pitch, const void *from,
+                             size_t bytes, size_t lines);
+
 END_C
 
 #endif

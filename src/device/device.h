@@ -23,6 +23,11 @@ void device_free(void *data);
 /* Enqueues a copy between any two memories. */
 csparse_status device_copy_async(void *to, const void *from, size_t bytes, void *stream);
 
+/* The same for `lines` runs of `bytes`, which lie side by side in `from` and `pitch` apart in `to`.
+ */
+csparse_status device_spread_async(void *to, size_t pitch, const void *from, size_t bytes,
+                                   size_t lines, void *stream);
+
 csparse_status device_wait(void *stream);
 void device_wait_all(void);
 

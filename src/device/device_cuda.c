@@ -122,6 +122,19 @@ csparse_status device_copy_async(void *to, const void *from, size_t bytes, void 
                       "copy to or from the device");
 }
 
+csparse_status device_spread_async(void *to, size_t pitch, const void *from, size_t bytes,
+                                   size_t lines, void *stream)
+{
+    if (pitch <= INT32_MAX) /* CUDA's limit */
+        return check_cuda(
+            cudaMemcpy2DAsync(to, pitch, from, bytes, bytes, lines, cudaMemcpyDefault, stream),
+            "copy to the device");
+    for (size_t line = 0; line < lines; line++)
+        TRY(device_copy_async((char *)to + line * pitch, (const char *)from + line * bytes, bytes,
+                              stream));
+    return CSPARSE_OK;
+}
+
 csparse_status device_wait(void *stream)
 {
     return check_cuda(cudaStreamSynchronize(stream), "finish the stream's work");

@@ -39,6 +39,12 @@ csparse_status device_copy_async(void *to, const void *from, size_t bytes, void 
     return no_cuda();
 }
 
+csparse_status device_spread_async(void *to, size_t pitch, const void *from, size_t bytes,
+                                   size_t lines, void *stream)
+{
+    return no_cuda();
+}
+
 csparse_status device_wait(void *stream)
 {
     return no_cuda();

@@ -1,6 +1,7 @@
 /* Every scenario, with each of its requests refused in turn, for each kind of fault. */
 #include "tests/codec/samples.h"
 #include "tests/faults/scenarios.h"
+#include "tests/support/problem.h"
 
 TEST_SUITE(faults);
 TEST_SUITE(gpu_faults);
@@ -83,6 +84,15 @@ static const scenario scenarios[] = {
     {"inspect .mtx.gz", .run = inspect, .file = "a.mtx.gz"},
     {"inspect .npz", .run = inspect, .file = "a.npz"},
     {"inspect .petsc", .run = inspect, .file = "a.petsc"},
+
+    {"step through a buffer", .run = step_through, FROM_BUFFER},
+    {"step through an open file", .run = step_through, FROM_OPEN_FILE},
+    {"step through a stream", .run = step_through, FROM_CALLBACK},
+    {"look up entries", .run = look_up_entries, FROM_PATH},
+    {"look up entries of a stream", .run = look_up_entries, FROM_CALLBACK},
+    {"read piped .mtx", .run = read_other_format, .file = "a.mtx"},
+    {"write a message with an index", .run = write_message},
+    {"pack and unpack", .run = pack_and_unpack},
 
     {"cross a pipe", .run = send_and_receive, BY_PIPE},
     {"cross a socket", .run = send_and_receive, BY_UNIX_SOCKET},

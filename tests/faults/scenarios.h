@@ -58,6 +58,9 @@ csparse_status change_shared_values(trial *t);
 
 /* ---- transfers.c ---- */
 
+/* The entries "whole", "dense", "blocks" and "update". */
+const char *file_of_entries(const fixture *f);
+
 /* Saving takes a csparse_format. */
 csparse_status save(trial *t);
 csparse_status write_entries(trial *t);
@@ -82,5 +85,15 @@ csparse_status inspect(trial *t);
 csparse_status send_and_receive(trial *t);
 csparse_status load_from_stream(trial *t);
 csparse_status hand_over(trial *t);
+
+/* ---- entries.c ---- */
+
+/* This takes a way_in. */
+csparse_status step_through(trial *t);
+
+csparse_status look_up_entries(trial *t);
+csparse_status read_other_format(trial *t);
+csparse_status write_message(trial *t);
+csparse_status pack_and_unpack(trial *t);
 
 #endif

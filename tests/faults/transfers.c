@@ -94,7 +94,7 @@ csparse_status open_scratch(trial *t)
 }
 
 /* For the scenarios that read entries. The first trial of each finds the output empty. */
-static const char *file_of_entries(const fixture *f)
+const char *file_of_entries(const fixture *f)
 {
     struct stat about;
     assert_equal(stat(f->output, &about), 0);

@@ -364,11 +364,11 @@ Test(mtx_read, peek_describes_a_stream_that_was_sniffed)
 {
     const char *text = MM "coordinate complex hermitian\n% note\n5 5 3\n1 1 unread\n";
     source in;
-    csparse_info info;
-    assert_ok(
-        source_open(&in, ENDPOINT(CALLBACKS, .read = give_one_byte, .context = (void *)&text), 0));
+    csparse_entry entry = {0};
+    assert_ok(source_open(&in, csparse_callbacks(give_one_byte, NULL, (void *)&text), 0, NULL));
     assert_ok(source_peek(&in, 20));
-    assert_ok(mtx_peek(&info, &in, NULL));
+    assert_ok(mtx_peek(&entry, &in, NULL));
+    const csparse_info info = entry.info;
     source_close(&in);
     assert_equal(info.rows, 5);
     assert_equal(info.nnz, 3);

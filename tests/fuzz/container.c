@@ -1,4 +1,5 @@
 /* A .csp message, read as every kind of entry and by every route. seal.h describes the input. */
+#include "tests/fuzz/reader.h"
 #include "tests/fuzz/seal.h"
 #include "tests/fuzz/targets.h"
 
@@ -69,6 +70,8 @@ bool fuzz_container(fuzz_input knobs, fuzz_input rest)
                            : "b";
     csparse_matrix *matrix = check_held_file(knobs, &options);
     check_matrix(matrix, message, &options);
+    check_unpacking(message, matrix, &options);
+    check_stepping(message, sound, choice);
     if (matrix) {
         csparse_read_options unnamed = fuzz_options(CSPARSE_FORMAT_CSP);
         check_update(matrix, message, &unnamed);

@@ -93,6 +93,7 @@ class Dense(c.Structure):
 
 
 WARN = c.CFUNCTYPE(None, c.c_void_p, c.c_char_p)
+PROGRESS = c.CFUNCTYPE(c.c_int, c.c_void_p, c.c_int64, c.c_int64)
 
 
 class ReadOptions(c.Structure):
@@ -108,6 +109,8 @@ class ReadOptions(c.Structure):
         (c.c_int64, "max_line_bytes max_inflated_bytes mirror_all"),
         (WARN, "warn"),
         (c.c_void_p, "context"),
+        (PROGRESS, "progress"),
+        (c.c_int64, "deadline_ms"),
     )
 
 
@@ -121,6 +124,9 @@ class WriteOptions(c.Structure):
         (c.c_char_p, "name"),
         (c.POINTER(c.c_char_p), "metadata"),
         (c.c_int64, "values_only"),
+        (PROGRESS, "progress"),
+        (c.c_void_p, "context"),
+        (c.c_int64, "deadline_ms"),
     )
 
 

@@ -50,7 +50,7 @@ def test_progress_shows_on_a_terminal_and_is_erased(monkeypatch, rest, status, a
     ):
         with open("slow", "wb", buffering=0) as fifo:
             fifo.write(text_of(EXAMPLE)[:-2])
-            text = read_until(screen, b"B/s" if os.path.exists("/proc/self/io") else b"0:0")
+            text = read_until(screen, b"B/s")
             assert text.startswith(b"\rreading slow  ")
             if rest:
                 fifo.write(rest)

@@ -102,8 +102,7 @@ def test_convert_keeps_every_entry_from_a_file_and_from_a_stream(problem, comman
 
 def test_convert_and_diff_choose_an_entry_by_name(problem, command, tmp_path):
     text = tmp_path / "one.mtx"
-    for arguments in ("convert", problem, text), ("diff", problem, problem):
-        assert b"'step'" in command(*arguments, status=2).stderr
+    assert b"'step'" in command("convert", problem, text, "--name", "c", status=2).stderr
     assert not text.exists()
     for name, expected in ("A", MATRIX.toarray()), ("b", DENSE), ("step", 2 * MATRIX.toarray()):
         done = command("convert", problem, text, "--name", name, "--no-fsync")

@@ -3,6 +3,13 @@
 #include "src/base/arithmetic.h"
 #include "src/matrix/retype.h"
 #include "src/matrix/validate.h"
+#include "src/ops/common/entries.h"
+
+#include <stdalign.h>
+
+enum {
+    SCATTERED_AT_ONCE = 256
+};
 
 /* NOLINTNEXTLINE(misc-redundant-expression): they are equal today */
 _Static_assert(MAX_CHUNK_BYTES <= SLOT_BYTES, "a batch must fit a pinned slot");
@@ -18,6 +25,17 @@ static int64_t rebase_of(const destination *to, array_id array)
     return to->part && array == ARRAY_OFFSETS ? to->part[ARRAY_INDICES].first : 0;
 }
 
+int64_t destination_next(const destination *to, array_id array, int64_t k)
+{
+    k = max_i64(k, destination_range(to, array).first);
+    const dense_block *b = to->block;
+    if (!b)
+        return k;
+    const int64_t start = k - k % b->length;
+    return k - start < b->across.end ? max_i64(k, start + b->across.first)
+                                     : add_saturated(start + b->length, b->across.first);
+}
+
 static bool overhangs(const destination *to, array_id array, int64_t first, int64_t count)
 {
     return to->part && (first < to->part[array].first || first + count > to->part[array].end);
@@ -26,7 +44,7 @@ static bool overhangs(const destination *to, array_id array, int64_t first, int6
 /* The offsets of a part all pass through the host, which checks each against the one before. */
 static bool lands_in_place(const destination *to, array_id array, int64_t first, int64_t count)
 {
-    return keeps(to, array) && !retype_changes(&to->wanted, &to->stored, array) &&
+    return keeps(to, array) && !to->block && !retype_changes(&to->wanted, &to->stored, array) &&
            !(to->part && array == ARRAY_OFFSETS) && !overhangs(to, array, first, count);
 }
 
@@ -189,6 +207,28 @@ static csparse_status convert_run(const destination *to, workbench *bench, array
     return CSPARSE_OK;
 }
 
+/* Converts what a block has of the values [first, end), which start at `run`. */
+static csparse_status scatter_run(const destination *to, const uint8_t *run, int64_t first,
+                                  int64_t end)
+{
+    const dense_block *b = to->block;
+    const size_t from_size = type_size(to->stored.value_type),
+                 size = type_size(to->wanted.value_type);
+    alignas(MAX_VALUE_BYTES) uint8_t few[SCATTERED_AT_ONCE * MAX_VALUE_BYTES];
+    for (int64_t k = first, count; (k = destination_next(to, ARRAY_VALUES, k)) < end; k += count) {
+        const int64_t line = k / b->length - b->lines.first, i = k % b->length;
+        uint8_t *place = element_at(to->arrays[ARRAY_VALUES], size,
+                                    line * b->line_step + (i - b->across.first) * b->step);
+        count = min_i64(min_i64(end - k, b->across.end - i),
+                        b->step == 1 ? INT64_MAX : SCATTERED_AT_ONCE);
+        TRY(convert_piece(b->step == 1 ? place : few, to, ARRAY_VALUES,
+                          element_at(run, from_size, k - first), k, count));
+        for (int64_t j = 0; b->step != 1 && j < count; j++)
+            WITH_VALUE_SIZE(size, value_copy, place, j * b->step, few, j);
+    }
+    return CSPARSE_OK;
+}
+
 /* Takes elements as stored. If they need no change, they are where direct_landing said. */
 static csparse_status accept_run(const destination *to, workbench *bench, array_id array,
                                  const void *run, int64_t first, int64_t count, offset_span *span)
@@ -202,8 +242,12 @@ static csparse_status accept_run(const destination *to, workbench *bench, array_
         return CSPARSE_OK;
     const element_range range = destination_range(to, array);
     const int64_t start = max_i64(first, range.first), end = min_i64(first + count, range.end);
+    if (start >= end)
+        return CSPARSE_OK;
     const size_t skipped = (size_t)(start - first) * type_size(array_type(&to->stored, array));
-    return convert_run(to, bench, array, (const uint8_t *)run + skipped, start, end - start);
+    const uint8_t *wanted = (const uint8_t *)run + skipped;
+    return to->block ? scatter_run(to, wanted, start, end)
+                     : convert_run(to, bench, array, wanted, start, end - start);
 }
 
 static csparse_status accept_encoded(const destination *to, workbench *bench, array_id array,

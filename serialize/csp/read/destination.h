@@ -10,6 +10,13 @@ typedef struct element_range {
     int64_t first, end;
 } element_range;
 
+/* A rectangle of a dense array, and how it lies in host memory. */
+typedef struct dense_block {
+    int64_t length; /* of a stored line */
+    element_range lines, across;
+    int64_t line_step, step; /* the elements in memory from line to line, and along one */
+} dense_block;
+
 typedef struct destination {
     csparse_info stored, wanted;
     void *arrays[ARRAY_COUNT];    /* of `wanted`; one that is NULL is only checked */
@@ -20,12 +27,17 @@ typedef struct destination {
     /* NULL, or the elements of each stored array that `arrays` hold. Offsets then count from the
      * first of the indices. */
     const element_range *part;
+    const dense_block *block; /* NULL, or all that is wanted of the part's values */
+    bool is_interim;          /* it is no result, and so does not count as progress */
 } destination;
 
 static inline element_range destination_range(const destination *to, array_id array)
 {
     return to->part ? to->part[array] : (element_range){0, array_length(&to->stored, array)};
 }
+
+/* The first element from k on that is wanted; at least the range's end if none is. */
+int64_t destination_next(const destination *to, array_id array, int64_t k);
 
 /* The buffers that one thread uses to bring chunks in. All zero is ready for use. */
 typedef struct workbench {

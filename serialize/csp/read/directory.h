@@ -1,5 +1,5 @@
-/* The directory of a seekable message, found from the end. These calls leave the source's position
- * as it was. */
+/* The directory of a seekable message, found from the end. Only the calls that take a walker
+ * change the source's position. */
 #ifndef CSPARSE_CSP_READ_DIRECTORY_H
 #define CSPARSE_CSP_READ_DIRECTORY_H
 
@@ -11,9 +11,16 @@ typedef struct directory {
     uint64_t hash;         /* which covers all of the message's content */
     bool is_read;
     byte_list table; /* of directory_row */
+    int64_t entries;
+    bool is_indexed;
+    byte_list names; /* of name_row, sorted */
 } directory;
 
-/* The first reads the trailer, and the second the table too. Neither does its work twice. */
+/* Leaves it all zero. */
+void directory_free(directory *d);
+
+/* The first reads the trailer, and the second also the table and any index of names. Neither does
+ * its work twice. */
 csparse_status directory_locate(directory *d, source *in);
 csparse_status directory_read(directory *d, source *in);
 
@@ -27,8 +34,17 @@ static inline size_t rows_count(const byte_list *rows)
     return rows->size / sizeof(directory_row);
 }
 
+/* The row of the head at that position, or NULL. */
+const directory_row *directory_head_at(const directory *d, uint64_t position);
+
 /* Moves the walker to a head that the directory lists. */
 csparse_status directory_visit(walker *w, const directory_row *head_row);
+
+/* Makes an index of names if the message has none, by moving the walker to every head. */
+csparse_status directory_index(directory *d, walker *w);
+
+/* Moves the walker to the first entry of that name, through the index. */
+csparse_status directory_find(bool *found, const directory *d, walker *w, const char *name);
 
 csparse_status fail_unlisted(int64_t position);
 

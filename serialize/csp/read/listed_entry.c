@@ -41,12 +41,6 @@ static csparse_status list_segments(listed_entry *entry, const directory_row *he
     return in_record(&w->record, record_check_end(&w->record, &w->entry, seen, &rows));
 }
 
-static int by_position(const void *left, const void *right)
-{
-    const directory_row *a = left, *b = right;
-    return (a->position > b->position) - (a->position < b->position);
-}
-
 csparse_status listed_open(listed_entry *entry, walker *w, directory *d)
 {
     *entry = (listed_entry){w, .position = w->in->position};
@@ -61,9 +55,7 @@ csparse_status listed_open(listed_entry *entry, walker *w, directory *d)
     }
     TRY(directory_read(d, w->in));
     const directory_row *own = walker_head_row(w);
-    const directory_row *row =
-        d->table.size ? bsearch(own, d->table.data, rows_count(&d->table), sizeof *row, by_position)
-                      : NULL;
+    const directory_row *row = directory_head_at(d, own->position);
     if (!row || memcmp(row, own, sizeof *row) != 0)
         return fail_unlisted((int64_t)own->position);
     return list_segments(entry, row);
@@ -116,6 +108,7 @@ static int64_t segment_of(const listed_entry *entry, array_id array, int64_t ele
 
 typedef struct part_feed {
     listed_entry *entry;
+    const destination *to;
     element_range left[ARRAY_COUNT];
 } part_feed;
 
@@ -136,19 +129,23 @@ static csparse_status feed_part(void *context, segment *out, bool *found)
         feed->entry->walk->in->position += (int64_t)out->chunks->bytes;
     }
     int taken = 0;
-    for (left->first = out->first; taken < out->chunk_count && left->first < left->end; taken++)
-        left->first += out->chunks[taken].count;
+    for (int64_t end = out->first;
+         taken < out->chunk_count &&
+         left->first < min_i64(left->end, end + out->chunks[taken].count);) {
+        end += out->chunks[taken++].count;
+        left->first = destination_next(feed->to, array, end);
+    }
     out->chunk_count = taken;
     return CSPARSE_OK;
 }
 
 csparse_status listed_read(listed_entry *entry, destination *to, int threads)
 {
-    part_feed feed = {.entry = entry};
+    part_feed feed = {entry, .to = to};
     for (array_id array = 0; array < ARRAY_COUNT; array++)
         if (head_length(&entry->walk->entry, array) > 0)
             feed.left[array] = destination_range(to, array);
-    return read_fed_payloads(entry->walk->in, feed_part, &feed, to, threads);
+    return read_fed_payloads(entry->walk, feed_part, &feed, to, threads);
 }
 
 csparse_status listed_read_elements(void *out, csparse_type type, listed_entry *entry,
@@ -158,7 +155,7 @@ csparse_status listed_read_elements(void *out, csparse_type type, listed_entry *
     TRY(check_range(array_name(array), first, end, array_length(info, array)));
     element_range part[ARRAY_COUNT] = {0};
     part[array] = (element_range){first, end};
-    destination to = {.stored = *info, .wanted = *info, .part = part};
+    destination to = {.stored = *info, .wanted = *info, .part = part, .is_interim = true};
     to.wanted.offset_type = to.wanted.index_type = to.wanted.value_type = type;
     to.arrays[array] = out;
     return listed_read(entry, &to, threads);

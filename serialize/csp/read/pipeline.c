@@ -27,6 +27,7 @@ typedef struct job {
     int chunk_count;
     chunk chunks[JOB_CHUNKS];
     uint8_t *landing; /* from a stream: the job is one batch, and its bytes are here already */
+    int64_t decoded_bytes;
     offset_span span;
 } job;
 
@@ -38,6 +39,7 @@ typedef struct loading {
     bool seekable;
     segment rest; /* what is left of the present segment */
     int64_t last_offset;
+    int64_t uncounted; /* the bytes of progress that are still to come */
     job *jobs;
     workbench benches[MOST_WORKERS]; /* by worker, or by slot when reading a stream */
 } loading;
@@ -83,9 +85,10 @@ static csparse_status fill_job(void *context, int slot, bool *filled)
         rest->first += j->chunks[i].count;
         bytes += j->chunks[i].bytes;
     }
+    j->decoded_bytes =
+        (rest->first - j->first) * (int64_t)type_size(array_type(&load->to->stored, j->array));
     if (!load->to->arrays[j->array]) {
-        const size_t size = type_size(array_type(&load->to->stored, j->array));
-        in->unkept_bytes += (rest->first - j->first) * (int64_t)size - (int64_t)bytes;
+        in->unkept_bytes += j->decoded_bytes - (int64_t)bytes;
         TRY(check_unkept_bytes(in->unkept_bytes, &in->limits));
     }
     if (load->seekable) {
@@ -138,11 +141,19 @@ static csparse_status run_job(void *context, int slot, int worker)
     return CSPARSE_OK;
 }
 
+static csparse_status count_progress(loading *load, int64_t bytes)
+{
+    bytes = min_i64(bytes, load->uncounted);
+    load->uncounted -= bytes;
+    return meter_add(load->in->channel.meter, bytes);
+}
+
 /* Jobs end in order here, so this is where offsets are checked across them. */
 static csparse_status end_job(void *context, int slot)
 {
     loading *load = context;
     const job *j = &load->jobs[slot];
+    TRY(count_progress(load, j->decoded_bytes));
     if (!j->span.known)
         return CSPARSE_OK;
     const csparse_info *info = &load->to->stored;
@@ -153,11 +164,12 @@ static csparse_status end_job(void *context, int slot)
     return CSPARSE_OK;
 }
 
-static int64_t bytes_to_read(const destination *to)
+static int64_t bytes_to_read(const destination *to, const head *entry)
 {
     int64_t bytes = 0;
     for (array_id array = 0; array < ARRAY_COUNT; array++) {
-        const element_range range = destination_range(to, array);
+        const element_range range =
+            head_has(entry, array) ? destination_range(to, array) : (element_range){0};
         bytes = add_saturated(
             bytes, multiply_saturated(range.end - range.first,
                                       (int64_t)type_size(array_type(&to->stored, array))));
@@ -165,10 +177,15 @@ static int64_t bytes_to_read(const destination *to)
     return bytes;
 }
 
-csparse_status read_fed_payloads(source *in, segment_feed feed, void *context, destination *to,
+csparse_status read_fed_payloads(walker *w, segment_feed feed, void *context, destination *to,
                                  int threads)
 {
+    source *in = w->in;
+    const int64_t bytes = bytes_to_read(to, &w->entry);
+    if (!to->is_interim)
+        TRY(meter_expect(in->channel.meter, bytes));
     loading load = {.in = in,
+                    .uncounted = to->is_interim ? 0 : bytes,
                     .feed = feed,
                     .feed_context = context,
                     .to = to,
@@ -176,8 +193,8 @@ csparse_status read_fed_payloads(source *in, segment_feed feed, void *context, d
                     .last_offset = to->stored.settings.base};
     /* The widest elements make chunks, and so each worker's buffers, twice as large. */
     const bool few = !load.seekable || to->stored.value_type == CSPARSE_C128;
-    threads = cpu_threads(threads, min_i64(bytes_to_read(to) / (int64_t)BYTES_PER_THREAD,
-                                           few ? MOST_WORKERS / 2 : MOST_WORKERS));
+    threads = cpu_threads(
+        threads, min_i64(bytes / (int64_t)BYTES_PER_THREAD, few ? MOST_WORKERS / 2 : MOST_WORKERS));
     const int slots = threads == 1 ? 1 : threads * (load.seekable ? JOBS_PER_WORKER : 2);
     load.jobs = memory_new((size_t)slots, sizeof *load.jobs);
     if (!load.jobs)
@@ -185,16 +202,31 @@ csparse_status read_fed_payloads(source *in, segment_feed feed, void *context, d
     csparse_status status = destination_open(to);
     if (status == CSPARSE_OK)
         status = pipeline_run(&(pipeline){fill_job, run_job, end_job, &load, slots, threads});
+    if (status == CSPARSE_OK) /* a block leaves some out */
+        status = count_progress(&load, load.uncounted);
     free(load.jobs);
     return destination_close(to, load.benches, (int)min_i64(slots, MOST_WORKERS), status);
 }
 
-static csparse_status feed_in_order(void *w, segment *out, bool *found)
+typedef struct walking_feed {
+    walker *walk;
+    const destination *to;
+} walking_feed;
+
+static csparse_status feed_in_order(void *context, segment *out, bool *found)
 {
-    return walker_next_segment(w, out, found);
+    const walking_feed *feed = context;
+    for (;;) {
+        TRY(walker_next_segment(feed->walk, out, found));
+        if (!*found ||
+            destination_next(feed->to, out->array, out->first) <
+                min_i64(out->first + out->count, destination_range(feed->to, out->array).end))
+            return CSPARSE_OK;
+        TRY(walker_skip_payload(feed->walk, out));
+    }
 }
 
 csparse_status read_payloads(walker *w, destination *to, int threads)
 {
-    return read_fed_payloads(w->in, feed_in_order, w, to, threads);
+    return read_fed_payloads(w, feed_in_order, &(walking_feed){w, to}, to, threads);
 }

@@ -7,15 +7,17 @@
 #include "serialize/csp/read/destination.h"
 #include "serialize/csp/read/walker.h"
 
-/* Reads the rest of the walker's present entry into the destination. */
+/* Reads the rest of the walker's present entry into the destination. Segments that hold nothing of
+ * its part are skipped. */
 csparse_status read_payloads(walker *w, destination *to, int threads);
 
 /* Like walker_next_segment: gives some chunks of one array, and leaves the source at their bytes.
  */
 typedef csparse_status (*segment_feed)(void *context, segment *out, bool *found);
 
-/* Reads the chunks that a feed gives, which ascend without a gap in each array. */
-csparse_status read_fed_payloads(source *in, segment_feed feed, void *context, destination *to,
+/* Reads the chunks that a feed gives, of the walker's latest entry. They ascend in each array, and
+ * offsets have no gap. */
+csparse_status read_fed_payloads(walker *w, segment_feed feed, void *context, destination *to,
                                  int threads);
 
 #endif

@@ -170,6 +170,7 @@ csparse_status scan_rectangle(csparse_matrix **out, listed_entry *entry, element
               .info = info_of_part(listed_info(entry), lines, across)};
     const source *in = entry->walk->in;
     TRY(check_unkept_bytes(info_bytes(&s.stored) - in->size, &in->limits));
+    TRY(meter_count_transfers(in->channel.meter, -1));
     const csparse_status status = fill_arrays(&s, options);
     for (array_id array = 0; array < ARRAY_COUNT; array++) {
         free(s.panes[array].data);

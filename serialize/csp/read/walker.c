@@ -1,5 +1,6 @@
 #include "serialize/csp/read/walker.h"
 
+#include "serialize/csp/records/name_index.h"
 #include "src/base/arithmetic.h"
 
 void walker_close(walker *w)
@@ -7,11 +8,22 @@ void walker_close(walker *w)
     record_reader_free(&w->record);
     free(w->label.data);
     free(w->rows.data);
+    free(w->names.data);
+}
+
+void walker_rewind(walker *w)
+{
+    w->in->position = w->entries = 0;
+    w->stage = WALK_AT_MAGIC;
+    w->rows.size = w->names.size = 0;
+    w->jumped = false;
 }
 
 csparse_status walker_begin(walker *w)
 {
     if (w->stage == WALK_AT_MAGIC) {
+        if (source_is_seekable(w->in)) /* an earlier try may have failed */
+            w->in->position = 0;
         TRY(read_magic(w->in));
         w->stage = WALK_BETWEEN_ENTRIES;
     }
@@ -26,14 +38,32 @@ static csparse_status add_row(walker *w, uint32_t role, int64_t count)
     return byte_list_append(&w->rows, &row, sizeof row);
 }
 
+static csparse_status check_name_index(walker *w, const msgpack_object *table)
+{
+    name_index_sort(&w->names);
+    const size_t size = w->names.size;
+    if (w->jumped || (table->via.bin.size == size &&
+                      (size == 0 || memcmp(table->via.bin.ptr, w->names.data, size) == 0)))
+        return CSPARSE_OK;
+    return fail(CSPARSE_CORRUPT,
+                "the index of names does not list the entries that come before it");
+}
+
 /* Reads the next record that we know, which must be of one of two kinds. RECORD_MATRIX stands for
  * any head. */
 static csparse_status read_either(walker *w, record_kind one, record_kind other)
 {
     TRY(record_read(&w->record, w->in));
     while (w->record.kind == RECORD_OPTIONAL) {
+        const msgpack_object *index;
+        TRY(in_record(&w->record, parse_name_index(&index, &w->record.map)));
+        if (index)
+            TRY(in_record(&w->record, check_name_index(w, index)));
         TRY(add_row(w, ROLE_OPTIONAL, 0));
         TRY(record_read(&w->record, w->in));
+        if (index && w->record.kind != RECORD_DIRECTORY)
+            return in_record(&w->record, fail(CSPARSE_CORRUPT,
+                                              "only the directory may follow the index of names"));
     }
     if ((w->record.kind <= RECORD_VALUES ? RECORD_MATRIX : w->record.kind) == one ||
         w->record.kind == other)
@@ -61,7 +91,7 @@ static csparse_status check_closing(walker *w)
     if (memcmp(trailer, expected, sizeof trailer) != 0)
         return fail(CSPARSE_CORRUPT, "the trailer at byte %" PRId64 " does not match the message",
                     position);
-    if (source_is_seekable(w->in) && w->in->position < w->in->size)
+    if (!w->in->continues && w->in->position < w->in->size)
         return fail(CSPARSE_CORRUPT,
                     "the message ends at byte %" PRId64 ", but %" PRId64 " more follow",
                     w->in->position, w->in->size - w->in->position);
@@ -87,18 +117,25 @@ csparse_status walker_next_entry(walker *w, bool *found)
     w->head_row = w->rows.size;
     w->body = w->in->position;
     TRY(add_row(w, ROLE_HEAD, 0));
+    if (!w->jumped)
+        TRY(name_index_add(&w->names, w->entry.label.name, w->record.position));
     walker_restart_entry(w);
     *found = true;
     return CSPARSE_OK;
 }
 
-csparse_status walker_jump(walker *w, int64_t position, bool *found)
+void walker_move(walker *w, int64_t position)
 {
-    TRY(walker_begin(w));
     w->in->position = min_i64(position, w->in->size);
     w->stage = WALK_BETWEEN_ENTRIES;
     w->jumped = true;
     w->rows.size = 0;
+}
+
+csparse_status walker_jump(walker *w, int64_t position, bool *found)
+{
+    TRY(walker_begin(w));
+    walker_move(w, position);
     return walker_next_entry(w, found);
 }
 

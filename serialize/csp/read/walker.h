@@ -17,8 +17,9 @@ typedef struct walker {
     bool takes_hand_over; /* else one is refused */
     walk_stage stage;
     record_reader record;
-    byte_list rows; /* of directory_row: what the directory must say */
-    bool jumped;    /* then they are only its last rows */
+    byte_list rows;  /* of directory_row: what the directory must say */
+    bool jumped;     /* then they are only its last rows */
+    byte_list names; /* of name_row: what an index of names must say, unless it has jumped */
 
     /* The latest entry. */
     int64_t entries; /* read so far, with this one */
@@ -30,6 +31,9 @@ typedef struct walker {
 } walker;
 
 void walker_close(walker *w);
+
+/* Starts again at the magic, at position 0. */
+void walker_rewind(walker *w);
 
 static inline const directory_row *walker_head_row(const walker *w)
 {
@@ -43,7 +47,9 @@ csparse_status walker_begin(walker *w);
  * left, checks the directory and the trailer. */
 csparse_status walker_next_entry(walker *w, bool *found);
 
-/* The same from any position of a seekable source. */
+/* Goes to any position of a seekable source that is between entries. A jump also steps from there.
+ */
+void walker_move(walker *w, int64_t position);
 csparse_status walker_jump(walker *w, int64_t position, bool *found);
 
 /* Goes back to right after the latest head. On a stream, nothing must have been read since. */

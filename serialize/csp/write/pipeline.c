@@ -33,6 +33,7 @@ typedef struct saving {
     writer *out;
     const entry_parts *parts;
     csparse_compression mode;
+    bool needs_no_data; /* only the length is wanted, and the chunks are raw */
     encoder *encoders[MOST_WORKERS];
     array_id array; /* with the elements of its part that are `done`, the next segment */
     int64_t done;
@@ -65,7 +66,7 @@ static csparse_status plan_segment(void *context, int slot, bool *filled)
 static csparse_status add_chunk(saving *save, draft *d, int worker, element_run run, int64_t first)
 {
     segment *s = &d->segment;
-    if (s->array == ARRAY_INDICES && !on_device(save->parts->place))
+    if (!save->needs_no_data && s->array == ARRAY_INDICES && !on_device(save->parts->place))
         TRY(validate_indices(save->parts->info, run.data, first, run.count, CSPARSE_BAD_ARGUMENT));
     chunk *c = &d->chunks[s->chunk_count];
     *c = (chunk){CODEC_RAW, run.count, (size_t)run.count * type_size(run.type), 0};
@@ -83,7 +84,7 @@ static csparse_status add_chunk(saving *save, draft *d, int worker, element_run 
         stored = d->encoded + d->encoded_bytes;
         d->encoded_bytes += c->bytes;
     }
-    c->hash = hash_bytes(stored, c->bytes);
+    c->hash = save->needs_no_data ? 0 : hash_bytes(stored, c->bytes);
     d->stored[s->chunk_count++] = stored;
     s->bytes += c->bytes;
     return CSPARSE_OK;
@@ -101,7 +102,8 @@ static csparse_status prepare_segment(void *context, int slot, int worker)
     for (int64_t part = 0; part * most < s->count; part++) {
         const int64_t first = s->first + part * most, count = min_i64(most, s->count - part * most);
         const void *run = (const uint8_t *)from->data + (size_t)(first - from->first) * size;
-        TRY(lane_fetch(&run, (size_t)count * size, save->parts->place, &d->staging[part]));
+        if (!save->needs_no_data)
+            TRY(lane_fetch(&run, (size_t)count * size, save->parts->place, &d->staging[part]));
         for (int64_t done = 0; done < count; done += CHUNK_ELEMENTS) {
             const element_run elements = {(const uint8_t *)run + (size_t)done * size, type,
                                           (int32_t)min_i64(CHUNK_ELEMENTS, count - done),
@@ -125,7 +127,8 @@ static csparse_status emit_segment(void *context, int slot)
             bytes += d->chunks[i++].bytes;
         TRY(sink_write(save->out->out, start, bytes));
     }
-    return CSPARSE_OK;
+    const size_t size = type_size(array_type(save->parts->info, d->segment.array));
+    return meter_add(save->out->out->channel.meter, d->segment.count * (int64_t)size);
 }
 
 /* As many as keep a save within 64 MiB: each has a draft and an encoder. Of those, a device matrix
@@ -157,9 +160,14 @@ csparse_status write_segments(writer *w, const entry_parts *parts,
     for (array_id array = 0; array < ARRAY_COUNT; array++)
         bytes += (size_t)parts->arrays[array].count * type_size(array_type(parts->info, array));
     saving save = {.out = w, .parts = parts, .mode = options->compression};
+    save.needs_no_data = w->out->measures_up_to && save.mode == CSPARSE_COMPRESS_NONE;
+    TRY(meter_expect(w->out->channel.meter, (int64_t)bytes));
     const size_t worth_a_thread = save.mode == CSPARSE_COMPRESS_NONE ? SEGMENT_BYTES : MIB / 2;
-    const int threads = cpu_threads(
-        options->threads, min_i64((int64_t)(bytes / worth_a_thread), most_workers(&save)));
+    const int threads =
+        save.needs_no_data
+            ? 1
+            : cpu_threads(options->threads,
+                          min_i64((int64_t)(bytes / worth_a_thread), most_workers(&save)));
     const int slots = threads == 1 ? 1 : (int)max_i64(threads, RAW_WORKERS) + 1;
     csparse_status status = pipeline_run(
         &(pipeline){plan_segment, prepare_segment, emit_segment, &save, slots, threads});

@@ -1,6 +1,11 @@
 #include "serialize/csp/write/writer.h"
 
+#include "serialize/csp/records/name_index.h"
 #include "src/base/hash.h"
+
+enum {
+    NAMES_WORTH_AN_INDEX = 64 /* fewer heads are read in a fraction of a millisecond */
+};
 
 static const uint8_t zeros[MAX_ALIGN];
 
@@ -33,20 +38,27 @@ csparse_status writer_open(writer *w, sink *out)
     return sink_write(out, MAGIC, MAGIC_BYTES);
 }
 
+/* The rest of the directory's map takes up to 32 bytes. */
+#define MOST_ROWS ((int64_t)((MAX_RECORD_BYTES - 32) / sizeof(directory_row)))
+
+static bool has_room(const writer *w, int64_t records)
+{
+    return records <= MOST_ROWS - (int64_t)(w->rows.size / sizeof(directory_row));
+}
+
 csparse_status writer_check_room(const writer *w, int64_t records)
 {
-    const size_t around_table = 32; /* in the directory's map */
-    const int64_t most = (int64_t)((MAX_RECORD_BYTES - around_table) / sizeof(directory_row));
-    if (records <= most - (int64_t)(w->rows.size / sizeof(directory_row)))
+    if (has_room(w, records))
         return CSPARSE_OK;
     return fail(CSPARSE_OVER_LIMIT,
                 "the entry does not fit: a directory lists at most %" PRId64
                 " records; commit this file and start another",
-                most);
+                MOST_ROWS);
 }
 
 csparse_status writer_head(writer *w, const head *entry)
 {
+    TRY(name_index_add(&w->names, entry->label.name, w->out->position));
     pack_head(&w->record, entry);
     return write_listed(w, ROLE_HEAD, 0);
 }
@@ -63,6 +75,9 @@ csparse_status writer_drop_entry(writer *w)
 {
     const directory_row *row = present_head(w);
     w->rows.size = (size_t)((const uint8_t *)row - w->rows.data);
+    if (w->names.size > 0 &&
+        ((const name_row *)(w->names.data + w->names.size))[-1].position == row->position)
+        w->names.size -= sizeof(name_row);
     return sink_truncate(w->out, (int64_t)row->position);
 }
 
@@ -129,6 +144,11 @@ csparse_status writer_end(writer *w, int64_t nnz)
 
 static csparse_status write_closing(writer *w)
 {
+    if (w->names.size >= NAMES_WORTH_AN_INDEX * sizeof(name_row) && has_room(w, 1)) {
+        name_index_sort(&w->names);
+        pack_name_index(&w->record, &w->names);
+        TRY(write_listed(w, ROLE_OPTIONAL, 0));
+    }
     directory_row directory;
     pack_directory(&w->record, &w->rows);
     TRY(write_record(w, &directory));
@@ -140,6 +160,7 @@ static csparse_status write_closing(writer *w)
 byte_list writer_suspend(writer *w)
 {
     free(w->record.bytes.data);
+    free(w->names.data);
     return w->rows;
 }
 

@@ -8,14 +8,15 @@
 typedef struct writer {
     sink *out;
     packer record;
-    byte_list rows; /* of directory_row */
+    byte_list rows;  /* of directory_row */
+    byte_list names; /* of name_row */
 } writer;
 
 /* Writes the magic. Close the writer either way. */
 csparse_status writer_open(writer *w, sink *out);
 
 /* Stops without ending the message, and gives the rows that writer_resume takes, at any position of
- * any sink. */
+ * any sink. The names so far are forgotten, so this is for a message of one entry. */
 byte_list writer_suspend(writer *w);
 
 static inline writer writer_resume(sink *out, byte_list rows)

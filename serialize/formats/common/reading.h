@@ -5,6 +5,8 @@
 #include "serialize/transport/source.h"
 #include "src/ops/structure/window.h"
 
+#include <csparse/contents.h>
+
 /* The end of a reader that had to make the matrix, even if a NULL `out` asks only for a check. */
 csparse_status publish_or_drop(csparse_matrix **out, csparse_matrix *made, csparse_status status);
 

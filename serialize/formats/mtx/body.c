@@ -269,7 +269,8 @@ csparse_status mtx_parse_block(batch *out, mtx_tally *tally, const text_block *b
 }
 
 csparse_status mtx_place_values(batch *out, mtx_position *next, const batch *values,
-                                const mtx_header *header, const csparse_info *info)
+                                const mtx_header *header, const csparse_info *info,
+                                bool keeps_negative_zeros)
 {
     const csparse_type type = info->value_type;
     const size_t size = type_size(type);
@@ -279,7 +280,8 @@ csparse_status mtx_place_values(batch *out, mtx_position *next, const batch *val
         if (header->symmetry != MTX_GENERAL && next->row == 0)
             next->row = next->col + below_diagonal;
         const scalar number = scalar_at(values->values, type, i);
-        if (number.real != 0 || number.imaginary != 0) {
+        if (number.real != 0 || number.imaginary != 0 ||
+            (keeps_negative_zeros && (signbit(number.real) || signbit(number.imaginary)))) {
             value x = {0};
             memcpy(&x, (const char *)values->values + (size_t)i * size, size);
             push(out, info->index_type, type, next->row, next->col, &x);

@@ -27,6 +27,7 @@ typedef struct mtx_position {
 
 /* Makes triplets of those values of an array that are not zero. */
 csparse_status mtx_place_values(batch *out, mtx_position *next, const batch *values,
-                                const mtx_header *header, const csparse_info *info);
+                                const mtx_header *header, const csparse_info *info,
+                                bool keeps_negative_zeros);
 
 #endif

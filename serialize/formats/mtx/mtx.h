@@ -10,7 +10,7 @@ csparse_status mtx_read(csparse_matrix **out, source *in, const window *part,
                         const csparse_read_options *options);
 
 /* Reads up to the size line, and describes the file as csparse_peek says. */
-csparse_status mtx_peek(csparse_info *out, source *in, const csparse_read_options *options);
+csparse_status mtx_peek(csparse_entry *out, source *in, const csparse_read_options *options);
 
 /* Writes a validated host matrix, gzipped if options->format is CSPARSE_FORMAT_MTX_GZ. */
 csparse_status mtx_write(const csparse_matrix *matrix, sink *out,

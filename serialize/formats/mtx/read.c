@@ -132,7 +132,8 @@ static csparse_status drain(void *context, int index)
         return hold_for_check(r, &s->triplets);
     if (!r->header.is_array)
         return collector_add(r->collector, &s->triplets);
-    TRY(mtx_place_values(&s->spare, &r->position, &s->triplets, &r->header, &r->info));
+    TRY(mtx_place_values(&s->spare, &r->position, &s->triplets, &r->header, &r->info,
+                         r->text.in->becomes_dense));
     TRY(collector_prepare(r->collector, &s->spare, &s->triplets));
     return collector_add(r->collector, &s->spare);
 }
@@ -197,7 +198,7 @@ csparse_status mtx_read(csparse_matrix **out, source *in, const window *part,
     return publish_or_drop(out, made, status);
 }
 
-csparse_status mtx_peek(csparse_info *out, source *in, const csparse_read_options *options)
+csparse_status mtx_peek(csparse_entry *out, source *in, const csparse_read_options *options)
 {
     (void)options;
     text_reader text;
@@ -206,6 +207,7 @@ csparse_status mtx_peek(csparse_info *out, source *in, const csparse_read_option
     if (status == CSPARSE_OK)
         status = mtx_header_read(&header, &text);
     text_close(&text);
-    *out = status == CSPARSE_OK ? describe(&header) : (csparse_info){0};
+    out->info = status == CSPARSE_OK ? describe(&header) : (csparse_info){0};
+    out->is_array = header.is_array;
     return status;
 }

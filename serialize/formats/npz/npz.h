@@ -7,7 +7,7 @@
 
 csparse_status npz_read(csparse_matrix **out, source *in, const window *wanted,
                         const csparse_read_options *options);
-csparse_status npz_peek(csparse_info *out, source *in, const csparse_read_options *options);
+csparse_status npz_peek(csparse_entry *out, source *in, const csparse_read_options *options);
 csparse_status npz_write(const csparse_matrix *matrix, sink *out,
                          const csparse_write_options *options);
 

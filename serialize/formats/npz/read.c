@@ -271,11 +271,11 @@ csparse_status npz_read(csparse_matrix **out, source *in, const window *wanted,
     return publish_or_drop(out, made, status);
 }
 
-csparse_status npz_peek(csparse_info *out, source *in, const csparse_read_options *options)
+csparse_status npz_peek(csparse_entry *out, source *in, const csparse_read_options *options)
 {
     (void)options;
     archive a;
     TRY(open_archive(&a, in));
-    *out = a.info;
+    out->info = a.info;
     return CSPARSE_OK;
 }

@@ -171,6 +171,7 @@ csparse_status npz_write(const csparse_matrix *matrix, sink *out,
         TRY(csparse_expand(&expanded, matrix, NULL));
     sink held;
     sink_to_new_memory(&held);
+    held.channel.meter = out->channel.meter;
     csparse_status status = write_general(
         expanded ? expanded : matrix, out->kind == SINK_FILE ? out : &held, options->compression);
     if (status == CSPARSE_OK && held.memory.data)

@@ -16,7 +16,7 @@ enum {
 
 csparse_status petsc_read(csparse_matrix **out, source *in, const window *part,
                           const csparse_read_options *options);
-csparse_status petsc_peek(csparse_info *out, source *in, const csparse_read_options *options);
+csparse_status petsc_peek(csparse_entry *out, source *in, const csparse_read_options *options);
 csparse_status petsc_write(const csparse_matrix *matrix, sink *out,
                            const csparse_write_options *options);
 

@@ -192,10 +192,11 @@ csparse_status petsc_read(csparse_matrix **out, source *in, const window *part,
     return publish_or_drop(out, made, fill_matrix(made, &f, options->threads));
 }
 
-csparse_status petsc_peek(csparse_info *out, source *in, const csparse_read_options *options)
+csparse_status petsc_peek(csparse_entry *out, source *in, const csparse_read_options *options)
 {
     petsc_file f;
     TRY(open_file(&f, in, options->petsc_scalar));
-    *out = f.info;
+    out->info = f.info;
+    out->is_array = f.is_dense;
     return CSPARSE_OK;
 }

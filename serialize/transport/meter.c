@@ -1,0 +1,87 @@
+#include "serialize/transport/meter.h"
+
+#include "src/base/arithmetic.h"
+
+#include <time.h>
+
+enum {
+    REPORT_EVERY_BYTES = 1 << 20
+};
+
+int64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+void meter_start(meter *m, csparse_progress_fn report, void *context, int64_t deadline_ms)
+{
+    *m = (meter){report, context, deadline_ms, .caller = pthread_self(), .total = -1};
+    if (meter_is_on(m))
+        m->started_ms = m->reported_ms = now_ms();
+}
+
+static csparse_status advance(meter *m, int64_t bytes, bool must_report)
+{
+    if (!meter_is_on(m))
+        return CSPARSE_OK;
+    const int64_t now = now_ms();
+    /* A reader may go over some bytes twice. */
+    const int64_t done = min_i64(__atomic_add_fetch(&m->done, bytes, __ATOMIC_RELAXED),
+                                 m->total < 0 ? INT64_MAX : m->total);
+    if (m->report && pthread_equal(m->caller, pthread_self()) && !m->cancelled &&
+        (must_report || done - m->reported >= REPORT_EVERY_BYTES ||
+         (done == m->total && done > m->reported) || now - m->reported_ms >= REPORT_EVERY_MS)) {
+        m->reported = done;
+        m->reported_ms = now;
+        __atomic_store_n(&m->cancelled, m->report(m->context, done, m->total) != 0,
+                         __ATOMIC_RELAXED);
+    }
+    if (__atomic_load_n(&m->cancelled, __ATOMIC_RELAXED))
+        return fail(CSPARSE_CANCELLED, "the progress callback cancelled the call");
+    if (m->deadline_ms && now - m->started_ms > m->deadline_ms)
+        return fail(CSPARSE_TIMEOUT, "the call passed its deadline of %" PRId64 " ms (deadline_ms)",
+                    m->deadline_ms);
+    return CSPARSE_OK;
+}
+
+csparse_status meter_report(meter *m)
+{
+    return advance(m, 0, true);
+}
+
+csparse_status meter_expect(meter *m, int64_t bytes)
+{
+    if (!m || m->counts_transfers)
+        return CSPARSE_OK;
+    m->total = add_saturated(max_i64(m->total, 0), bytes);
+    return meter_report(m);
+}
+
+csparse_status meter_count_transfers(meter *m, int64_t bytes)
+{
+    if (!m)
+        return CSPARSE_OK;
+    m->counts_transfers = true;
+    m->total = bytes < 0 ? -1 : add_saturated(m->done, bytes);
+    return meter_report(m);
+}
+
+csparse_status meter_add(meter *m, int64_t array_bytes)
+{
+    return advance(m, m && m->counts_transfers ? 0 : array_bytes, false);
+}
+
+csparse_status meter_transfer(meter *m, size_t bytes)
+{
+    return advance(m, m && m->counts_transfers ? (int64_t)bytes : 0, false);
+}
+
+int64_t meter_patience_ms(const meter *m)
+{
+    const int64_t most = m && m->report ? REPORT_EVERY_MS : INT64_MAX;
+    if (!m || !m->deadline_ms)
+        return most;
+    return min_i64(most, add_saturated(max_i64(m->deadline_ms - (now_ms() - m->started_ms), 0), 1));
+}

@@ -1,0 +1,58 @@
+/* One call's progress callback and deadline. Every function takes NULL for none, and gives
+ * CSPARSE_CANCELLED or CSPARSE_TIMEOUT if the call must end. */
+#ifndef CSPARSE_TRANSPORT_METER_H
+#define CSPARSE_TRANSPORT_METER_H
+
+#include "src/base/status.h"
+
+#include <csparse/io.h>
+
+#include <pthread.h>
+
+enum {
+    REPORT_EVERY_MS = 100
+};
+
+typedef struct meter {
+    csparse_progress_fn report;
+    void *context;
+    int64_t deadline_ms, started_ms;
+    pthread_t caller;      /* the only thread that reports */
+    bool counts_transfers; /* rather than the bytes of arrays */
+    bool cancelled;        /* accessed atomically, as `done` is */
+    int64_t done, total;
+    int64_t reported, reported_ms;
+} meter;
+
+int64_t now_ms(void);
+
+void meter_start(meter *m, csparse_progress_fn report, void *context, int64_t deadline_ms);
+
+/* For read or write options. What `own` leaves unset comes from `usual`. */
+#define METER_START(m, own, usual)                                                                 \
+    meter_start(m, ((own)->progress ? (own) : (usual))->progress,                                  \
+                ((own)->progress ? (own) : (usual))->context,                                      \
+                ((own)->deadline_ms ? (own) : (usual))->deadline_ms)
+
+static inline bool meter_is_on(const meter *m)
+{
+    return m && (m->report || m->deadline_ms);
+}
+
+/* So many bytes of arrays are about to be read or written. */
+csparse_status meter_expect(meter *m, int64_t bytes);
+
+/* From now on the bytes that a source or sink moves count instead; `bytes` of them, or -1. */
+csparse_status meter_count_transfers(meter *m, int64_t bytes);
+
+/* Any thread may call these two, of which one counts. Both check the time. */
+csparse_status meter_add(meter *m, int64_t array_bytes);
+csparse_status meter_transfer(meter *m, size_t bytes);
+
+/* Reports now, whatever has been done. */
+csparse_status meter_report(meter *m);
+
+/* How long a wait may last before meter_report is due. */
+int64_t meter_patience_ms(const meter *m);
+
+#endif
