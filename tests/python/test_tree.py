@@ -27,7 +27,7 @@ extern double *b;
 extern void *stream, *received;
 extern size_t size;
 extern int64_t n, step;
-extern int fd, socket, sockets[], receivers;
+extern int fd, peer, sockets[], receivers;
 csparse_matrix *assemble_rows(int64_t first, int64_t count);
 int advance(csparse_matrix *matrix);
 void use(const csparse_matrix *matrix);
