@@ -30,7 +30,7 @@ static csparse_status open_either(cursor *c, csparse_endpoint from,
     *c = (cursor){.walk.in = &c->in, .lasts = lasts, .outer_threads = cpu_exchange_threads(0)};
     TRY(read_options_resolve(&c->options, given));
     cpu_exchange_threads(c->options.threads);
-    METER_START(&c->meter, &c->options, &c->options);
+    meter_start(&c->meter, METER_OPTIONS(c->options));
     c->from = from;
     TRY(source_open(&c->in, from, c->options.timeout_ms, &c->meter));
     if (lasts)
@@ -69,7 +69,7 @@ static csparse_status describe_only_entry(cursor *c)
     TRY(status);
     c->in.position = 0;
     c->walk.entry.info = only.info;
-    c->is_array = only.is_array;
+    c->is_dense = only.is_dense;
     return CSPARSE_OK;
 }
 
@@ -90,13 +90,14 @@ csparse_entry cursor_entry(const cursor *c)
     const head *entry = &c->walk.entry;
     if (!cursor_is_csp(c))
         return (csparse_entry){entry->info, .name = "", .metadata = no_metadata,
-                               .is_array = c->is_array};
+                               .is_dense = c->is_dense};
     return (csparse_entry){entry->info,
                            .name = entry->label.name,
                            .metadata = entry->label.metadata,
                            .position = (int64_t)walker_head_row(&c->walk)->position,
                            .kind = entry->kind,
-                           .pattern_digest = entry->pattern};
+                           .pattern_digest = entry->pattern,
+                           .is_dense = entry->kind == CSPARSE_ENTRY_DENSE};
 }
 
 csparse_status cursor_check_end(cursor *c)

@@ -13,7 +13,7 @@ typedef struct cursor {
     meter meter;
     source in;
     walker walk;   /* any other format than .csp is one matrix, with only its stage and info here */
-    bool is_array; /* as in csparse_entry */
+    bool is_dense; /* as in csparse_entry */
     bool lasts;    /* it is a csparse_reader's, which may read the same bytes again */
     directory directory;
     bool checks_rest; /* the payloads of the entries that are passed */

@@ -26,7 +26,7 @@ csparse_status load_range(csparse_matrix **out, cursor *c, csparse_layout along,
 
 csparse_status load_dense_entry(csparse_dense *out, cursor *c, const csparse_read_options *options);
 
-/* As csparse_reader_load_into. Of another format, cursor_next has described the matrix. */
+/* As csparse_reader_load_dense_into. Of another format, cursor_next has described the matrix. */
 csparse_status load_block(csparse_dense view, cursor *c, const int64_t *corner,
                           const csparse_read_options *options);
 

@@ -104,6 +104,8 @@ csparse_status load_range(csparse_matrix **out, cursor *c, csparse_layout along,
         listed_close(&entry);
         TRY(status);
     } else {
+        if (c->lasts) /* it knows the shape, and a stream gives no second try */
+            TRY(check_request(&r, &c->walk.entry.info));
         TRY(slice_whole(&r, c, options));
     }
     return conform(out, options);

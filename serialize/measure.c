@@ -81,8 +81,8 @@ static csparse_status pass_records(int64_t *length, measured *state, source *in,
     return status;
 }
 
-csparse_status csparse_measure(csparse_extent *extent, const void *bytes, size_t size,
-                               const csparse_read_options *options)
+csparse_status csparse_measure_message(csparse_extent *extent, const void *bytes, size_t size,
+                                       const csparse_read_options *options)
 {
     csparse_read_options resolved;
     measured state;
@@ -94,6 +94,8 @@ csparse_status csparse_measure(csparse_extent *extent, const void *bytes, size_t
     memcpy(&state, extent->state, sizeof state);
     if (state.check != check_of(&state))
         return fail(CSPARSE_BAD_ARGUMENT, "the extent must start as all zero");
+    if (extent->complete)
+        state = (measured){0};
     source_from_memory(&in, bytes, size);
     in.limits = limits_of(&resolved);
     int64_t length = extent->length;

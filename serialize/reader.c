@@ -31,6 +31,27 @@ static csparse_status check_no_choice(const csparse_read_options *options)
     return CSPARSE_OK;
 }
 
+static csparse_status take_options(csparse_reader *r, const csparse_read_options *given)
+{
+    cursor *c = &r->at;
+    csparse_read_options *own = &r->options;
+    TRY(read_options_resolve(own, given));
+    TRY(check_no_choice(own));
+    if ((own->format && own->format != c->options.format) ||
+        (own->petsc_scalar && own->petsc_scalar != c->options.petsc_scalar))
+        return fail(CSPARSE_BAD_ARGUMENT,
+                    "format and petsc_scalar are set when the reader is opened");
+    own->format = c->options.format;
+    own->petsc_scalar = c->options.petsc_scalar;
+    if (r->max_bytes)
+        own->max_bytes = min_i64(r->max_bytes, own->max_bytes);
+    if (own->timeout_ms)
+        c->in.channel.timeout_ms = own->timeout_ms;
+    limits_lower(&c->in.limits, own);
+    meter_override(&c->meter, METER_OPTIONS(*own));
+    return CSPARSE_OK;
+}
+
 /* Starts a call, which `leave` ends whatever this returns. */
 static csparse_status enter(csparse_reader *r, const csparse_read_options *given)
 {
@@ -38,21 +59,17 @@ static csparse_status enter(csparse_reader *r, const csparse_read_options *given
     c->outer_threads = cpu_exchange_threads(0);
     c->has_read = false;
     c->in.unkept_bytes = 0;
+    c->in.limits = limits_of(&c->options);
+    c->in.channel.timeout_ms = c->options.timeout_ms;
+    meter_start(&c->meter, METER_OPTIONS(c->options));
     r->start = c->in.position;
     r->options = c->options;
-    if (given) {
-        TRY(read_options_resolve(&r->options, given));
-        TRY(check_no_choice(&r->options));
-        r->options.format = c->options.format;
-        r->options.petsc_scalar = c->options.petsc_scalar;
-        if (r->max_bytes)
-            r->options.max_bytes = min_i64(r->max_bytes, r->options.max_bytes);
-    }
+    if (given)
+        TRY(take_options(r, given));
     cpu_exchange_threads(r->options.threads);
-    METER_START(&c->meter, &r->options, &c->options);
-    return r->lost && !source_is_seekable(&c->in)
-               ? fail(r->lost, "an earlier call failed, and left the stream out of step")
-               : CSPARSE_OK;
+    if (r->lost && !source_is_seekable(&c->in))
+        return fail(r->lost, "an earlier call failed, and left the stream out of step");
+    return source_is_in_place(&c->in) ? source_update_size(&c->in) : CSPARSE_OK;
 }
 
 static csparse_status leave(csparse_reader *r, csparse_status status)
@@ -125,7 +142,9 @@ static csparse_status enter_moving(csparse_reader *r)
 {
     cursor *c = &r->at;
     TRY(enter(r, NULL));
-    if (!r->end_reported || !c->in.continues)
+    const bool is_unread =
+        source_is_in_place(&c->in) && c->walk.stage == WALK_AT_MAGIC && !c->directory.position;
+    if (!(r->end_reported || is_unread) || !c->in.continues)
         return CSPARSE_OK;
     TRY(source_begin_message(&c->in));
     walker_rewind(&c->walk);
@@ -173,7 +192,6 @@ static csparse_status next(csparse_reader *r)
 static csparse_status find_in_file(bool *found, cursor *c, const char *name)
 {
     c->walk.entries = 0;
-    TRY(read_directory(c));
     TRY(directory_index(&c->directory, &c->walk));
     TRY(directory_find(found, &c->directory, &c->walk, name));
     if (!*found)
@@ -193,6 +211,8 @@ static csparse_status find_by_stepping(bool *found, cursor *c, const char *name)
 static csparse_status find(csparse_reader *r, const char *name)
 {
     TRY(enter_moving(r));
+    if (cursor_can_jump(&r->at)) /* which does not move the reader if it fails */
+        TRY(read_directory(&r->at));
     bool found = false;
     const csparse_status status =
         (cursor_can_jump(&r->at) ? find_in_file : find_by_stepping)(&found, &r->at, name);
@@ -311,6 +331,7 @@ static csparse_status enter_loading(csparse_reader *r, csparse_entry_kind kind,
         return fail(CSPARSE_BAD_ARGUMENT, "the reader is at no entry");
     if (!source_is_seekable(&c->in) && c->in.position != c->walk.body)
         return fail(CSPARSE_BAD_ARGUMENT, "an entry of a stream can be loaded only once");
+    TRY(check_dimensions(r->entry.info.rows, r->entry.info.cols, &c->in.limits));
     if (r->entry.kind != kind && (cursor_is_csp(c) || kind != CSPARSE_ENTRY_DENSE))
         return fail(CSPARSE_NOT_FOUND, "the entry \"%s\" is no %s: its kind is %s",
                     printable(r->entry.name, strlen(r->entry.name)).text, entry_kind_name(kind),
@@ -377,8 +398,9 @@ csparse_status csparse_reader_load_dense(csparse_dense *out, csparse_reader *rea
     return leave(reader, status);
 }
 
-csparse_status csparse_reader_load_into(csparse_dense view, csparse_reader *reader,
-                                        const int64_t *corner, const csparse_read_options *options)
+csparse_status csparse_reader_load_dense_into(csparse_dense view, csparse_reader *reader,
+                                              const int64_t *corner,
+                                              const csparse_read_options *options)
 {
     REQUIRE(reader);
     csparse_status status = enter_loading(reader, CSPARSE_ENTRY_DENSE, options);

@@ -9,7 +9,7 @@ csparse_status save_prepare(csparse_write_options *out, meter *progress,
     csparse_info info;
     TRY(matrix_describe(&info, matrix));
     TRY(write_options_resolve(out, given));
-    METER_START(progress, out, out);
+    meter_start(progress, METER_OPTIONS(*out));
     return place_await(matrix->place, &out->stream);
 }
 

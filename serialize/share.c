@@ -101,7 +101,7 @@ csparse_status csparse_hand_over(const csparse_matrix *matrix, int socket,
         return fail(CSPARSE_BAD_ARGUMENT,
                     "a hand-over takes no format, name, metadata or values_only");
     meter progress;
-    METER_START(&progress, &resolved, &resolved);
+    meter_start(&progress, METER_OPTIONS(resolved));
     TRY(sink_open(&out, csparse_fd(socket), &resolved, &progress));
     TRY(rights_check_socket(socket));
     csparse_matrix *copy = NULL;

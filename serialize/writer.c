@@ -9,7 +9,7 @@
 #include <search.h>
 
 struct csparse_writer {
-    csparse_write_options usual; /* for each call's progress and deadline */
+    csparse_write_options usual; /* for each call's progress and times */
     meter meter;
     sink out;
     writer records;
@@ -38,6 +38,11 @@ static csparse_status after_writing(csparse_writer *w, csparse_status status)
     return status == CSPARSE_OK ? status : in_file(w, finish(w, status));
 }
 
+static csparse_status after_entry(csparse_writer *w, csparse_status status)
+{
+    return after_writing(w, status == CSPARSE_OK ? sink_flush_stream(&w->out) : status);
+}
+
 static csparse_status resolve(csparse_write_options *out, const csparse_write_options *given)
 {
     TRY(write_options_resolve(out, given));
@@ -63,7 +68,7 @@ csparse_status csparse_writer_open_to(csparse_writer **out, csparse_endpoint to,
     memcpy(w->path, path, strlen(path) + 1);
     to.path = to.path ? w->path : NULL;
     w->usual = resolved;
-    METER_START(&w->meter, &resolved, &resolved);
+    meter_start(&w->meter, METER_OPTIONS(resolved));
     csparse_status status = in_file(w, sink_open(&w->out, to, &resolved, &w->meter));
     if (status == CSPARSE_OK)
         status = after_writing(w, writer_open(&w->records, &w->out));
@@ -86,7 +91,8 @@ static csparse_status check_open(csparse_writer *file)
     REQUIRE(file);
     if (file->closed)
         return in_file(file, fail(CSPARSE_BAD_ARGUMENT, "the writer has committed or failed"));
-    METER_START(&file->meter, &file->usual, &file->usual);
+    file->out.channel.timeout_ms = file->usual.timeout_ms;
+    meter_start(&file->meter, METER_OPTIONS(file->usual));
     return CSPARSE_OK;
 }
 
@@ -117,7 +123,9 @@ static csparse_status start_entry(csparse_write_options *out, csparse_writer *w,
 {
     TRY(check_between_entries(w));
     TRY(resolve(out, given));
-    METER_START(&w->meter, out, &w->usual);
+    if (out->timeout_ms)
+        w->out.channel.timeout_ms = out->timeout_ms;
+    meter_override(&w->meter, METER_OPTIONS(*out));
     choose_compression(out, &w->out);
     if (!is_named(out->name) && w->has_kind[kind_of(out, dense)])
         return in_file(w, fail(CSPARSE_BAD_ARGUMENT,
@@ -152,7 +160,7 @@ csparse_status csparse_writer_add(csparse_writer *file, const csparse_matrix *ma
     TRY(in_file(file, writer_check_room(&file->records, matrix_entry_records(&info, &resolved))));
     TRY(place_await(matrix->place, &resolved.stream));
     TRY(take_name(file, &resolved, false));
-    return after_writing(file, write_matrix_entry(&file->records, matrix, &resolved));
+    return after_entry(file, write_matrix_entry(&file->records, matrix, &resolved));
 }
 
 csparse_status csparse_writer_add_dense(csparse_writer *file, csparse_dense dense,
@@ -165,7 +173,7 @@ csparse_status csparse_writer_add_dense(csparse_writer *file, csparse_dense dens
     TRY(in_file(file, writer_check_room(&file->records, dense_entry_records(dense))));
     TRY(place_await(dense.place, &resolved.stream));
     TRY(take_name(file, &resolved, true));
-    return after_writing(file, write_dense_entry(&file->records, dense, &resolved));
+    return after_entry(file, write_dense_entry(&file->records, dense, &resolved));
 }
 
 static csparse_status stop_growing(csparse_writer *w, csparse_status status)

@@ -8,6 +8,7 @@ endfunction()
 
 add_example(hand_over csparse::csparse hand_over.c)
 add_example(solver_service csparse::csparse solver_service.c)
+target_link_libraries(csparse_solver_service PRIVATE m)
 add_example(solver_client csparse::csparse solver_client.c)
 
 if(CSPARSE_HAS_CUDA)

@@ -44,7 +44,7 @@ static void receive_reply(csparse_dense x, csparse_reader *reader)
     check(csparse_reader_next(&entry, reader));
     if (entry && strcmp(entry->name, "error") == 0 && entry->metadata[0])
         stop_if(1, entry->metadata[1]);
-    check(csparse_reader_load_into(x, reader, NULL, NULL));
+    check(csparse_reader_load_dense_into(x, reader, NULL, NULL));
     while (entry) /* to the end of the message */
         check(csparse_reader_next(&entry, reader));
 }

@@ -7,11 +7,14 @@
  *     "b"   a vector, with the metadata "tolerance"
  *
  * The reply has the vector "x", or an empty one named "error" with the metadata "message". No
- * socket ever blocks, so a client that stalls while it sends or receives delays no other. A solve
- * does occupy the loop: a service with long ones would hand each whole request to a thread. */
+ * socket ever blocks, so a client that stalls while it sends or receives delays no other. When all
+ * places are taken, a new client replaces the one that has been silent longest. A solve does occupy
+ * the loop: a service with long ones would hand each whole request to a thread. */
 #include <csparse/csparse.h>
 
 #include <errno.h>
+#include <float.h>
+#include <math.h>
 #include <poll.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -35,7 +38,8 @@ typedef struct client {
     size_t received;
     void *reply; /* while it is not NULL, nothing is received */
     size_t reply_size, sent;
-    bool out_of_step; /* so the reply is the last */
+    uint64_t last_turn; /* of the loop, in which it was active */
+    bool out_of_step;   /* so the reply is the last */
 } client;
 
 static const csparse_read_options reading = {sizeof reading, .value_type = CSPARSE_F64,
@@ -56,8 +60,11 @@ static const char *solve(double *work, const csparse_matrix *A, const double *b,
 {
     const double one = 1, zero = 0;
     double *x = work, *r = x + n, *p = r + n, *q = p + n;
+    double scale = DBL_MIN; /* so that no square overflows or vanishes */
     for (int64_t i = 0; i < n; i++)
-        p[i] = r[i] = b[i];
+        scale = fmax(scale, fabs(b[i]));
+    for (int64_t i = 0; i < n; i++)
+        p[i] = r[i] = b[i] / scale;
     double squared = dot(r, r, n);
     const double enough = tolerance * tolerance * squared;
     for (int step = 0; !(squared <= enough); step++) {
@@ -65,10 +72,10 @@ static const char *solve(double *work, const csparse_matrix *A, const double *b,
                          csparse_host_vector(CSPARSE_F64, q, n), NULL))
             return csparse_last_error();
         const double curvature = dot(p, q, n), before = squared;
-        if (step == MOST_ITERATIONS || !(curvature > 0))
-            return "no convergence; A must be symmetric and positive definite";
+        if (step == MOST_ITERATIONS || !(curvature > 0) || isinf(curvature))
+            return "no convergence; A must be symmetric and positive definite, and all finite";
         for (int64_t i = 0; i < n; i++) {
-            x[i] += before / curvature * p[i];
+            x[i] += before / curvature * p[i] * scale;
             r[i] -= before / curvature * q[i];
         }
         squared = dot(r, r, n);
@@ -86,7 +93,7 @@ static csparse_status read_request(client *c, csparse_dense *b, double *toleranc
         csparse_reader_open(&reader, csparse_buffer(c->request, c->received), &reading);
     while (!status && !(status = csparse_reader_next(&entry, reader)) && entry) {
         if (strcmp(entry->name, "A") == 0 && entry->kind == CSPARSE_ENTRY_VALUES) {
-            status = csparse_reader_load_values(c->A, reader, NULL);
+            status = c->A ? csparse_reader_load_values(c->A, reader, NULL) : CSPARSE_OK;
         } else if (strcmp(entry->name, "A") == 0) {
             csparse_destroy(c->A);
             status = csparse_reader_load(&c->A, reader, NULL);
@@ -127,8 +134,9 @@ static bool answer(client *c)
     const char *error = NULL;
     if (read_request(c, &b, &tolerance))
         error = csparse_last_error();
-    else if (!c->A || !b.data || b.cols != 1 || !(tolerance > 0))
-        error = "a request needs a matrix A, and a vector b with a positive tolerance";
+    else if (!c->A || !b.data || b.cols != 1 || b.rows != csparse_get_info(c->A).rows ||
+             !(tolerance > 0))
+        error = "a request needs a matrix A, and a vector b of its size with a positive tolerance";
     else if (!(work = calloc(4 * (size_t)b.rows + 1, sizeof *work)))
         error = "out of memory";
     else
@@ -137,7 +145,8 @@ static bool answer(client *c)
     free(work);
     csparse_dense_free(b);
     free(c->request);
-    *c = (client){c->A, .reply = c->reply, .reply_size = c->reply_size};
+    c->request = NULL;
+    c->received = 0;
     return made;
 }
 
@@ -145,7 +154,7 @@ static bool answer(client *c)
 static bool receive(client *c, int fd)
 {
     for (int turn = 0;; turn++) {
-        if (csparse_measure(&c->extent, c->request, c->received, &reading)) {
+        if (csparse_measure_message(&c->extent, c->request, c->received, &reading)) {
             c->out_of_step = true;
             return make_reply(c, NULL, 0, csparse_last_error());
         }
@@ -179,33 +188,51 @@ static bool send_reply(client *c, int fd)
     return !c->out_of_step;
 }
 
+static client clients[MOST_CLIENTS];
+static struct pollfd watched[MOST_CLIENTS + 1];
+static nfds_t count;
+
+static void drop(nfds_t i)
+{
+    close(watched[i].fd);
+    csparse_destroy(clients[i].A);
+    csparse_free(clients[i].reply);
+    free(clients[i].request);
+    clients[i] = clients[--count];
+    watched[i] = watched[count];
+}
+
+static void admit(int fd, uint64_t turn)
+{
+    nfds_t oldest = 0;
+    for (nfds_t i = 1; i < count; i++)
+        oldest = clients[i].last_turn < clients[oldest].last_turn ? i : oldest;
+    if (count == MOST_CLIENTS)
+        drop(oldest);
+    clients[count] = (client){.last_turn = turn};
+    watched[count++] = (struct pollfd){fd, POLLIN, 0};
+}
+
 static void serve(int listener)
 {
-    static client clients[MOST_CLIENTS];
-    static struct pollfd watched[MOST_CLIENTS + 1];
-    for (nfds_t count = 0;;) {
-        watched[count] = (struct pollfd){listener, count < MOST_CLIENTS ? POLLIN : 0, 0};
+    for (uint64_t turn = 0;; turn++) {
+        watched[count] = (struct pollfd){listener, POLLIN, 0};
         if (poll(watched, count + 1, -1) < 0 && errno != EINTR)
             return;
         const bool is_called = watched[count].revents;
         for (nfds_t i = count; i-- > 0;) {
             client *c = &clients[i];
-            if (!watched[i].revents || (c->reply ? send_reply : receive)(c, watched[i].fd)) {
-                watched[i].events = c->reply ? POLLOUT : POLLIN;
+            if (!watched[i].revents)
                 continue;
-            }
-            close(watched[i].fd);
-            csparse_destroy(c->A);
-            csparse_free(c->reply);
-            free(c->request);
-            *c = clients[--count];
-            watched[i] = watched[count];
+            c->last_turn = turn;
+            if ((c->reply ? send_reply : receive)(c, watched[i].fd))
+                watched[i].events = c->reply ? POLLOUT : POLLIN;
+            else
+                drop(i);
         }
         const int fd = is_called ? accept4(listener, NULL, NULL, SOCK_NONBLOCK) : -1;
-        if (fd >= 0) {
-            clients[count] = (client){0};
-            watched[count++] = (struct pollfd){fd, POLLIN, 0};
-        }
+        if (fd >= 0)
+            admit(fd, turn);
     }
 }
 

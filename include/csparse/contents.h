@@ -33,7 +33,7 @@ typedef struct csparse_entry {
     int64_t position; /* for the read option of that name; 0 unless the format is .csp */
     csparse_entry_kind kind;
     uint64_t pattern_digest; /* of an update: csparse_pattern_digest of the matrices that it fits */
-    int32_t is_array; /* a matrix of another format that lists every element, without indices */
+    int32_t is_dense; /* a dense array, or a matrix of another format that is stored as one */
 } csparse_entry;
 
 typedef struct csparse_contents {
@@ -46,7 +46,8 @@ typedef struct csparse_contents {
 /* Lists a file; one csparse_free(*out) releases all of the result. Of .csp it checks every record
  * but not the arrays, which it skips in a file and reads past in a stream, up to the end of one
  * message. Of another format it reads what csparse_peek does. The options that count are format,
- * petsc_scalar, timeout_ms and the limits, and the errors are those of csparse_load. */
+ * petsc_scalar, timeout_ms, deadline_ms, `progress` and the limits, and the errors are those of
+ * csparse_load. */
 CSPARSE_API csparse_status csparse_list(csparse_contents **out, const char *path,
                                         const csparse_read_options *options);
 

@@ -25,14 +25,14 @@ extern "C" {
 typedef struct csparse_writer csparse_writer;
 
 /* Starts a file that will replace `path` as csparse_save does. The options that count here are
- * no_fsync and timeout_ms, and also `progress` and deadline_ms, which apply anew to each call that
+ * no_fsync, and also timeout_ms, deadline_ms and `progress`, which apply anew to each call that
  * is not given its own. Entries inherit nothing else: give each its own compression, label, threads
  * and stream. A format or an extension that names another format than .csp is CSPARSE_BAD_ARGUMENT.
  * The caller destroys *out. */
 CSPARSE_API csparse_status csparse_writer_open(csparse_writer **out, const char *path,
                                                const csparse_write_options *options);
 
-/* The same for any endpoint. A stream takes the entries as they are added, and a reader sees the
+/* The same for any endpoint. A stream takes each entry as it is added, and a reader sees the
  * message as whole only after the commit. For the next message, open another writer. */
 CSPARSE_API csparse_status csparse_writer_open_to(csparse_writer **out, csparse_endpoint to,
                                                   const csparse_write_options *options);

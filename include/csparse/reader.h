@@ -1,4 +1,4 @@
-/* Reading entry by entry, from any endpoint.
+/* Reading entry by entry, from any endpoint. csparse_writer_open_to writes to the same ones.
  *
  *     csparse_reader_open(&reader, csparse_fd(socket), NULL);
  *     while (csparse_reader_next(&entry, reader) == CSPARSE_OK && entry)
@@ -20,19 +20,21 @@ extern "C" {
 #endif
 
 /* For one thread at a time. A call that fails before it has read a byte, as on a bad argument, a
- * limit or a timeout between messages, leaves the reader where it was. After any other failure a
- * stream is out of step, and every later call gives the same status. A file stays usable: a failed
- * load changes nothing, and after a failed move the reader can find, seek or list. */
+ * .csp entry past max_bytes or a timeout between messages, leaves the reader where it was. After
+ * any other failure a stream is out of step, and every later call gives the same status. A file
+ * stays usable: a failed load changes nothing, and after a failed move the reader can find, seek or
+ * list. */
 typedef struct csparse_reader csparse_reader;
 
 /* Opens a reader before the first entry; the caller destroys *out. A path is read in the format of
  * its content, and other endpoints as .csp, unless options->format says otherwise. A file of
  * another format than .csp is one matrix with no name. Opening a path or a buffer reads the
- * directory of .csp, so one that was cut short is refused here; a descriptor gives the entries up
- * to the cut.
+ * directory of .csp, so one that was cut short is refused here; through a descriptor, stepping
+ * gives the whole entries up to the cut. A regular file is read from its descriptor's offset, which
+ * moves only when the end of a message is reported.
  *
- * The format, petsc_scalar, timeout_ms and the limits hold for the reader's life. `progress` and
- * deadline_ms apply anew to each call that is not given its own. `name` and `position` are
+ * The format, petsc_scalar and the limits hold for the reader's life. timeout_ms, deadline_ms and
+ * `progress` apply anew to each call that is not given its own. `name` and `position` are
  * CSPARSE_BAD_ARGUMENT here and in every load, since the calls below choose the entry. */
 CSPARSE_API csparse_status csparse_reader_open(csparse_reader **out, csparse_endpoint from,
                                                const csparse_read_options *options);
@@ -54,8 +56,8 @@ CSPARSE_API void csparse_reader_destroy(csparse_reader *reader);
 CSPARSE_API csparse_status csparse_reader_next(const csparse_entry **out, csparse_reader *reader);
 
 /* Goes to the entry of that name: in a file through the directory, and in a stream by stepping
- * forward. Like csparse_reader_next, it starts a new message if the end of one was just reported
- * and another may follow. CSPARSE_NOT_FOUND leaves the reader after the last entry, in step. */
+ * forward. On a descriptor or a stream, it starts a new message if the end of one was just
+ * reported. CSPARSE_NOT_FOUND leaves the reader after the last entry, in step. */
 CSPARSE_API csparse_status csparse_reader_find(const csparse_entry **out, csparse_reader *reader,
                                                const char *name);
 
@@ -65,15 +67,17 @@ CSPARSE_API csparse_status csparse_reader_seek(const csparse_entry **out, cspars
                                                int64_t position);
 
 /* Lists the message as csparse_list does, and leaves the reader before its first entry; release
- * *out with csparse_free. A stream must be at the start of a message. That message is copied into
- * memory, and can then be read like a file; the limit is 4 times max_bytes, or half the memory. A
- * path must end with the message, or the status is CSPARSE_CORRUPT. */
+ * *out with csparse_free. It starts a new message when csparse_reader_find would. A stream must be
+ * at the start of a message. That message is copied into memory, and can then be read like a file;
+ * the limit is 4 times max_bytes, or half the memory. A path must end with the message, or the
+ * status is CSPARSE_CORRUPT. */
 CSPARSE_API csparse_status csparse_reader_list(csparse_contents **out, csparse_reader *reader);
 
 /* ---- Loading the entry that the reader is at: once from a stream, and any number of times from a
  * file. An entry of another kind gives CSPARSE_NOT_FOUND. NULL options mean those that the reader
- * was opened with. Others replace their place, conversions, threads and warnings, and can lower
- * max_bytes. What is loaded keeps no pointer into the reader or the endpoint. ---- */
+ * was opened with. Others replace their place, conversions, threads and warnings, and can lower the
+ * limits; another format or petsc_scalar is CSPARSE_BAD_ARGUMENT. What is loaded keeps no pointer
+ * into the reader or the endpoint. ---- */
 
 /* A matrix, as csparse_load gives it; the caller destroys *out. */
 CSPARSE_API csparse_status csparse_reader_load(csparse_matrix **out, csparse_reader *reader,
@@ -103,15 +107,14 @@ CSPARSE_API csparse_status csparse_reader_load_dense(csparse_dense *out, csparse
  * from a file only the chunks that hold the block are read. A shape that does not fit is
  * CSPARSE_BAD_ARGUMENT. A failure may leave the view's elements partly written. On a device, a view
  * that has gaps or the other order is filled through a copy of the block on the host. */
-CSPARSE_API csparse_status csparse_reader_load_into(csparse_dense view, csparse_reader *reader,
-                                                    const int64_t *corner,
-                                                    const csparse_read_options *options);
+CSPARSE_API csparse_status csparse_reader_load_dense_into(csparse_dense view,
+                                                          csparse_reader *reader,
+                                                          const int64_t *corner,
+                                                          const csparse_read_options *options);
 
-/* ---- Event loops, which receive the bytes themselves and then open a reader on the buffer. ----
- */
+/* ---- Event loops, which receive the bytes themselves and then read from the buffer. ---- */
 
-/* What is known of a message that is arriving. Set it to all zero for each message. It owns
- * nothing. */
+/* What is known of a message that is arriving. It starts as all zero, and owns nothing. */
 typedef struct csparse_extent {
     int64_t length;   /* of a complete message; until then, the bytes that it has at least */
     int64_t complete; /* whether all of it is there */
@@ -119,15 +122,17 @@ typedef struct csparse_extent {
 } csparse_extent;
 
 /* Looks at the bytes received so far, which start with a .csp message and may go on past its end.
- * Call it again with the same extent when more have come; they may have moved in memory. Each
- * record is checked once, so the time for all the calls is linear, and none blocks. Receiving only
- * up to extent->length never takes a byte of the next message.
+ * Call it again with the same extent when more have come; they may have moved in memory. After a
+ * call that found the message complete, the extent starts anew, for the next one. Each record is
+ * checked once, so the time for all the calls is linear, and none blocks. Receiving only up to
+ * extent->length never takes a byte of the next message.
  *
  * A damaged record or a passed limit is reported as soon as that record is there. Here max_bytes
  * bounds the message's length as well as each entry's arrays. Only loading checks the arrays. After
  * a failure, the stream is out of step. */
-CSPARSE_API csparse_status csparse_measure(csparse_extent *extent, const void *bytes, size_t size,
-                                           const csparse_read_options *options);
+CSPARSE_API csparse_status csparse_measure_message(csparse_extent *extent, const void *bytes,
+                                                   size_t size,
+                                                   const csparse_read_options *options);
 
 #ifdef __cplusplus
 }

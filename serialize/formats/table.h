@@ -23,7 +23,7 @@ csparse_format format_of_bytes(const void *bytes, size_t size);
 csparse_format format_of_path(const char *path);
 
 /* The next two are for a file that is one matrix: any options->format but .csp, whose entries the
- * cursor walks. This sets the info, as csparse_peek says, and is_array. */
+ * cursor walks. This sets the info, as csparse_peek says, and is_dense. */
 csparse_status format_describe(csparse_entry *out, source *in, const csparse_read_options *options);
 
 /* Makes a host matrix, within max_bytes. The caller applies whatever place, layout, types and base

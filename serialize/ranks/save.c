@@ -27,7 +27,7 @@ static csparse_status check_request(joint_save *job, const char *path,
 {
     REQUIRE(path);
     TRY(write_options_resolve(&job->options, options));
-    METER_START(&job->progress, &job->options, &job->options);
+    meter_start(&job->progress, METER_OPTIONS(job->options));
     const csparse_format format = job->options.format ? job->options.format : format_of_path(path);
     if (format != CSPARSE_FORMAT_CSP || job->options.values_only)
         return fail(CSPARSE_BAD_ARGUMENT, "ranks can save together only a whole matrix, as .csp");

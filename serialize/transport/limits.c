@@ -31,6 +31,21 @@ read_limits limits_of(const csparse_read_options *options)
                          .max_unkept_bytes = or_default(options->max_inflated_bytes, INT64_MAX)};
 }
 
+static void lower(int64_t *limit, int64_t given)
+{
+    *limit = given && given < *limit ? given : *limit;
+}
+
+void limits_lower(read_limits *limits, const csparse_read_options *options)
+{
+    lower(&limits->max_nesting, options->max_nesting);
+    lower(&limits->max_dimension, options->max_dimension);
+    lower(&limits->max_record_bytes, options->max_record_bytes);
+    lower(&limits->max_line_bytes, options->max_line_bytes);
+    lower(&limits->max_inflated_bytes, options->max_inflated_bytes);
+    lower(&limits->max_unkept_bytes, options->max_inflated_bytes);
+}
+
 csparse_status check_limit(const char *what, int64_t found, int64_t limit, const char *option)
 {
     if (found <= limit)

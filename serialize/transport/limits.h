@@ -23,6 +23,9 @@ typedef struct read_limits {
 csparse_status limits_check_options(const csparse_read_options *options);
 read_limits limits_of(const csparse_read_options *options);
 
+/* Lowers each limit to the options' own, where they set one. */
+void limits_lower(read_limits *limits, const csparse_read_options *options);
+
 /* "<what> <found>, past the limit of <limit> (<option>)", unless it is not. */
 csparse_status check_limit(const char *what, int64_t found, int64_t limit, const char *option);
 #define CHECK_LIMIT(what, found, limits, option) check_limit(what, found, (limits)->option, #option)

@@ -22,6 +22,12 @@ void meter_start(meter *m, csparse_progress_fn report, void *context, int64_t de
         m->started_ms = m->reported_ms = now_ms();
 }
 
+void meter_override(meter *m, csparse_progress_fn report, void *context, int64_t deadline_ms)
+{
+    meter_start(m, report ? report : m->report, report ? context : m->context,
+                deadline_ms ? deadline_ms : m->deadline_ms);
+}
+
 static csparse_status advance(meter *m, int64_t bytes, bool must_report)
 {
     if (!meter_is_on(m))

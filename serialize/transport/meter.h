@@ -28,11 +28,12 @@ int64_t now_ms(void);
 
 void meter_start(meter *m, csparse_progress_fn report, void *context, int64_t deadline_ms);
 
-/* For read or write options. What `own` leaves unset comes from `usual`. */
-#define METER_START(m, own, usual)                                                                 \
-    meter_start(m, ((own)->progress ? (own) : (usual))->progress,                                  \
-                ((own)->progress ? (own) : (usual))->context,                                      \
-                ((own)->deadline_ms ? (own) : (usual))->deadline_ms)
+/* Right after that, for a call that has options of its own: those that are set replace the others.
+ */
+void meter_override(meter *m, csparse_progress_fn report, void *context, int64_t deadline_ms);
+
+/* Their last three arguments, from read or write options. */
+#define METER_OPTIONS(options) (options).progress, (options).context, (options).deadline_ms
 
 static inline bool meter_is_on(const meter *m)
 {

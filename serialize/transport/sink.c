@@ -137,6 +137,11 @@ static csparse_status flush(sink *out)
     return deliver(out, out->pending.data, size);
 }
 
+csparse_status sink_flush_stream(sink *out)
+{
+    return out->kind == SINK_FILE ? CSPARSE_OK : flush(out);
+}
+
 csparse_status sink_write(sink *out, const void *bytes, size_t size)
 {
     out->position += (int64_t)size;

@@ -43,6 +43,9 @@ void sink_expect(sink *out, int64_t bytes);
 
 csparse_status sink_write(sink *out, const void *bytes, size_t size);
 
+/* Has a stream take the small writes that are waiting. */
+csparse_status sink_flush_stream(sink *out);
+
 /* Changes bytes that a SINK_FILE or SINK_GROWING has taken already. */
 csparse_status sink_rewrite(sink *out, const void *bytes, size_t size, int64_t position);
 

@@ -197,19 +197,32 @@ csparse_status source_use_in_place(source *in)
     return CSPARSE_OK;
 }
 
+csparse_status source_update_size(source *in)
+{
+    struct stat about;
+    if (fstat(in->channel.fd, &about) != 0)
+        return fail_errno(errno, "cannot inspect it");
+    in->size = max_i64(about.st_size - in->origin, 0);
+    return CSPARSE_OK;
+}
+
 csparse_status source_end_message(const source *in)
 {
-    const bool in_place = source_is_seekable(in) && !in->bytes;
-    return in_place && lseek(in->channel.fd, in->origin + in->position, SEEK_SET) < 0
+    return source_is_in_place(in) && lseek(in->channel.fd, in->origin + in->position, SEEK_SET) < 0
                ? fail_errno(errno, "cannot seek")
                : CSPARSE_OK;
 }
 
 csparse_status source_begin_message(source *in)
 {
+    source next = {.size = -1, .continues = true, .channel = in->channel};
+    TRY(source_use_in_place(&next));
+    if (next.size == 0)
+        return fail(CSPARSE_END_OF_STREAM, "the file has ended");
     byte_list_release(&in->kept);
     in->bytes = NULL;
-    in->size = -1;
+    in->size = next.size;
+    in->origin = next.origin;
     in->position = 0;
-    return source_use_in_place(in);
+    return CSPARSE_OK;
 }

@@ -51,6 +51,14 @@ csparse_status source_peek(source *in, size_t size);
  */
 csparse_status source_use_in_place(source *in);
 
+static inline bool source_is_in_place(const source *in)
+{
+    return in->continues && source_is_seekable(in) && !in->bytes;
+}
+
+/* Such a file may have grown. */
+csparse_status source_update_size(source *in);
+
 /* Starts to keep what a stream gives, within a limit that follows from max_bytes. */
 void source_keep(source *in, int64_t max_bytes);
 
@@ -59,7 +67,8 @@ void source_replay(source *in);
 csparse_status source_hold(source *in, int64_t max_bytes);
 
 /* For a source that continues. The first leaves the descriptor at the position, which is the end of
- * a message. The second counts positions from there. */
+ * a message. The second counts positions from there; at the end of a file it gives
+ * CSPARSE_END_OF_STREAM and changes nothing. */
 csparse_status source_end_message(const source *in);
 csparse_status source_begin_message(source *in);
 

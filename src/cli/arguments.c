@@ -175,11 +175,9 @@ bool option_reading(csparse_read_options *out, const arguments *given, int optio
 
 bool option_compression(csparse_compression *out, const arguments *given, int option)
 {
-    static const csparse_compression modes[] = {CSPARSE_COMPRESS_NONE, CSPARSE_COMPRESS_FAST,
-                                                CSPARSE_COMPRESS_SMALL};
-    int choice = 1;
+    int choice = CSPARSE_COMPRESS_FAST - CSPARSE_COMPRESS_NONE;
     const bool valid = option_choice(&choice, given, option);
-    *out = modes[choice];
+    *out = (csparse_compression)(CSPARSE_COMPRESS_NONE + choice);
     return valid;
 }
 

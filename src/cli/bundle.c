@@ -110,12 +110,7 @@ static outcome run(const arguments *given)
         return OUTCOME_TROUBLE;
     csparse_writer *file;
     watch_output(&how.writing, how.target);
-    const csparse_status status = csparse_writer_open(&file, how.target, &how.writing);
-    if (status == CSPARSE_BAD_ARGUMENT) {
-        complain("%s: only .csp holds a bundle", how.target);
-        return OUTCOME_TROUBLE;
-    }
-    outcome result = report(status);
+    outcome result = report(csparse_writer_open(&file, how.target, &how.writing));
     for (char *const *name = given->operands + 1; *name && result == OUTCOME_FINE; name++) {
         input in;
         how.writing.name = *name;

@@ -178,10 +178,12 @@ static outcome compare_every_entry(comparison *state, const input in[2], char *c
 
 static outcome load_chosen(csparse_matrix **out, input *in, const char *name)
 {
-    const csparse_entry *entry;
-    outcome result = input_choose(&entry, in, has_names(in) ? name : NULL);
+    const csparse_entry *entry = NULL;
+    outcome result = input_choose_matrix(&entry, in, has_names(in) ? name : NULL);
     if (result == OUTCOME_FINE)
         result = load(out, in, entry);
+    if (result == OUTCOME_FINE && !name)
+        input_tell_left(in, entry);
     input_close(in);
     return result;
 }

@@ -26,7 +26,7 @@ outcome input_open(input *out, const char *operand, const csparse_read_options *
                    input_use use)
 {
     *out = (input){.shown = input_path(operand), .reading = *reading};
-    input_progress(out->shown, 0);
+    input_progress(out->shown);
     const outcome result =
         input_report(out, use == INPUT_LISTED_ONLY ? csparse_list(&out->listed, out->shown, reading)
                                                    : open_reader(out, use));
@@ -37,11 +37,11 @@ outcome input_open(input *out, const char *operand, const csparse_read_options *
     return out->patterns ? result : out_of_memory();
 }
 
-void input_progress(const char *path, int64_t bytes)
+void input_progress(const char *path)
 {
     if (strcmp(path, "/dev/stdin") == 0 && isatty(STDIN_FILENO))
         progress_stop(); /* it would overwrite what is being typed */
-    progress_reading(path, bytes);
+    progress_reading(path, 0);
 }
 
 csparse_status input_go_to(const input *in, const csparse_entry *entry)

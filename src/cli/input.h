@@ -27,7 +27,7 @@ outcome input_open(input *out, const char *operand, const csparse_read_options *
 void input_close(input *in);
 
 /* progress_reading, for a path that may be standard input. */
-void input_progress(const char *path, int64_t bytes);
+void input_progress(const char *path);
 
 /* Like report, but the message names the input even if the call did not. */
 outcome input_report(const input *in, csparse_status status);

@@ -10,7 +10,7 @@ static csparse_status begin_entry(csparse_read_options *options, const input *in
 {
     options->warn = complain_about;
     options->context = (void *)in->shown;
-    input_progress(in->shown, 0);
+    input_progress(in->shown);
     return input_go_to(in, entry);
 }
 

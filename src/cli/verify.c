@@ -18,7 +18,7 @@ static outcome run(const arguments *given)
         progress_stop();
     options.warn = given->values[QUIET] ? NULL : complain_about;
     options.context = (void *)path;
-    input_progress(path, 0);
+    input_progress(path);
     const outcome result = report(csparse_verify(path, &options));
     progress_stop();
     if (result == OUTCOME_FINE && !given->values[QUIET]) {

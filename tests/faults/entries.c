@@ -66,7 +66,7 @@ static csparse_status look_up(held *h, csparse_endpoint from, const fixture *f)
     TRY(csparse_reader_load_dense(&h->dense, h->reader, NULL));
     csparse_dense view = h->dense;
     view.rows = view.cols = 2;
-    return csparse_reader_load_into(view, h->reader, (int64_t[]){1, 1}, NULL);
+    return csparse_reader_load_dense_into(view, h->reader, (int64_t[]){1, 1}, NULL);
 }
 
 static csparse_status read_entries(trial *t, __typeof__(step) *calls)
@@ -77,9 +77,10 @@ static csparse_status read_entries(trial *t, __typeof__(step) *calls)
     held h = {0};
     csparse_extent extent = {0};
     supply_begin(&from, bytes, t->variant == FROM_PATH ? FROM_BUFFER : (way_in)t->variant);
-    csparse_status status = t->variant == FROM_BUFFER
-                                ? FAULTY(csparse_measure(&extent, bytes.data, bytes.size, NULL))
-                                : CSPARSE_OK;
+    csparse_status status =
+        t->variant == FROM_BUFFER
+            ? FAULTY(csparse_measure_message(&extent, bytes.data, bytes.size, NULL))
+            : CSPARSE_OK;
     note_bytes(t, &extent.length, sizeof extent.length);
     if (status == CSPARSE_OK)
         status = FAULTY(

@@ -21,7 +21,7 @@ static uint64_t load_entry(csparse_reader *reader, const csparse_entry *entry,
     const csparse_dense view =
         csparse_block(entry->info.value_type, numbers, rows < 2 ? rows : 2, cols < 2 ? cols : 2,
                       (csparse_order)(choice % 2), csparse_host(NULL));
-    if (!accepted(csparse_reader_load_into(view, reader, corner, NULL)))
+    if (!accepted(csparse_reader_load_dense_into(view, reader, corner, NULL)))
         return 0;
     uint64_t sum = 1;
     for (size_t i = 0; i < sizeof numbers; i++)
@@ -75,7 +75,7 @@ static void measure(blob message, bool sound, size_t step)
     csparse_extent extent = {0};
     bool fine = true;
     for (size_t size = message.size % step; fine && size <= message.size; size += step)
-        if ((fine = accepted(csparse_measure(&extent, message.data, size, &options))))
+        if ((fine = accepted(csparse_measure_message(&extent, message.data, size, &options))))
             assert_equal(extent.complete, extent.length <= (int64_t)size);
     assert_true(!sound || (fine && extent.complete && extent.length == (int64_t)message.size));
 }

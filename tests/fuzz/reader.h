@@ -1,4 +1,5 @@
-/* What the public reader, csparse_measure and csparse_msgpack_unpack must do with any message. */
+/* What the public reader, csparse_measure_message and csparse_msgpack_unpack must do with any
+ * message. */
 #ifndef CSPARSE_TESTS_FUZZ_READER_H
 #define CSPARSE_TESTS_FUZZ_READER_H
 

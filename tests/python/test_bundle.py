@@ -113,7 +113,8 @@ def test_diff_compares_every_entry_by_name(bundle, command):
     command("diff", "p.csp", "q.csp", "--name=A")
     bundle("q.csp", "A=A.mtx")
     assert command("diff", "p.csp", "q.csp", status=1).stdout == b"'b': only in p.csp\n"
-    assert b"--name" in command("diff", "p.csp", "A.mtx", status=2).stderr
+    assert b"left 1 other entry: 'b'" in command("diff", "p.csp", "A.mtx").stderr
+    command("diff", "b.mtx", "p.csp", status=1)
 
 
 class Endpoint(ctypes.Structure):
@@ -130,7 +131,7 @@ def find_all(path, names):
     try:
         for name in names:
             binding.call("reader_find", ctypes.byref(entry), reader, name.encode())
-            binding.call("reader_load_into", view, reader, None, None)
+            binding.call("reader_load_dense_into", view, reader, None, None)
             yield number.value
     finally:
         binding.library().csparse_reader_destroy(reader)

@@ -80,6 +80,17 @@ def test_each_client_keeps_its_own_pattern(connect):
     assert_solves(reply_to(clients[47], request(matrix, b, 1)), matrix, b)
 
 
+def test_the_service_refuses_what_it_cannot_solve_and_makes_room(connect):
+    idle, client, matrix = [connect() for _ in range(256)], connect(), banded(3, 4.0)
+    assert idle[0].recv(1) == b""
+    assert "needs a matrix" in reply_to(client, request(matrix, np.ones(3), 1))
+    assert "of its size" in reply_to(client, request(matrix, np.zeros(4)))
+    assert "finite" in reply_to(client, request(matrix, np.array([1, np.inf, 1])))
+    for scale in 1e-200, 1e200:
+        x = reply_to(client, request(matrix, np.full(3, scale)))
+        assert_solves(x / scale, matrix, np.ones(3))
+
+
 def test_clients_that_stall_or_send_rubbish_hold_up_no_other(connect):
     matrix, b = banded(200_000, 9.0), np.ones(200_000)
     message = request(matrix, b)

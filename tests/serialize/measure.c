@@ -11,7 +11,7 @@ static csparse_status measure_exactly(csparse_extent *extent, blob bytes,
     csparse_status status = CSPARSE_OK;
     for (*extent = (csparse_extent){0}; !status && !extent->complete;) {
         assert_true(extent->length <= (int64_t)bytes.size);
-        status = csparse_measure(extent, bytes.data, (size_t)extent->length, options);
+        status = csparse_measure_message(extent, bytes.data, (size_t)extent->length, options);
     }
     return status;
 }
@@ -30,8 +30,8 @@ Test(measure, a_message_is_complete_at_its_last_byte_and_no_sooner)
             set_case("%zu of %zu bytes", size, length);
             csparse_extent at_once = {0};
             void *moved = memcpy(test_new(size, 1), message->data, size);
-            assert_ok(csparse_measure(&trickled, moved, size, NULL));
-            assert_ok(csparse_measure(&at_once, moved, size, NULL));
+            assert_ok(csparse_measure_message(&trickled, moved, size, NULL));
+            assert_ok(csparse_measure_message(&at_once, moved, size, NULL));
             assert_equal(trickled.complete, size >= length);
             assert_true(trickled.length <= (int64_t)length &&
                         (trickled.length > (int64_t)size || size >= length));
@@ -39,6 +39,8 @@ Test(measure, a_message_is_complete_at_its_last_byte_and_no_sooner)
             free(moved);
         }
         assert_equal(trickled.length, length);
+        assert_ok(csparse_measure_message(&trickled, message->data, 12, NULL)); /* it starts anew */
+        assert_true(!trickled.complete && trickled.length == 31);
         assert_ok(measure_exactly(&exact, (blob){message->data, length}, NULL));
         free(message->data);
     }
@@ -50,9 +52,9 @@ Test(measure, bytes_that_were_passed_are_not_looked_at_again)
     problem p = problem_new(9, 30);
     const blob message = problem_message(&p, CSPARSE_COMPRESS_NONE);
     csparse_extent extent = {0};
-    assert_ok(csparse_measure(&extent, message.data, message.size - 100, NULL));
+    assert_ok(csparse_measure_message(&extent, message.data, message.size - 100, NULL));
     memset(message.data, 0, message.size / 2);
-    assert_ok(csparse_measure(&extent, message.data, message.size, NULL));
+    assert_ok(csparse_measure_message(&extent, message.data, message.size, NULL));
     assert_true(extent.complete && extent.length == (int64_t)message.size);
     free(message.data);
     problem_free(&p);
@@ -71,9 +73,9 @@ Test(measure, damage_never_makes_it_wait_for_bytes_that_will_not_come)
         message.data[at] ^= 0x40;
     }
     csparse_extent extent = {0};
-    assert_fails(csparse_measure(&extent, "G", 1, NULL), CSPARSE_WRONG_FORMAT, "\"G\"");
+    assert_fails(csparse_measure_message(&extent, "G", 1, NULL), CSPARSE_WRONG_FORMAT, "\"G\"");
     memset(&extent, 1, sizeof extent);
-    assert_fails(csparse_measure(&extent, NULL, 0, NULL), CSPARSE_BAD_ARGUMENT, "all zero");
+    assert_fails(csparse_measure_message(&extent, NULL, 0, NULL), CSPARSE_BAD_ARGUMENT, "all zero");
     free(message.data);
     problem_free(&p);
 }

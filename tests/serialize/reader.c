@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
 TEST_SUITE(reader);
@@ -404,6 +403,70 @@ Test(reader, a_damaged_entry_of_a_file_leaves_the_others_readable)
     expect_next(reader, "b");
     expect_b(reader, &p, csparse_host(NULL));
     close_over(&o);
+    free(message.data);
+    problem_free(&p);
+}
+
+Test(reader, an_entry_arrives_before_the_commit_and_a_load_has_its_own_limits)
+{
+    problem p = problem_new(50, 300);
+    csparse_matrix *A = matrix_from(&p.A, csparse_host(NULL)), *part;
+    const uint64_t size = sizeof(csparse_read_options);
+    csparse_reader *reader;
+    csparse_writer *writer;
+    int ends[2];
+    open_ends(BY_UNIX_SOCKET, ends);
+    assert_ok(csparse_writer_open_to(&writer, csparse_fd(ends[1]), NULL));
+    assert_ok(csparse_writer_add(writer, A, NULL));
+    assert_ok(csparse_reader_open(&reader, csparse_fd(ends[0]),
+                                  &(csparse_read_options){size, .timeout_ms = 5000}));
+    expect_next(reader, "");
+    assert_fails(csparse_reader_load_rows(&part, reader, 0, 51, NULL), CSPARSE_BAD_ARGUMENT, "51");
+    assert_fails(
+        csparse_reader_load(&part, reader, &(csparse_read_options){size, .max_dimension = 49}),
+        CSPARSE_OVER_LIMIT, "max_dimension");
+    assert_fails(csparse_reader_load(&part, reader,
+                                     &(csparse_read_options){size, .format = CSPARSE_FORMAT_NPZ}),
+                 CSPARSE_BAD_ARGUMENT, "format");
+    expect_matrix_of(reader, &p.A);
+    csparse_reader_destroy(reader);
+    csparse_writer_destroy(writer);
+
+    const blob message = problem_message(&p, CSPARSE_COMPRESS_NONE);
+    assert_equal(write(ends[1], message.data, 1000), 1000);
+    assert_ok(csparse_reader_open(&reader, csparse_fd(ends[0]), NULL));
+    expect_next(reader, "A");
+    assert_fails(
+        csparse_reader_load(&part, reader, &(csparse_read_options){size, .timeout_ms = 10}),
+        CSPARSE_TIMEOUT, "10 ms");
+    csparse_reader_destroy(reader);
+    free(message.data);
+    csparse_destroy(A);
+    problem_free(&p);
+}
+
+Test(reader, an_open_file_may_grow_and_keeps_its_last_message)
+{
+    problem p = problem_new(50, 300);
+    const blob message = problem_message(&p, CSPARSE_COMPRESS_NONE);
+    const int fd = open(temp_path("log"), O_RDWR | O_CREAT, 0600);
+    const csparse_entry *entry;
+    csparse_reader *reader;
+    assert_equal(write(fd, message.data, 1000), 1000);
+    assert_ok(csparse_reader_open(&reader, csparse_fd(fd), NULL));
+    assert_equal(lseek(fd, 0, SEEK_SET), 0);
+    assert_fails(csparse_reader_find(&entry, reader, "b"), CSPARSE_TRUNCATED, "");
+    const int64_t first = expect_next(reader, "A")->position;
+    assert_equal(pwrite(fd, message.data, message.size, 0), message.size);
+    expect_matrix_of(reader, &p.A);
+    expect_next(reader, "b");
+    expect_next(reader, "step");
+    expect_next(reader, NULL);
+    assert_fails(csparse_reader_next(&entry, reader), CSPARSE_END_OF_STREAM, "ended");
+    assert_ok(csparse_reader_seek(&entry, reader, first));
+    expect_matrix_of(reader, &p.A);
+    csparse_reader_destroy(reader);
+    close(fd);
     free(message.data);
     problem_free(&p);
 }

@@ -49,7 +49,8 @@ static void check_block(csparse_reader *reader, csparse_dense view, const int64_
             put_value(expected, view.type, place_in(view, row, col),
                       element(row + (corner ? corner[0] : 0), col + (corner ? corner[1] : 0)));
     const csparse_read_options options = reading_into(view.place);
-    assert_ok(csparse_reader_load_into(view, reader, corner, view.place.stream ? &options : NULL));
+    assert_ok(
+        csparse_reader_load_dense_into(view, reader, corner, view.place.stream ? &options : NULL));
     void *found = place_download(view.place, view.data, bytes);
     assert_bytes(found, expected, bytes);
     place_free(view.place, view.data);
@@ -120,17 +121,18 @@ Test(reader_blocks, only_the_chunks_of_the_block_are_read_from_a_file)
         csparse_block(CSPARSE_F64, numbers, 1, 2, CSPARSE_ROW_MAJOR, csparse_host(NULL));
     assert_ok(csparse_reader_open(&reader, csparse_buffer(message.data, message.size), NULL));
     expect_next(reader, "");
-    assert_fails(csparse_reader_load_into(row, reader, (int64_t[]){rows / 2 - 20000, 0}, NULL),
-                 CSPARSE_CORRUPT, "checksum");
+    assert_fails(
+        csparse_reader_load_dense_into(row, reader, (int64_t[]){rows / 2 - 20000, 0}, NULL),
+        CSPARSE_CORRUPT, "checksum");
     check_block(reader, row, (int64_t[]){10, 0});
-    assert_fails(csparse_reader_load_into(row, reader, NULL, NULL), CSPARSE_BAD_ARGUMENT,
+    assert_fails(csparse_reader_load_dense_into(row, reader, NULL, NULL), CSPARSE_BAD_ARGUMENT,
                  "the array is 400000 x 2");
     const int64_t outside[][2] = {{rows, 0}, {0, 1}, {-1, 0}, {INT64_MAX, 0}, {0, INT64_MIN}};
     for (size_t i = 0; i < COUNT_OF(outside); i++)
-        assert_fails(csparse_reader_load_into(row, reader, outside[i], NULL), CSPARSE_BAD_ARGUMENT,
-                     "");
-    assert_fails(csparse_reader_load_into(csparse_host_vector(CSPARSE_I8, numbers, 1), reader,
-                                          (int64_t[]){1, 0}, NULL),
+        assert_fails(csparse_reader_load_dense_into(row, reader, outside[i], NULL),
+                     CSPARSE_BAD_ARGUMENT, "");
+    assert_fails(csparse_reader_load_dense_into(csparse_host_vector(CSPARSE_I8, numbers, 1), reader,
+                                                (int64_t[]){1, 0}, NULL),
                  CSPARSE_OVER_LIMIT, "1009");
     csparse_reader_destroy(reader);
     free(message.data);
@@ -145,7 +147,7 @@ static void check_text_array(csparse_place place)
     csparse_reader *reader;
     csparse_dense whole;
     assert_ok(csparse_reader_open(&reader, csparse_buffer(text, strlen(text)), &options));
-    assert_true(expect_next(reader, "")->is_array);
+    assert_true(expect_next(reader, "")->is_dense);
     check_block(reader, csparse_block(CSPARSE_F32, NULL, 2, 2, CSPARSE_ROW_MAJOR, place),
                 (int64_t[]){1, 0});
     assert_ok(csparse_reader_load_dense(&whole, reader, NULL));

@@ -208,6 +208,6 @@ csparse_status mtx_peek(csparse_entry *out, source *in, const csparse_read_optio
         status = mtx_header_read(&header, &text);
     text_close(&text);
     out->info = status == CSPARSE_OK ? describe(&header) : (csparse_info){0};
-    out->is_array = header.is_array;
+    out->is_dense = header.is_array;
     return status;
 }

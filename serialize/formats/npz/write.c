@@ -141,7 +141,7 @@ static void describe(member *m, const char *name, const void *data, csparse_type
 static csparse_status write_general(const csparse_matrix *matrix, sink *out,
                                     csparse_compression mode)
 {
-    static const bool is_array = true;
+    static const bool is_dense = true;
     const csparse_info info = csparse_get_info(matrix);
     const int64_t shape[] = {info.rows, info.cols};
     archive *a = memory_zeroed(1, sizeof *a);
@@ -151,7 +151,7 @@ static csparse_status write_general(const csparse_matrix *matrix, sink *out,
     member *m = a->members;
     describe(&m[0], "format.npy", info.layout == CSPARSE_CSR ? "csr" : "csc", CSPARSE_U8, -1);
     describe(&m[1], "shape.npy", shape, CSPARSE_I64, 2);
-    describe(&m[2], "_is_array.npy", &is_array, CSPARSE_BOOL, -1);
+    describe(&m[2], "_is_array.npy", &is_dense, CSPARSE_BOOL, -1);
     describe(&m[3], "indptr.npy", matrix->offsets, info.offset_type, info_lines(&info) + 1);
     describe(&m[4], "indices.npy", matrix->indices, info.index_type, info.nnz);
     describe(&m[5], "data.npy", matrix->values, info.value_type, info.nnz);

@@ -197,6 +197,6 @@ csparse_status petsc_peek(csparse_entry *out, source *in, const csparse_read_opt
     petsc_file f;
     TRY(open_file(&f, in, options->petsc_scalar));
     out->info = f.info;
-    out->is_array = f.is_dense;
+    out->is_dense = f.is_dense;
     return CSPARSE_OK;
 }
