@@ -359,7 +359,7 @@ static csparse_status read_everything(csparse_endpoint from)
                  : entry->kind == CSPARSE_ENTRY_DENSE ? csparse_reader_load_dense(&b, reader, NULL)
                                                       : csparse_reader_load_values(A, reader, NULL);
     if (status && from.read)
-        assert_fails(csparse_reader_next(&entry, reader), status, "out of step");
+        assert_fails(csparse_reader_next(&entry, reader), status, "");
     csparse_reader_destroy(reader);
     csparse_destroy(A);
     csparse_dense_free(b);
@@ -439,6 +439,7 @@ Test(reader, an_entry_arrives_before_the_commit_and_a_load_has_its_own_limits)
     assert_fails(
         csparse_reader_load(&part, reader, &(csparse_read_options){size, .timeout_ms = 10}),
         CSPARSE_TIMEOUT, "10 ms");
+    assert_fails(csparse_reader_load(&part, reader, NULL), CSPARSE_TIMEOUT, "out of step");
     csparse_reader_destroy(reader);
     free(message.data);
     csparse_destroy(A);
