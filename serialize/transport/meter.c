@@ -28,10 +28,8 @@ void meter_override(meter *m, csparse_progress_fn report, void *context, int64_t
                 deadline_ms ? deadline_ms : m->deadline_ms);
 }
 
-static csparse_status advance(meter *m, int64_t bytes, bool must_report)
+csparse_status meter_advance(meter *m, int64_t bytes, bool must_report)
 {
-    if (!meter_is_on(m))
-        return CSPARSE_OK;
     const int64_t now = now_ms();
     /* A reader may go over some bytes twice. */
     const int64_t done = min_i64(__atomic_add_fetch(&m->done, bytes, __ATOMIC_RELAXED),
@@ -52,11 +50,6 @@ static csparse_status advance(meter *m, int64_t bytes, bool must_report)
     return CSPARSE_OK;
 }
 
-csparse_status meter_report(meter *m)
-{
-    return advance(m, 0, true);
-}
-
 csparse_status meter_expect(meter *m, int64_t bytes)
 {
     if (!m || m->counts_transfers)
@@ -72,16 +65,6 @@ csparse_status meter_count_transfers(meter *m, int64_t bytes)
     m->counts_transfers = true;
     m->total = bytes < 0 ? -1 : add_saturated(m->done, bytes);
     return meter_report(m);
-}
-
-csparse_status meter_add(meter *m, int64_t array_bytes)
-{
-    return advance(m, m && m->counts_transfers ? 0 : array_bytes, false);
-}
-
-csparse_status meter_transfer(meter *m, size_t bytes)
-{
-    return advance(m, m && m->counts_transfers ? (int64_t)bytes : 0, false);
 }
 
 int64_t meter_patience_ms(const meter *m)

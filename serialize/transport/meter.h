@@ -46,12 +46,27 @@ csparse_status meter_expect(meter *m, int64_t bytes);
 /* From now on the bytes that a source or sink moves count instead; `bytes` of them, or -1. */
 csparse_status meter_count_transfers(meter *m, int64_t bytes);
 
-/* Any thread may call these two, of which one counts. Both check the time. */
-csparse_status meter_add(meter *m, int64_t array_bytes);
-csparse_status meter_transfer(meter *m, size_t bytes);
+/* For the next three, on a meter that is on. It also checks the time. */
+csparse_status meter_advance(meter *m, int64_t bytes, bool must_report);
+
+/* Any thread may call these two, of which one counts. */
+static inline csparse_status meter_add(meter *m, int64_t array_bytes)
+{
+    return meter_is_on(m) ? meter_advance(m, m->counts_transfers ? 0 : array_bytes, false)
+                          : CSPARSE_OK;
+}
+
+static inline csparse_status meter_transfer(meter *m, size_t bytes)
+{
+    return meter_is_on(m) ? meter_advance(m, m->counts_transfers ? (int64_t)bytes : 0, false)
+                          : CSPARSE_OK;
+}
 
 /* Reports now, whatever has been done. */
-csparse_status meter_report(meter *m);
+static inline csparse_status meter_report(meter *m)
+{
+    return meter_is_on(m) ? meter_advance(m, 0, true) : CSPARSE_OK;
+}
 
 /* How long a wait may last before meter_report is due. */
 int64_t meter_patience_ms(const meter *m);
