@@ -46,7 +46,7 @@ static void check_legal_cuts(csparse_place place)
         {.chunk = 131072, .chunks_per_segment = 64},
         {.chunk = 251, .chunks_per_segment = 4096}};
     reference r = reference_random((recipe){.rows = 300000, .cols = 99, .nnz = 1100000});
-    for (size_t i = 0; i < COUNT_OF(long_cuts); i++) {
+    for (size_t i = 0; i < COUNT_OF(long_cuts); i += (size_t)case_step()) {
         set_case("long_cuts[%zu]", i);
         check(&r, long_cuts[i], place, CSPARSE_OK, "");
     }

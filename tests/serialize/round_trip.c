@@ -77,7 +77,7 @@ static void check_edges(csparse_place place)
                  {SEGMENT_BYTES / 8, 8, CSPARSE_F64},
                  {SEGMENT_BYTES / 4, 2, CSPARSE_F32}};
     for (size_t i = 0; i < COUNT_OF(edges); i++)
-        for (int step = -1; step <= 1; step++) {
+        for (int step = case_step() > 1 ? 1 : -1; step <= 1; step++) {
             const int64_t n = edges[i].length + step;
             const recipe how = {
                 .rows = n - 1, .cols = n - 1, .nnz = n, .value_type = edges[i].type};
