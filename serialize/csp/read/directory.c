@@ -60,8 +60,8 @@ csparse_status directory_locate(directory *d, source *in)
 /* Positions ascend from the magic to the directory, and heads and ends enclose the segments. */
 static csparse_status check_table(const byte_list *table, int64_t directory_position)
 {
-    const directory_row *rows = (const directory_row *)table->data;
-    const size_t count = table->size / sizeof *rows;
+    const directory_row *rows = rows_begin(table);
+    const size_t count = rows_count(table);
     bool valid = table->size % sizeof *rows == 0, inside = false;
     for (size_t i = 0; i < count && valid; i++) {
         const uint32_t role = rows[i].role;

@@ -1,6 +1,6 @@
 #include "serialize/csp/records/name_index.h"
 
-#include "serialize/csp/records/label.h"
+#include "serialize/csp/records/records.h"
 #include "src/base/hash.h"
 
 static const char kind[] = "name-index";
@@ -46,11 +46,7 @@ size_t name_index_search(const byte_list *rows, uint64_t hash)
 
 void pack_name_index(packer *p, const byte_list *rows)
 {
-    packer_restart(p);
-    pack_map(p, 3);
-    pack_text_field(p, "is", kind);
-    pack_text(p, "optional");
-    pack_true(p);
+    start_optional_record(p, kind, 1);
     pack_text(p, "table");
     pack_bytes(p, rows->data, rows->size);
 }

@@ -20,6 +20,15 @@ void start_record(packer *p, record_kind kind, size_t other_keys)
     pack_text_field(p, "is", kinds[kind]);
 }
 
+void start_optional_record(packer *p, const char *kind, size_t other_keys)
+{
+    packer_restart(p);
+    pack_map(p, 2 + other_keys);
+    pack_text_field(p, "is", kind);
+    pack_text(p, "optional");
+    pack_true(p);
+}
+
 static csparse_status check_features(const msgpack_object *map, record_kind kind)
 {
     const msgpack_object *features;

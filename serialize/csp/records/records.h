@@ -38,6 +38,9 @@ csparse_status parse_kind(record_kind *out, const msgpack_object *map);
 /* Restarts the packer with a map of "is" and `other_keys` more. */
 void start_record(packer *p, record_kind kind, size_t other_keys);
 
+/* The same for an optional record of any kind. */
+void start_optional_record(packer *p, const char *kind, size_t other_keys);
+
 /* The parsed chunks are kept in `storage`. They obey the format's limits for the entry. */
 void pack_segment(packer *p, const segment *s);
 csparse_status parse_segment(segment *out, byte_list *storage, const msgpack_object *map,

@@ -117,11 +117,7 @@ csparse_status writer_fill(writer *w, size_t align)
     if (position % align == 0)
         return CSPARSE_OK;
     packer *p = &w->record;
-    packer_restart(p);
-    pack_map(p, 3);
-    pack_text_field(p, "is", "filler");
-    pack_text(p, "optional");
-    pack_true(p);
+    start_optional_record(p, "filler", 1);
     pack_text(p, "zeros");
     TRY(p->status);
     /* The widest header, so that the record's size is known before the count is. */
