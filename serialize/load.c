@@ -48,12 +48,17 @@ csparse_status load_matrix(csparse_matrix **out, cursor *c, const csparse_read_o
     return conform(out, options);
 }
 
+csparse_status load_message(csparse_matrix **out, cursor *c)
+{
+    TRY(cursor_select(c, CSPARSE_ENTRY_MATRIX, BY_CHECKING));
+    return cursor_finish(c, load_matrix(out, c, &c->options));
+}
+
 static csparse_status read_matrix(csparse_matrix **out, cursor *c, csparse_endpoint from,
                                   const csparse_read_options *given)
 {
     TRY(cursor_open(c, from, given));
-    TRY(cursor_select(c, CSPARSE_ENTRY_MATRIX, BY_CHECKING));
-    return cursor_finish(c, load_matrix(out, c, &c->options));
+    return load_message(out, c);
 }
 
 static csparse_status load(csparse_matrix **out, csparse_endpoint from,

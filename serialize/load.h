@@ -17,7 +17,10 @@ csparse_status conform(csparse_matrix **matrix, const csparse_read_options *opti
 /* The two together. */
 csparse_status load_matrix(csparse_matrix **out, cursor *c, const csparse_read_options *options);
 
-/* The same for a matrix of another format that is to be made dense. */
+/* All that csparse_load does, from a cursor at the start of its message. */
+csparse_status load_message(csparse_matrix **out, cursor *c);
+
+/* load_matrix for a matrix of another format that is to be made dense. */
 csparse_status load_for_dense(csparse_matrix **out, cursor *c, const csparse_read_options *options);
 
 /* Rows if `along` is CSPARSE_CSR, else columns. */

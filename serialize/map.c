@@ -145,11 +145,13 @@ static csparse_status map_file(csparse_matrix **out, cursor *c, const char *path
 {
     const csparse_read_options *options = &c->options;
     TRY(cursor_open(c, csparse_path(path), given));
-    TRY(cursor_select(c, CSPARSE_ENTRY_MATRIX,
-                      on_device(options->place) ? BY_CHECKING : BY_DIRECTORY));
-    const bool turned = options->layout && options->layout != c->walk.entry.info.layout;
-    if (!cursor_can_jump(c) || on_device(options->place) || turned)
-        return cursor_finish(c, load_matrix(out, c, options));
+    if (!cursor_can_jump(c) || on_device(options->place))
+        return load_message(out, c);
+    TRY(cursor_select(c, CSPARSE_ENTRY_MATRIX, BY_DIRECTORY));
+    if (options->layout && options->layout != c->walk.entry.info.layout) {
+        walker_rewind(&c->walk);
+        return load_message(out, c);
+    }
     listed_entry entry;
     csparse_status status = listed_open(&entry, &c->walk, &c->directory);
     if (status == CSPARSE_OK)

@@ -1,6 +1,7 @@
 /* Files that are mapped rather than copied. */
 #include "tests/support/forge.h"
 #include "tests/support/gpu.h"
+#include "tests/support/problem.h"
 #include "tests/support/transports.h"
 
 #include <stdio.h>
@@ -114,4 +115,18 @@ Test(map, copies_only_what_is_converted)
 Test(gpu_map, copies_onto_the_device)
 {
     check_options(require_gpu());
+}
+
+Test(map, a_change_of_layout_is_a_load_and_checks_the_other_entries_too)
+{
+    problem p = problem_new(9, 30);
+    const blob message = problem_message(&p, CSPARSE_COMPRESS_NONE);
+    const char *path = temp_path("a.csp");
+    *(uint8_t *)memmem(message.data, message.size, p.b, 9 * sizeof *p.b) ^= 1;
+    write_file(path, message.data, message.size);
+    const csparse_read_options options = {sizeof options, .layout = CSPARSE_CSC};
+    csparse_matrix *matrix;
+    assert_fails(csparse_map(&matrix, path, &options), CSPARSE_CORRUPT, "checksum");
+    free(message.data);
+    problem_free(&p);
 }
