@@ -42,12 +42,15 @@ def parse_arguments() -> argparse.Namespace:
     add("--threads", type=count, help="for libcsparse and the limits alike")
     add("--rounds", type=count, help="the samples behind each median")
     add("--quick", action="store_true", help="leave the peers out; keep the hardware's limits")
+    add("--before", type=Path, help="a folder with an earlier libcsparse.so, to compare real loads")
     add("--scratch", type=Path, help="a folder on the file system to measure")
     add("--json", type=Path, help="also write the results to this file")
     arguments = parser.parse_intermixed_args()
     for suite in arguments.suites:
         if suite not in SUITES:
             parser.error(f"no suite is named {suite}; choose from {', '.join(SUITES)}")
+    if arguments.before and not any(arguments.before.glob("libcsparse.so.*")):
+        parser.error(f"{arguments.before} holds no libcsparse.so.*")
     return arguments
 
 
@@ -85,6 +88,7 @@ def main() -> int:
             rounds=arguments.rounds,
             kinds=arguments.workload,
             with_peers=not arguments.quick,
+            before=arguments.before and arguments.before.resolve(),
         )
         machine = describe_machine(bench.scratch)
         print(f"{machine}. Times are medians; above 1x, libcsparse is the better.\n", flush=True)

@@ -41,6 +41,7 @@ class Command:
     name: str
     words: Sequence[object]
     is_peer: bool = False
+    prefix: str = ""  # for the names of its samples
 
     def run(self) -> subprocess.CompletedProcess[str]:
         words = [str(word) for word in self.words]
@@ -58,11 +59,11 @@ def last_words(process: subprocess.CompletedProcess[str]) -> str:
 
 
 class Samples(dict[str, list[float]]):
-    def add(self, output: str) -> None:
+    def add(self, output: str, prefix: str = "") -> None:
         for line in output.splitlines():
             if line.startswith('{"'):
                 for name, value in json.loads(line).items():
-                    self.setdefault(name, []).append(value)
+                    self.setdefault(prefix + name, []).append(value)
 
     def median(self, name: str) -> float | None:
         return statistics.median(self[name]) if name in self else None
@@ -82,6 +83,7 @@ class Bench:
     rounds: int | None
     kinds: list[str] | None
     with_peers: bool
+    before: Path | None  # holds an earlier libcsparse.so
     problems: list[str] = field(default_factory=list)
     failed: bool = False  # one of our own programs did; a peer's failure is only reported
 
@@ -92,6 +94,15 @@ class Bench:
         """Calls a suite's function in a new interpreter, with the arguments as strings."""
         words = [sys.executable, __file__, function.__module__, function.__name__, *arguments]
         return Command(f"peer {function.__name__}", words, is_peer=True)
+
+    def earlier(self, commands: Sequence[Command]) -> list[Command]:
+        """Our programs on the earlier library, if there is one. Their samples are "before NAME"."""
+        setting = f"LD_LIBRARY_PATH={self.before}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+        return [
+            Command(f"earlier {c.name}", ["env", setting.rstrip(":"), *c.words], prefix="before ")
+            for c in commands
+            if self.before
+        ]
 
     def probe(self, name: str) -> str:
         """What a program prints when given no arguments. Skips the suite if it cannot run here."""
@@ -114,7 +125,7 @@ class Bench:
                 succeeded = process.returncode == 0
                 # Our program may have failed its check of the answer, so its times are void.
                 if turn >= 0 and (succeeded or command.is_peer):
-                    samples.add(process.stdout)
+                    samples.add(process.stdout, command.prefix)
                 if not succeeded:
                     working.remove(command)
                     self.problems.append(f"{command.name} failed: {last_words(process)}")

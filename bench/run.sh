@@ -3,7 +3,8 @@
 #
 # Installs and builds what the benchmarks need, and runs driver.py; --help lists its options.
 # The GPU peers are large and tied to a CUDA version, so they are not installed: to measure them, set
-# CSPARSE_PYTHON to an interpreter that has PyTorch, safetensors and CuPy, beside SciPy and h5py.
+# CSPARSE_PYTHON to an interpreter that has PyTorch, safetensors, CuPy and nvCOMP
+# (nvidia-nvcomp-cu13), beside SciPy and h5py.
 set -euo pipefail
 source "$(dirname "$0")/../tests/setup.sh"
 

@@ -36,6 +36,11 @@ class Row:
         return f"| {' | '.join(cells)} |"
 
 
+def save_memory_mib(mode: str, threads: int) -> int:
+    """The most host memory that a save may take beside the matrix."""
+    return {"none": 64, "fast": 32 + 8 * threads, "small": 32 + 16 * threads}[mode]
+
+
 def number(value: float) -> str:
     return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
@@ -96,18 +101,28 @@ class Table:
     def memory(self, what: str, peak: float | None, at_most_mib: float, less: int = 0) -> None:
         self.amount(what, None if peak is None else (peak - less) / MIB, " MiB", at_most_mib)
 
-    def summarize(self, what: str) -> None:
-        """Adds the typical and the extreme figures of the rows that are named "MATRIX: what"."""
-        rows = [row for row in self.rows if row.what.endswith(f": {what}")]
+    def summarize(
+        self,
+        what: str,
+        of: "Table | None" = None,
+        mean: float | None = None,
+        least: float | None = None,
+    ) -> None:
+        """Adds the typical and the extreme figures of the rows that are named "MATRIX: what", in
+        this table or another. `mean` and `least` are targets for those two figures."""
+        rows = [row for row in (of or self).rows if row.what.endswith(f": {what}")]
         figures = [row.figure for row in rows if row.figure]
         if figures:
-            for name, figure in (
-                ("geometric mean", statistics.geometric_mean(figures)),
-                ("median", statistics.median(figures)),
-                ("least", min(figures)),
-                ("most", max(figures)),
+            for name, figure, target in (
+                ("geometric mean", statistics.geometric_mean(figures), mean),
+                ("median", statistics.median(figures), None),
+                ("least", min(figures), least),
+                ("most", max(figures), None),
             ):
-                self.amount(f"{what}, {name} of {len(figures)}", figure, rows[0].unit)
+                title = f"{what}, {name} of {len(figures)}"
+                self.rows.append(Row(title, "", "", "", figure, rows[0].unit, target))
+        elif mean or least:
+            self.rows.append(Row(what, "", "", "", None, "", mean or least))
 
     def markdown(self) -> str:
         heading = "| | libcsparse | against | theirs | result | target | met |"

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 MODES = ("none", "fast")
 KINDS = ("const", "random", "graph")
+UNCOMPRESSED_KIND = "random"  # uncompressed speed does not depend on the values
 SHAPE = struct.Struct("=3q")
 ALIGNMENT = 64
 

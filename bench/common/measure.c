@@ -7,8 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 void die(const char *what, const char *why)
 {
@@ -70,11 +72,21 @@ void report_for(csparse_compression mode, const char *name, double value)
     report(whole, value);
 }
 
-double now(void)
+static double seconds_on(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+double now(void)
+{
+    return seconds_on(CLOCK_MONOTONIC);
+}
+
+double cpu_time(void)
+{
+    return seconds_on(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 /* Negative if the system has no such field. */
@@ -186,6 +198,38 @@ double time_save(const csparse_matrix *matrix, const char *path, csparse_compres
     const double start = now();
     require(csparse_save(matrix, path, &options));
     return now() - start;
+}
+
+typedef struct crossing {
+    int ends[2];
+    const csparse_matrix *sent;
+    csparse_matrix **received;
+    csparse_write_options writing;
+    csparse_read_options reading;
+} crossing;
+
+static void run_end(void *context, int64_t end)
+{
+    const crossing *link = context;
+    require(end == 0 ? csparse_recv(link->received, link->ends[0], &link->reading)
+                     : csparse_send(link->sent, link->ends[1], &link->writing));
+}
+
+double time_send(csparse_matrix **out, csparse_place place, const csparse_matrix *matrix,
+                 csparse_compression mode, void *stream, int threads)
+{
+    crossing link = {{-1, -1}, matrix, out, CSPARSE_WRITE_OPTIONS_INIT, CSPARSE_READ_OPTIONS_INIT};
+    link.writing.compression = mode;
+    link.writing.stream = stream;
+    link.reading.place = place;
+    link.writing.threads = link.reading.threads = threads;
+    require_system(socketpair(AF_UNIX, SOCK_STREAM, 0, link.ends) == 0, "socketpair");
+    const double start = now();
+    on_threads(2, 2, run_end, &link);
+    const double seconds = now() - start;
+    close(link.ends[0]);
+    close(link.ends[1]);
+    return seconds;
 }
 
 size_t file_bytes(const char *path)

@@ -24,6 +24,9 @@ void report_for(csparse_compression mode, const char *name, double value);
 /* Seconds on a steady clock. */
 double now(void);
 
+/* The seconds of processor time that all of this process's threads have used. */
+double cpu_time(void);
+
 /* What this process has taken through read() and its kin so far. */
 double bytes_read(void);
 
@@ -48,6 +51,11 @@ void on_threads(int threads, int64_t items, void (*task)(void *, int64_t), void 
 double time_load(csparse_matrix **out, const char *path, csparse_place place, int threads);
 double time_save(const csparse_matrix *matrix, const char *path, csparse_compression mode,
                  void *stream, int threads);
+
+/* The seconds from csparse_send on one thread to the return of csparse_recv on another, through a
+ * Unix socket. `stream` is the sender's. */
+double time_send(csparse_matrix **out, csparse_place place, const csparse_matrix *matrix,
+                 csparse_compression mode, void *stream, int threads);
 
 size_t file_bytes(const char *path);
 

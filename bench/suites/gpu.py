@@ -1,7 +1,7 @@
 """Files to and from a GPU. Each library has one process, where its first load is timed apart.
 
 Uncompressed speed does not depend on the values, so one workload shows it and meets the peers. The
-PyTorch peers move three plain tensors and check nothing.
+PyTorch peers move three plain tensors and check nothing. A save to /dev/null always has 2 threads.
 """
 
 import os
@@ -10,12 +10,14 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from harness import Bench, Command, Samples, timed
-from tables import Table
-from workloads import KINDS, Workload, map_raw
+from nvcomp_peer import CODECS, nvcomp_sizes
+from suites.disk import add_disk
+from tables import Row, Table, save_memory_mib
+from workloads import KINDS, UNCOMPRESSED_KIND, Workload, map_raw
 
 PEER_LOADS = 3
-UNCOMPRESSED_KIND = "random"
-FAST_RATES = {"const": 150, "graph": 80}  # targets, in GB/s
+FAST_RATES = {"const": 150, "graph": 80}  # targets for loads, in GB/s
+NULL_RATES = {"const": 150, "graph": 80, "random": 40}  # and for saves to /dev/null
 
 
 def time_peer(
@@ -90,7 +92,7 @@ def sample(bench: Bench, workload: Workload) -> Samples:
         files = (raw, *workload.csp.values(), f"{output}-{first}")
         return bench.program("gpu", first, rounds, bench.threads or 0, *files)
 
-    commands = [ours("fast", bench.rounds or 3)]
+    commands = [ours("fast", bench.rounds or 3), bench.peer(nvcomp_sizes, raw)]
     if workload.kind == UNCOMPRESSED_KIND:
         commands += [
             ours("none", 0),
@@ -100,14 +102,35 @@ def sample(bench: Bench, workload: Workload) -> Samples:
     return bench.measure(commands)
 
 
-def add_memory(table: Table, samples: Samples, mode: str) -> None:
+def add_memory(table: Table, samples: Samples, mode: str, threads: int) -> None:
     kept = samples.median(f"{mode} device memory")
     table.memory("load: peak host memory", samples.median(f"{mode} load memory"), 64)
     table.memory("load: GPU memory kept above the matrix", kept, 64, table.size or 0)
-    table.memory("save: peak host memory", samples.median(f"{mode} save memory"), 64)
+    peak, kept = (samples.median(f"{mode} save {name}") for name in ("memory", "device memory"))
+    table.memory("save: peak host memory", peak, save_memory_mib(mode, threads))
+    table.memory("save: GPU memory kept afterwards", kept, 64)
 
 
-def uncompressed(table: Table, samples: Samples, with_peers: bool) -> Table:
+def add_encoder(table: Table, samples: Samples, prefix: str, workload: Workload) -> None:
+    """How fast and how small a save from the GPU is, with no disk in the way."""
+    median, size = samples.median, samples.median("fast bytes")
+    table.rate(f"{prefix}GPU to /dev/null", median("fast null"), NULL_RATES.get(workload.kind))
+    seconds = median("fast null CPU")
+    table.amount(f"{prefix}its host CPU time", seconds and 1e3 * seconds, " ms")
+    on_host = workload.csp["fast"].stat().st_size
+    table.smaller(f"{prefix}size against the host's", size, "the host's encoder", on_host)
+    for name in (f"nvCOMP {codec}" for codec in (*CODECS, "best")):
+        if name in samples:
+            table.smaller(f"{prefix}size against {name}", size, name, median(f"{name} bytes"))
+            table.rate(f"{prefix}{name}, in device memory", median(name))
+
+    fast, none, plain = median("fast send"), median("none send"), median("none bytes")
+    table.speedup(f"{prefix}Unix socket", fast, "none", none)
+    share = 100 * (none / fast) / (plain / size) if fast and none and plain and size else None
+    table.rows.append(Row(f"{prefix}that as a share of the size ratio", "", "", "", share, "%"))
+
+
+def uncompressed(table: Table, samples: Samples, with_peers: bool, threads: int) -> Table:
     median = samples.median
     peers = [
         ("safetensors", "safetensors", 3),
@@ -131,11 +154,12 @@ def uncompressed(table: Table, samples: Samples, with_peers: bool) -> Table:
     table.rate("a process's first save", first_save)
     for key, name, _ in peers:
         table.speedup("a process's first save", first_save, name, median(f"{key} save"))
-    add_memory(table, samples, "none")
+    add_disk(table, samples, "", "none")
+    add_memory(table, samples, "none", threads)
     return table
 
 
-def compressed(table: Table, samples: Samples, workload: Workload) -> Table:
+def compressed(table: Table, samples: Samples, workload: Workload, threads: int) -> Table:
     median = samples.median
     load, rate = median("fast load"), FAST_RATES.get(workload.kind)
     table.rate("file to GPU", load, rate)
@@ -144,7 +168,9 @@ def compressed(table: Table, samples: Samples, workload: Workload) -> Table:
     table.rate("a process's first load", median("fast first load"))
     table.speedup("GPU to file, no fsync", median("fast save"), "none", median("none save"))
     table.rate("a process's first save", median("fast first save"))
-    add_memory(table, samples, "fast")
+    add_encoder(table, samples, "", workload)
+    add_disk(table, samples, "", "fast")
+    add_memory(table, samples, "fast", threads)
     sizes = {mode: path.stat().st_size for mode, path in workload.csp.items()}
     table.smaller("file size", sizes["fast"], "none", sizes["none"])
     return table
@@ -152,12 +178,13 @@ def compressed(table: Table, samples: Samples, workload: Workload) -> Table:
 
 def run(bench: Bench) -> Iterator[Table]:
     device = bench.probe("gpu")
+    threads = bench.threads or len(os.sched_getaffinity(0))
     for kind in bench.kinds or KINDS:
         with bench.workload(kind, bench.entries or 109_000_000) as workload:
             samples = sample(bench, workload)
             subject = f"{workload}, {bench.threads or 'default'} threads"
             if kind == UNCOMPRESSED_KIND:
                 table = Table(f"{device}, compression none: {subject}", workload.size)
-                yield uncompressed(table, samples, bench.with_peers)
+                yield uncompressed(table, samples, bench.with_peers, threads)
             table = Table(f"{device}, compression fast: {subject}", workload.size)
-            yield compressed(table, samples, workload)
+            yield compressed(table, samples, workload, threads)

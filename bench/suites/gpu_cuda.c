@@ -1,10 +1,12 @@
-/* bench_gpu FIRST ROUNDS THREADS RAW NONE FAST OUTPUT
+/* bench_gpu FIRST ROUNDS THREADS RAW NONE FAST [OUTPUT]
  *
  * Every case in one process, since a CUDA context is slow to make. RAW and the .csp files NONE and
- * FAST hold the same matrix, and OUTPUT must not exist. FIRST is the mode of the process's first
- * load and save, which are all that 0 ROUNDS measure. THREADS may be 0 for the library's default.
- * With no arguments, the program only names the GPU. */
+ * FAST hold the same matrix. OUTPUT must not exist; without it, only loads are timed. FIRST is the
+ * mode of the process's first load and save, and of those that wait for the disk. These are all
+ * that 0 ROUNDS measure. THREADS may be 0 for the library's default. With no arguments, the program
+ * only names the GPU. */
 #include "bench/common/device.h"
+#include "bench/common/disk.h"
 #include "bench/common/raw.h"
 
 #include <stdio.h>
@@ -15,6 +17,10 @@
 
 #define PINNED_BYTES ((size_t)64 << 20)
 #define LOADS_PER_ROUND 3
+#define SENDS 3
+#define NULL_THREADS 2
+#define NULL_SAVES 9
+#define FEWEST_NULL_SAVES 3 /* once they have taken a second */
 
 typedef struct inputs {
     csparse_compression first;
@@ -51,12 +57,16 @@ static csparse_matrix *first_calls(const inputs *in)
     const double baseline = reset_peak_memory();
     csparse_matrix *matrix = load(in->first, "first load", in);
     report_peak_memory(in->first, "load memory", baseline);
-    report_for(in->first, "device memory", device_baseline - free_device_bytes());
+    const double device_loaded = free_device_bytes();
+    report_for(in->first, "device memory", device_baseline - device_loaded);
+    if (!in->output)
+        return matrix;
 
     reset_peak_memory();
     report_for(in->first, "first save",
                time_save(matrix, in->output, in->first, in->stream, in->threads));
     report_peak_memory(in->first, "save memory", baseline);
+    report_for(in->first, "save device memory", device_loaded - free_device_bytes());
     return matrix;
 }
 
@@ -115,17 +125,51 @@ static void time_saves(const inputs *in, const csparse_matrix *matrix, const raw
         for (int64_t turn = i; turn < i + 2; turn++) {
             const csparse_compression mode = modes[turn % 2];
             report_for(mode, "save", time_save(matrix, in->output, mode, in->stream, in->threads));
+            report_for(mode, "bytes", (double)file_bytes(in->output));
             require_system(unlink(in->output) == 0, in->output);
         }
     }
+}
+
+/* The first is a warm-up. */
+static void time_null_saves(const inputs *in, const csparse_matrix *matrix)
+{
+    const csparse_compression mode = CSPARSE_COMPRESS_FAST;
+    time_save(matrix, "/dev/null", mode, in->stream, NULL_THREADS);
+    const double enough = now() + 1;
+    for (int i = 0; i < FEWEST_NULL_SAVES || (i < NULL_SAVES && now() < enough); i++) {
+        const double before = cpu_time();
+        const double seconds = time_save(matrix, "/dev/null", mode, in->stream, NULL_THREADS);
+        report_for(mode, "null CPU", cpu_time() - before);
+        report_for(mode, "null", seconds);
+    }
+}
+
+/* The receiver has a stream of its own, as it would in another process. */
+static void time_sends(const inputs *in, const csparse_matrix *matrix, const raw_matrix *raw)
+{
+    cudaStream_t stream = NULL;
+    require_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    for (int turn = 0; turn < 2 * SENDS; turn++) {
+        const csparse_compression mode = modes[turn % 2];
+        csparse_matrix *received = NULL;
+        const double start = now();
+        time_send(&received, csparse_cuda(0, stream), matrix, mode, in->stream, in->threads);
+        require_cuda(cudaDeviceSynchronize());
+        report_for(mode, "send", now() - start);
+        if (turn == 1)
+            check_loaded(received, in, raw);
+        csparse_destroy(received);
+    }
+    require_cuda(cudaStreamDestroy(stream));
 }
 
 int main(int argc, char **argv)
 {
     if (argc == 1)
         return name_device();
-    if (argc != 8)
-        die("usage", "bench_gpu [FIRST ROUNDS THREADS RAW NONE FAST OUTPUT]");
+    if (argc != 7 && argc != 8)
+        die("usage", "bench_gpu [FIRST ROUNDS THREADS RAW NONE FAST [OUTPUT]]");
     inputs in = {parse_mode(argv[1]),
                  parse_count(argv[2]),
                  (int)parse_count(argv[3]),
@@ -142,9 +186,16 @@ int main(int argc, char **argv)
 
     csparse_matrix *matrix = first_calls(&in);
     const raw_matrix raw = raw_read(in.raw, (int)sysconf(_SC_NPROCESSORS_ONLN));
-    check_output(&in, &raw);
+    if (in.output)
+        check_output(&in, &raw);
     time_loads(&in, &raw);
-    time_saves(&in, matrix, &raw);
+    if (in.output && in.rounds > 0) {
+        time_saves(&in, matrix, &raw);
+        time_null_saves(&in, matrix);
+        time_sends(&in, matrix, &raw);
+    }
+    for (int64_t i = 0; in.output && i < MAX(in.rounds, 1); i++)
+        time_disk(matrix, in.output, in.first, csparse_cuda(0, in.stream), in.threads);
 
     csparse_destroy(matrix);
     free(raw.block);

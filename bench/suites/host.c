@@ -81,29 +81,24 @@ static void plain_write(const inputs *in)
     free(raw.block);
 }
 
+static void send_matrix(const inputs *in)
+{
+    const raw_matrix raw = raw_read(in->raw, in->threads);
+    csparse_matrix *sent = raw_borrow(&raw), *received = NULL;
+    const double seconds =
+        time_send(&received, csparse_host(NULL), sent, in->mode, NULL, in->threads);
+    check_and_destroy(received, &raw);
+    report_for(in->mode, "send", seconds);
+    csparse_destroy(sent);
+    free(raw.block);
+}
+
 /* The two ends of a Unix socket, each on a thread of its own. */
 typedef struct transfer {
-    int ends[2], threads;
-    csparse_compression mode;
+    int ends[2];
     raw_matrix raw;
-    csparse_matrix *sent, *received;
     char *copy;
 } transfer;
-
-static void matrix_end(void *context, int64_t end)
-{
-    transfer *link = context;
-    if (end == 0) {
-        csparse_read_options options = CSPARSE_READ_OPTIONS_INIT;
-        options.threads = link->threads;
-        require(csparse_recv(&link->received, link->ends[0], &options));
-    } else {
-        csparse_write_options options = CSPARSE_WRITE_OPTIONS_INIT;
-        options.threads = link->threads;
-        options.compression = link->mode;
-        require(csparse_send(link->sent, link->ends[1], &options));
-    }
-}
 
 static void plain_end(void *context, int64_t end)
 {
@@ -120,32 +115,15 @@ static void plain_end(void *context, int64_t end)
     }
 }
 
-static void time_transfer(const char *name, const inputs *in, void (*run_end)(void *, int64_t))
-{
-    transfer link = {
-        .threads = in->threads, .mode = in->mode, .raw = raw_read(in->raw, in->threads)};
-    link.sent = raw_borrow(&link.raw);
-    require_system(socketpair(AF_UNIX, SOCK_STREAM, 0, link.ends) == 0, "socketpair");
-    const double start = now();
-    on_threads(2, 2, run_end, &link);
-    const double seconds = now() - start;
-    if (!link.copy)
-        require_equal(link.received, link.sent);
-    report_for(in->mode, name, seconds);
-    csparse_destroy(link.received);
-    csparse_destroy(link.sent);
-    free(link.copy);
-    free(link.raw.block);
-}
-
-static void send_matrix(const inputs *in)
-{
-    time_transfer("send", in, matrix_end);
-}
-
 static void plain_socket(const inputs *in)
 {
-    time_transfer("socket", in, plain_end);
+    transfer link = {.raw = raw_read(in->raw, in->threads)};
+    require_system(socketpair(AF_UNIX, SOCK_STREAM, 0, link.ends) == 0, "socketpair");
+    const double start = now();
+    on_threads(2, 2, plain_end, &link);
+    report_for(in->mode, "socket", now() - start);
+    free(link.copy);
+    free(link.raw.block);
 }
 
 static csparse_matrix *round_trip(const csparse_matrix *matrix,

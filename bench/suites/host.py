@@ -8,7 +8,7 @@ import numpy as np
 
 import blosc_file
 from harness import Bench, Command, Samples, timed, wake_free_memory
-from tables import Table
+from tables import Table, save_memory_mib
 from workloads import KINDS, MODES, Arrays, Workload, map_raw, write_raw
 
 PICKLE_ROUND_TRIPS = 5000
@@ -100,13 +100,13 @@ def sample(bench: Bench, workload: Workload, threads: int, rounds: int) -> Sampl
     return Samples(bench.measure(commands, rounds, warm_up=1) | once)
 
 
-def add_memory(table: Table, samples: Samples, prefix: str, mode: str) -> None:
+def add_memory(table: Table, samples: Samples, prefix: str, mode: str, threads: int) -> None:
     load, save = samples.largest(f"{mode} load memory"), samples.largest(f"{mode} save memory")
     table.memory(f"{prefix}load: peak above the matrix", load, 64, table.size or 0)
-    table.memory(f"{prefix}save: peak above the matrix", save, 64)
+    table.memory(f"{prefix}save: peak above the matrix", save, save_memory_mib(mode, threads))
 
 
-def uncompressed(table: Table, samples: Samples, with_peers: bool) -> Table:
+def uncompressed(table: Table, samples: Samples, with_peers: bool, threads: int) -> Table:
     median = samples.median
     load, save = median("none load"), median("none save")
     table.speedup("file to host", load, "read() into huge pages", median("read"), 1 / 1.4)
@@ -119,11 +119,11 @@ def uncompressed(table: Table, samples: Samples, with_peers: bool) -> Table:
         table.speedup("host to file, no fsync", save, "raw HDF5", median("hdf5 save"))
     send = median("none send")
     table.speedup("Unix socket", send, "write() and read()", median("none socket"), 0.8)
-    add_memory(table, samples, "", "none")
+    add_memory(table, samples, "", "none", threads)
     return table
 
 
-def compressed(table: Table, samples: Samples, with_peers: bool) -> Table:
+def compressed(table: Table, samples: Samples, with_peers: bool, threads: int) -> Table:
     median = samples.median
     load, save = median("fast load"), median("fast save")
     table.speedup("file to host", load, "none", median("none load"))
@@ -137,13 +137,13 @@ def compressed(table: Table, samples: Samples, with_peers: bool) -> Table:
         table.speedup("host to file, no fsync", save, "blosc2", median("blosc2 save"), 1.5)
     table.speedup("Unix socket", median("fast send"), "none", median("none send"))
     table.speedup("serialize and deserialize", median("fast buffer"), "none", median("none buffer"))
-    add_memory(table, samples, "", "fast")
+    add_memory(table, samples, "", "fast", threads)
     other = "blosc2" if with_peers else "none"
     table.smaller("file size", median("fast bytes"), other, median(f"{other} bytes"))
     table.smaller("small, file size", median("small bytes"), other, median(f"{other} bytes"))
     table.rate("small, one load", median("small load"))
     table.rate("small, one save", median("small save"))
-    add_memory(table, samples, "small, ", "small")
+    add_memory(table, samples, "small, ", "small", threads)
     return table
 
 
@@ -172,5 +172,5 @@ def run(bench: Bench) -> Iterator[Table]:
             samples = sample(bench, workload, threads, rounds)
         for mode, fill in (("none", uncompressed), ("fast", compressed)):
             title = f"Host, compression {mode}: {workload}, {threads} threads"
-            yield fill(Table(title, workload.size), samples, bench.with_peers)
+            yield fill(Table(title, workload.size), samples, bench.with_peers, threads)
     yield tiny(bench, rounds)

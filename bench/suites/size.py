@@ -1,6 +1,7 @@
 """Whole file sizes for the Matrix Market files in the folder real of CSPARSE_TEST_DATA."""
 
 import json
+import lzma
 import os
 import statistics
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from workloads import matrix_name
 
 FEWEST_ENTRIES = 20_000
 PEERS = {"npz": "compressed npz", "blosc2": "blosc2"}
+XZ = "xz over delta-coded indices"
 
 
 def peer_sizes(source: str, entries: str, path: str) -> None:
@@ -30,6 +32,8 @@ def peer_sizes(source: str, entries: str, path: str) -> None:
     blosc_file.save(path, arrays, 1)
     print(json.dumps({"blosc2 bytes": os.path.getsize(path)}))
     os.unlink(path)
+    parts = (values, *(np.diff(array, prepend=np.int32(0)) for array in arrays[1:]))
+    print(json.dumps({"xz bytes": sum(len(lzma.compress(part.tobytes())) for part in parts)}))
 
 
 def sample(bench: Bench) -> dict[str, Samples]:
@@ -45,7 +49,7 @@ def sample(bench: Bench) -> dict[str, Samples]:
 
 
 def each_matrix(matrices: dict[str, Samples]) -> Table:
-    table = Table("File size: each real matrix. Small may pass the best peer by 3% and 1 KiB")
+    table = Table("File size: each real matrix. Small may pass npz or blosc2 by 3% and 1 KiB")
     for name, samples in matrices.items():
         fast, small = samples.median("fast bytes"), samples.median("small bytes")
         table.smaller(f"{name}: fast", fast, PEERS["npz"], samples.median("npz bytes"))
@@ -56,7 +60,9 @@ def each_matrix(matrices: dict[str, Samples]) -> Table:
             table.smaller(f"{name}: small", small, title, best, best / (1.03 * best + 1024))
         else:
             table.smaller(f"{name}: small", small, "the best peer", None)
+        table.smaller(f"{name}: small against xz", small, XZ, samples.median("xz bytes"))
     table.summarize("fast")
+    table.summarize("small against xz")
     return table
 
 
@@ -66,11 +72,13 @@ def means(matrices: dict[str, Samples]) -> Table:
         return statistics.geometric_mean(sizes) if len(sizes) == len(matrices) else None
 
     table = Table(f"File size: geometric mean of {len(matrices)} real matrices")
-    for mode, target in (("fast", 1.5), ("small", 1.9)):
+    for mode, target, most in (("fast", 1.5, 1.05), ("small", 1.9, 0.82)):
         ours, entries = mean(f"{mode} bytes"), mean("entries")
         table.smaller(mode, ours, PEERS["npz"], mean("npz bytes"), target)
         table.smaller(mode, ours, PEERS["blosc2"], mean("blosc2 bytes"))
-        table.amount(f"{mode}, bytes per entry", ours / entries if ours and entries else None, "")
+        table.smaller(mode, ours, XZ, mean("xz bytes"), 1 if mode == "small" else None)
+        each = ours / entries if ours and entries else None
+        table.amount(f"{mode}, bytes per entry", each, "", most)
     return table
 
 
