@@ -1,5 +1,6 @@
 #include "serialize/csp/read/pipeline.h"
 
+#include "serialize/transport/read_ahead.h"
 #include "src/base/arithmetic.h"
 #include "src/base/hash.h"
 #include "src/base/parallel.h"
@@ -40,6 +41,8 @@ typedef struct loading {
     segment rest; /* what is left of the present segment */
     int64_t last_offset;
     int64_t uncounted; /* the bytes of progress that are still to come */
+    int64_t stored;    /* the bytes of the jobs so far */
+    read_ahead ahead;
     job *jobs;
     workbench benches[MOST_WORKERS]; /* by worker, or by slot when reading a stream */
 } loading;
@@ -60,6 +63,17 @@ static int chunks_for_job(const loading *load)
     return load->seekable
                ? taken
                : next_batch(load, rest->array, rest->first, rest->chunks, taken).chunk_count;
+}
+
+/* Only the directory says where an entry ends, so reading ahead runs on into what follows it. That
+ * is allowed where it adds at most a quarter to what the entry is likely to take: its bytes so far,
+ * and the rest of this array at this job's rate. */
+static bool may_read_ahead(const loading *load, const job *j, int64_t bytes)
+{
+    const int64_t end = load->rest.first, left = array_length(&load->to->stored, j->array) - end;
+    const int64_t to_come = multiply_saturated(left / max_i64(end - j->first, 1), bytes);
+    const int64_t beyond = load->in->size - load->in->position - min_i64(to_come, load->in->size);
+    return min_i64(beyond, READ_AHEAD_REACH) <= add_saturated(load->stored, to_come) / 4;
 }
 
 static csparse_status fill_job(void *context, int slot, bool *filled)
@@ -93,6 +107,9 @@ static csparse_status fill_job(void *context, int slot, bool *filled)
     }
     if (load->seekable) {
         in->position += (int64_t)bytes;
+        load->stored += (int64_t)bytes;
+        if (may_read_ahead(load, j, (int64_t)bytes))
+            read_ahead_through(&load->ahead, j->position, (int64_t)bytes);
         return CSPARSE_OK;
     }
     const chunk_batch b = next_batch(load, j->array, j->first, j->chunks, j->chunk_count);
@@ -191,6 +208,8 @@ csparse_status read_fed_payloads(walker *w, segment_feed feed, void *context, de
                     .to = to,
                     .seekable = source_is_seekable(in),
                     .last_offset = to->stored.settings.base};
+    if (!to->part && !to->block && bytes > (int64_t)JOB_BYTES)
+        load.ahead = read_ahead_begin(in);
     /* The widest elements make chunks, and so each worker's buffers, twice as large. */
     const bool few = !load.seekable || to->stored.value_type == CSPARSE_C128;
     threads = cpu_threads(
