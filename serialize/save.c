@@ -34,6 +34,7 @@ static csparse_status save(const csparse_matrix *matrix, csparse_endpoint to,
     endpoint_clear(to);
     TRY(save_prepare(&options, &progress, matrix, given));
     TRY(at_endpoint(&to, sink_open(&out, to, &options, &progress)));
+    sink_allow_thread(&out, options.threads);
     return at_endpoint(&to, save_and_close(matrix, &out, &options));
 }
 

@@ -66,6 +66,8 @@ static csparse_status open_path(sink *out, const char *path, bool durable, int64
     out->kind = SINK_FILE;
     TRY(atomic_file_open(&out->file, path, durable));
     out->channel = (channel){.fd = out->file.fd, .is_file = true, .meter = progress};
+    if (durable)
+        out->behind = write_behind_begin(0);
     return CSPARSE_OK;
 }
 
@@ -108,7 +110,15 @@ csparse_status sink_resume(sink *out, const atomic_file *file, int64_t position,
 {
     *out = (sink){.position = position,
                   .channel = {.fd = file->fd, .is_file = true, .meter = progress}};
+    if (file->durable)
+        out->behind = write_behind_begin(position);
     return lseek(file->fd, position, SEEK_SET) < 0 ? fail_errno(errno, "cannot seek") : CSPARSE_OK;
+}
+
+void sink_allow_thread(sink *out, int threads)
+{
+    if (out->kind == SINK_FILE && out->file.durable)
+        out->syncing = background_sync_begin(out->file.fd, threads);
 }
 
 void sink_expect(sink *out, int64_t bytes)
@@ -158,8 +168,11 @@ csparse_status sink_write(sink *out, const void *bytes, size_t size)
                    : CSPARSE_OK;
     if (out->pending.size + size > PENDING_BYTES)
         TRY(flush(out));
-    return size < PENDING_BYTES ? byte_list_append(&out->pending, bytes, size)
-                                : deliver(out, bytes, size);
+    TRY(size < PENDING_BYTES ? byte_list_append(&out->pending, bytes, size)
+                             : deliver(out, bytes, size));
+    const int64_t delivered = out->position - (int64_t)out->pending.size;
+    TRY(write_behind_advance(&out->behind, out->channel.fd, delivered));
+    return background_sync_advance(&out->syncing, delivered);
 }
 
 csparse_status sink_rewrite(sink *out, const void *bytes, size_t size, int64_t position)
@@ -212,7 +225,7 @@ csparse_status sink_close(sink *out, csparse_status status)
     if (out->to.written)
         return hand_over_buffer(out, status);
     if (out->kind == SINK_FILE)
-        return atomic_file_close(&out->file, status);
+        return atomic_file_close(&out->file, background_sync_end(&out->syncing, status));
     if (out->owns_fd && close(out->channel.fd) != 0 && status == CSPARSE_OK)
         return fail_errno(errno, "cannot finish writing");
     return status;

@@ -3,8 +3,10 @@
 #define CSPARSE_TRANSPORT_SINK_H
 
 #include "serialize/transport/atomic_file.h"
+#include "serialize/transport/background_sync.h"
 #include "serialize/transport/channel.h"
 #include "serialize/transport/endpoint.h"
+#include "serialize/transport/write_behind.h"
 #include "src/base/memory.h"
 
 BEGIN_C
@@ -23,6 +25,8 @@ typedef struct sink {
     channel channel;  /* its meter serves every kind */
     bool owns_fd;
     atomic_file file;
+    write_behind behind; /* these two serve a durable file */
+    background_sync syncing;
     byte_list memory; /* a growing sink's result, for its opener to take or free */
     csparse_endpoint to;
     int64_t measures_up_to; /* if not 0, only the length is wanted, and it must not pass this */
@@ -37,6 +41,11 @@ void sink_to_new_memory(sink *out);
 
 /* Goes on writing a file that another has opened, from `position`. */
 csparse_status sink_resume(sink *out, const atomic_file *file, int64_t position, meter *progress);
+
+/* Lets a durable file be synced on a thread of its own, unless the option `threads` comes to 1.
+ * Only for a sink that is closed within the call that opened it, since no thread outlives a call.
+ */
+void sink_allow_thread(sink *out, int threads);
 
 /* Advice, before the first write, that at most about `bytes` will follow. */
 void sink_expect(sink *out, int64_t bytes);
