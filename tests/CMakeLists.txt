@@ -17,9 +17,10 @@ target_link_libraries(csparse_tests PRIVATE csparse_objects PkgConfig::CRITERION
 set_target_properties(csparse_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The files of faults/ count these calls, and refuse them in turn.
 set(wrapped access close faccessat fchmod fchown fcntl fgets fopen fremovexattr fsetxattr fstat
-    fstatat fstatfs fsync ftruncate getsockopt getxattr linkat lseek madvise memfd_create mmap
-    mprotect munmap open openat poll posix_memalign pread pthread_create pthread_join read
-    readlinkat recv recvmsg renameat sched_getaffinity send sendmsg setsockopt stat unlinkat write)
+    fstatat fstatfs fsync ftruncate getrusage getsockopt getxattr linkat lseek madvise memfd_create
+    mmap mprotect munmap open openat poll posix_memalign pread pthread_create pthread_join read
+    readlinkat recv recvmsg renameat sched_getaffinity send sendmsg setsockopt stat sync_file_range
+    unlinkat write)
 if(CSPARSE_SANITIZE)
   list(APPEND wrapped malloc calloc realloc free)
   set_source_files_properties(faults/memory.c PROPERTIES COMPILE_DEFINITIONS SANITIZED)

@@ -56,6 +56,21 @@ long threads_started(void);
 /* Leaves so many pinned lanes of device 0 in the library's cache. */
 void set_idle_lanes(int count);
 
+/* A disk for a test to play. While `is_played`, these calls stop here and are counted. */
+typedef struct played_disk {
+    bool is_played;
+    bool is_cold; /* every thread seems to keep reading from it; else none ever does */
+    int fault_in_error, start_error;
+    int sync_error; /* which only the first fsync reports, as Linux does for a failed writeback */
+
+    long faults_in;                     /* madvise with MADV_POPULATE_READ */
+    long starts;                        /* sync_file_range */
+    int64_t first_started, end_started; /* what the starts cover */
+    bool started_badly;                 /* one left a gap, or had a flag that waits */
+    _Atomic long syncs;                 /* fsync */
+} played_disk;
+extern played_disk disk;
+
 /* ---- For the wrappers. ---- */
 
 bool is_watching(void);

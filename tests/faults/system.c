@@ -10,6 +10,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -60,7 +61,6 @@ REFUSE(ssize_t, getxattr, fails, EIO, (const char *path, const char *name, void 
 REFUSE(int, linkat, fails, ENOSPC, (int at, const char *from, int to_at, const char *to, int flags),
        (at, from, to_at, to, flags))
 REFUSE(off_t, lseek, fails, EIO, (int fd, off_t offset, int whence), (fd, offset, whence))
-REFUSE(int, madvise, fails, ENOMEM, (void *at, size_t size, int advice), (at, size, advice))
 REFUSE(int, memfd_create, fails, EMFILE, (const char *name, unsigned flags), (name, flags))
 REFUSE(int, mprotect, fails, ENOMEM, (void *at, size_t size, int access), (at, size, access))
 REFUSE(int, poll, stops, ENOMEM, (struct pollfd *fds, nfds_t count, int ms), (fds, count, ms))
@@ -129,9 +129,53 @@ WRAP(int, close, (int fd))
     return fails("close", EIO) ? -1 : result;
 }
 
+played_disk disk;
+
+static int played(int error)
+{
+    errno = error;
+    return error ? -1 : 0;
+}
+
+WRAP(int, getrusage, (__rusage_who_t who, struct rusage *out))
+{
+    static long blocks;
+    const int result = fails("getrusage", EINVAL) ? -1 : real_getrusage(who, out);
+    if (disk.is_played)
+        out->ru_inblock = blocks += disk.is_cold;
+    return result;
+}
+
+WRAP(int, madvise, (void *at, size_t size, int advice))
+{
+    const int populate_read = 22; /* older headers lack the name */
+    if (!disk.is_played)
+        return fails("madvise", ENOMEM) ? -1 : real_madvise(at, size, advice);
+    if (advice != populate_read)
+        return 0;
+    disk.faults_in++;
+    return played(disk.fault_in_error);
+}
+
+WRAP(int, sync_file_range, (int fd, off64_t first, off64_t size, unsigned flags))
+{
+    if (disk.is_played) {
+        if (disk.starts++ == 0)
+            disk.first_started = disk.end_started = first;
+        disk.started_badly |= first != disk.end_started || flags != SYNC_FILE_RANGE_WRITE;
+        disk.end_started = first + size;
+        return played(disk.start_error);
+    }
+    if (stops("sync_file_range", ENOSPC))
+        return -1;
+    return is_watching() ? 0 : real_sync_file_range(fd, first, size, flags);
+}
+
 /* Thousands of trials need not wait for the disk. */
 WRAP(int, fsync, (int fd))
 {
+    if (disk.is_played)
+        return played(disk.syncs++ == 0 ? disk.sync_error : 0);
     if (stops("fsync", ENOSPC))
         return -1;
     return is_watching() ? 0 : real_fsync(fd);
