@@ -1,5 +1,6 @@
 #include "serialize/options.h"
 
+#include "serialize/codec/codec.h"
 #include "serialize/csp/records/label.h"
 #include "src/base/sized.h"
 #include "src/matrix/retype.h"
@@ -31,6 +32,9 @@ csparse_status write_options_resolve(csparse_write_options *out, const csparse_w
     TRY(check_option("threads", out->threads, INT32_MAX));
     TRY(check_option("timeout_ms", out->timeout_ms, INT64_MAX));
     TRY(check_option("deadline_ms", out->deadline_ms, INT64_MAX));
+    TRY(check_option("codec_version", out->codec_version, NEWEST_CODEC_VERSION));
+    if (out->codec_version == 0)
+        out->codec_version = NEWEST_CODEC_VERSION;
     TRY(label_check((label){out->name, out->metadata}));
     return check_option("compression", out->compression, CSPARSE_COMPRESS_SMALL);
 }

@@ -2,6 +2,7 @@
 #include "serialize/csp/write/block_entry.h"
 #include "serialize/csp/write/entry.h"
 #include "serialize/options.h"
+#include "src/base/arithmetic.h"
 #include "src/matrix/dense.h"
 
 #include <csparse/entries.h>
@@ -9,7 +10,7 @@
 #include <search.h>
 
 struct csparse_writer {
-    csparse_write_options usual; /* for each call's progress and times */
+    csparse_write_options usual; /* for each call's progress, times and codec version */
     meter meter;
     sink out;
     writer records;
@@ -125,6 +126,7 @@ static csparse_status start_entry(csparse_write_options *out, csparse_writer *w,
     TRY(resolve(out, given));
     if (out->timeout_ms)
         w->out.channel.timeout_ms = out->timeout_ms;
+    out->codec_version = min_i64(out->codec_version, w->usual.codec_version);
     meter_override(&w->meter, METER_OPTIONS(*out));
     choose_compression(out, &w->out);
     if (!is_named(out->name) && w->has_kind[kind_of(out, dense)])

@@ -26,7 +26,8 @@ if(CSPARSE_SANITIZE)
   set_source_files_properties(faults/memory.c PROPERTIES COMPILE_DEFINITIONS SANITIZED)
 endif()
 if(CSPARSE_HAS_CUDA)
-  list(APPEND wrapped cudaMalloc cudaFree cudaHostRegister cudaHostUnregister
+  list(APPEND wrapped cudaMalloc cudaFree cudaMallocAsync cudaFreeAsync
+       cudaHostRegister cudaHostUnregister
        cudaStreamCreateWithFlags cudaStreamDestroy cudaEventCreate cudaEventCreateWithFlags
        cudaEventDestroy cudaGetDriverEntryPoint cudaGetDriverEntryPointByVersion
        cusparseCreate cusparseDestroy

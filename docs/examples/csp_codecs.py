@@ -9,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 DELTA, COPIES, DICTIONARY, PLANES, VERBATIM = 1, 2, 4, 8, 16
+ROWS, DECIMAL, CORRECTIONS = 32, 64, 128
+KNOWN_FLAGS = {"packed": 7, "zstd": 31, "packed2": 231, "zstd2": 255}
+POWERS_OF_TEN = np.array([float(10**power) for power in range(65)])
 BLOCK, MOST_LISTED = 128, 16
 MOST_WORDS, MOST_INFLATED = 131072, 2 << 20
 
@@ -94,26 +97,61 @@ def terms(data: Cursor, flags: int, count: int, word: np.dtype[Any]) -> NDArray[
     return words
 
 
+def signed(codes: NDArray[Any]) -> NDArray[Any]:
+    """0, 1, 2, 3, ... stand for 0, -1, 1, -2, ..., here in unsigned words that wrap."""
+    steps: NDArray[Any] = np.where(codes & 1, ~(codes >> 1), codes >> 1)
+    return steps
+
+
+def amounts(data: Cursor, flags: int, count: int, word: np.dtype[Any]) -> NDArray[Any]:
+    require(word.itemsize == 8, "the words are too narrow for their stages")
+    low = signed(data.stream(count, flags).astype(word))
+    shift = word.type(data.count(1, 63))
+    total: NDArray[Any] = low + (data.stream(count, flags).astype(word) << shift)
+    return total
+
+
+def decimal(data: Cursor, flags: int, count: int, word: np.dtype[Any]) -> NDArray[Any]:
+    if not flags & DECIMAL:
+        return terms(data, flags, count, word)
+    added = amounts(data, flags, count, word)
+    decimals = terms(data, flags, count, word)
+    digits = (decimals & word.type(2**52 - 1)).astype(np.float64)
+    exponents = (decimals >> word.type(52)).astype(np.int64) % 128 - 64
+    powers = POWERS_OF_TEN[abs(exponents)]
+    floats = np.where(exponents < 0, digits / powers, digits * powers)
+    words: NDArray[Any] = (floats.view(word) | (decimals & word.type(2**63))) + added
+    return words
+
+
 def dictionary(data: Cursor, flags: int, count: int, word: np.dtype[Any]) -> NDArray[Any]:
     if not flags & DICTIONARY:
-        return terms(data, flags, count, word)
+        return decimal(data, flags, count, word)
     distinct = data.count(4, count)
     known = data.count(4, distinct)
     codes = data.stream(count, flags)
     is_new = codes == 0
     picks = known + np.cumsum(is_new) - is_new - codes
     require(known + is_new.sum() == distinct and np.all(picks >= 0), "wrong dictionary codes")
-    words: NDArray[Any] = terms(data, flags, distinct, word)[picks]
+    words: NDArray[Any] = decimal(data, flags, distinct, word)[picks]
+    return words
+
+
+def corrections(data: Cursor, flags: int, count: int, word: np.dtype[Any]) -> NDArray[Any]:
+    if not flags & CORRECTIONS:
+        return dictionary(data, flags, count, word)
+    added = amounts(data, flags, count, word)
+    words: NDArray[Any] = dictionary(data, flags, count, word) + added
     return words
 
 
 def copies(data: Cursor, flags: int, count: int, word: np.dtype[Any]) -> NDArray[Any]:
     if not flags & COPIES:
-        return dictionary(data, flags, count, word)
+        return corrections(data, flags, count, word)
     copy_count, literal_count = data.count(4, count), data.count(4, count)
     runs, lengths, distances = (data.stream(copy_count, flags) for _ in range(3))
     require(runs.sum() <= literal_count == count - lengths.sum(), "wrong runs or lengths")
-    literals = dictionary(data, flags, literal_count, word)
+    literals = corrections(data, flags, literal_count, word)
     words = np.empty(count, word)
     done = taken = 0
     for run, length, distance in np.column_stack([runs, lengths, distances]).tolist():
@@ -123,6 +161,38 @@ def copies(data: Cursor, flags: int, count: int, word: np.dtype[Any]) -> NDArray
         words[done : done + length] = words[done - distance + np.arange(length) % distance]
         done += length
     words[done:] = literals[taken:]
+    return words
+
+
+def rows(data: Cursor, flags: int, count: int, word: np.dtype[Any]) -> NDArray[Any]:
+    if not flags & ROWS:
+        return copies(data, flags, count, word)
+    require(word.itemsize >= 4, "the words are too narrow for their stages")
+    before, last = data.array(1, word), data.count(1, 1)
+    row_count = data.count(4, count)
+    residual_count = data.count(4, count - row_count)
+    kinds = data.stream(row_count, flags)
+    steps = signed(data.stream(row_count, flags).astype(word))
+    require(row_count > 0 and kinds[0] >= 2, "the first row has none above it")
+    lengths = kinds[np.maximum.accumulate(np.where(kinds >= 2, np.arange(row_count), 0))] - 1
+    takes = np.where(kinds == 0, 0, lengths - 1)
+    require(lengths.sum() == count and takes.sum() == residual_count, "wrong kinds of rows")
+    residuals = copies(data, flags, residual_count, word)
+
+    # First every word as if its row were one of gaps, and then the other rows from the top down.
+    starts, firsts = np.cumsum(lengths) - lengths, np.cumsum(takes) - takes
+    anchors, anchors_at = before + np.cumsum(steps, dtype=word), starts + last * (lengths - 1)
+    follows = np.repeat(kinds != 0, lengths)
+    follows[starts] = False
+    gaps = np.zeros(count, word)
+    gaps[follows] = residuals + word.type(1)
+    sums = np.cumsum(gaps, dtype=word)
+    words: NDArray[Any] = sums + np.repeat(anchors - sums[anchors_at], lengths)
+    own_steps = signed(residuals)
+    for row in np.flatnonzero(kinds < 2).tolist():
+        at, length, first = int(starts[row]) + 1 - last, int(lengths[row]), int(firsts[row])
+        step = own_steps[first : first + length - 1] if kinds[row] else steps[row]
+        words[at : at + length - 1] = words[at - length : at - 1] + step
     return words
 
 
@@ -146,15 +216,15 @@ def decode(codec: str, stored: bytes, count: int, element: np.dtype[Any]) -> byt
     if codec == "raw":
         require(len(stored) == count * element.itemsize, "wrong chunk size")
         return stored
-    require(codec in ("packed", "zstd"), f"unknown codec {codec}")
+    require(codec in KNOWN_FLAGS, f"unknown codec {codec}")
     parts = 2 if element.kind == "c" else 1
     word = np.dtype(f"<u{element.itemsize // parts}")
     require(count * parts <= MOST_WORDS, "a chunk has too many words")
-    data = Cursor(inflate(stored) if codec == "zstd" else stored)
+    data = Cursor(inflate(stored) if codec.startswith("zstd") else stored)
     flags = data.number(1)
-    require(flags < (2 * VERBATIM if codec == "zstd" else PLANES), "unknown flags")
+    require(not flags & ~KNOWN_FLAGS[codec], "unknown flags")
     start = data.array(1 if flags & DELTA else 0, word)
-    words = copies(data, flags, count * parts, word)
+    words = rows(data, flags, count * parts, word)
     data.finish()
     if flags & DELTA:
         words = start + np.cumsum(words, dtype=word)

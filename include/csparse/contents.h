@@ -14,7 +14,7 @@ extern "C" {
 /* One array in a .csp file. All zero for an array with no elements. */
 typedef struct csparse_storage {
     int64_t bytes; /* of its chunks as they are stored, without records and padding */
-    int64_t raw_chunks, packed_chunks, zstd_chunks; /* how many use each codec */
+    int64_t raw_chunks, packed_chunks, zstd_chunks; /* by codec, of either version */
 } csparse_storage;
 
 typedef enum csparse_entry_kind {

@@ -26,9 +26,9 @@ typedef struct csparse_writer csparse_writer;
 
 /* Starts a file that will replace `path` as csparse_save does. The options that count here are
  * no_fsync, and also timeout_ms, deadline_ms and `progress`, which apply anew to each call that
- * is not given its own. Entries inherit nothing else: give each its own compression, label, threads
- * and stream. A format or an extension that names another format than .csp is CSPARSE_BAD_ARGUMENT.
- * The caller destroys *out. */
+ * is not given its own. No entry uses newer codecs than its codec_version. Entries inherit nothing
+ * else: give each its own compression, label, threads and stream. A format or an extension that
+ * names another format than .csp is CSPARSE_BAD_ARGUMENT. The caller destroys *out. */
 CSPARSE_API csparse_status csparse_writer_open(csparse_writer **out, const char *path,
                                                const csparse_write_options *options);
 

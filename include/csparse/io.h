@@ -34,7 +34,7 @@ typedef enum csparse_compression {
     CSPARSE_COMPRESS_AUTO = 0, /* fast for a file; none for streams, memory and callbacks */
     CSPARSE_COMPRESS_NONE = 1,
     CSPARSE_COMPRESS_FAST = 2, /* smaller; a host loads it about as fast, and a GPU faster */
-    CSPARSE_COMPRESS_SMALL = 3 /* with zstd, for archives and slow links; slow to write */
+    CSPARSE_COMPRESS_SMALL = 3 /* with zstd, for archives and slow links; slower to write */
 } csparse_compression;
 
 typedef enum csparse_base {
@@ -123,6 +123,10 @@ typedef struct csparse_write_options {
     csparse_progress_fn progress;
     void *context;       /* for `progress` */
     int64_t deadline_ms; /* as when reading; the final wait for the disk is not cut short */
+
+    /* The newest codecs that may be used: 1 for files that every release reads, or 2, the default,
+     * whose files are smaller. */
+    int64_t codec_version;
 } csparse_write_options;
 
 #define CSPARSE_WRITE_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_write_options)

@@ -11,11 +11,12 @@
 extern "C" {
 #endif
 
-/* Packs exactly one value, after the work on options->stream. The bytes go from the matrix to the
- * packer's callback, with no second copy. The default is no compression; with one, the matrix is
- * encoded twice, since the length comes first. A message of 4 GiB or more, which MessagePack cannot
- * hold in one value, gives CSPARSE_OVER_LIMIT before anything is packed. After a later failure the
- * packer's data ends in an unfinished value. */
+/* Packs exactly one value, after the work on options->stream. By default there is no compression,
+ * and the bytes go from the matrix to the packer's callback with no second copy. With a compression
+ * they wait in memory, since the length comes first; if memory is short, the matrix is encoded
+ * twice instead. A message of 4 GiB or more, which MessagePack cannot hold in one value, gives
+ * CSPARSE_OVER_LIMIT before anything is packed. After a later failure the packer's data ends in an
+ * unfinished value. */
 CSPARSE_API csparse_status csparse_msgpack_pack(const csparse_matrix *matrix,
                                                 msgpack_packer *packer,
                                                 const csparse_write_options *options);

@@ -7,35 +7,102 @@
 
 #include <string.h>
 
-SPECIALIZED uint8_t *bits_append(uint8_t *to, uint64_t *pending, uint32_t *filled, uint64_t bits,
-                                 uint32_t length)
+#ifdef __AVX2__
+#include <immintrin.h>
+
+/* Each even integer with the next one above it, for 16 integers of a width below 16. */
+static inline __m256i join_pairs(const uint32_t *from, __m256i mask, uint32_t width)
 {
-    const uint64_t all = *pending | bits << *filled;
-    const uint32_t total = *filled + length;
-    memcpy(to, &all, sizeof all);
-    *pending = all >> (total & ~7U);
-    *filled = total % 8;
-    return to + total / 8;
+    const __m256i factors = _mm256_set1_epi32((int)(1 | 1U << width << 16));
+    const __m256i one = _mm256_and_si256(_mm256_loadu_si256((const __m256i *)from), mask);
+    const __m256i other = _mm256_and_si256(_mm256_loadu_si256((const __m256i *)from + 1), mask);
+    /* The product is signed, so its factor cannot be 2^15. */
+    const __m256i halves = _mm256_packs_epi32(one, other);
+    const __m256i joined =
+        width < 15 ? _mm256_madd_epi16(halves, factors)
+                   : _mm256_or_si256(_mm256_and_si256(halves, _mm256_set1_epi32(0xffff)),
+                                     _mm256_slli_epi32(_mm256_srli_epi32(halves, 16), 15));
+    return _mm256_permute4x64_epi64(joined, 0xd8);
 }
 
-/* Writes up to 8 bytes past the end, which it returns. */
+/* `from` has zeros up to a multiple of 16 integers. Writes up to 32 bytes past the end, which it
+ * returns. */
 static inline uint8_t *bits_pack(uint8_t *to, const uint32_t *from, uint32_t count, uint32_t width)
 {
-    const uint64_t mask = low_mask(width);
+    uint32_t joined[BLOCK / 2];
     uint8_t *const end = to + bits_to_bytes(count, width);
-    uint64_t pending = 0;
-    uint32_t i = 0, filled = 0;
-    /* Two fit beside the 7 bits that may be pending. */
-    for (; width > 0 && width <= 28 && i + 2 <= count; i += 2)
-        to = bits_append(to, &pending, &filled, (from[i] & mask) | (from[i + 1] & mask) << width,
-                         2 * width);
-    for (; width > 0 && i < count; i++)
-        to = bits_append(to, &pending, &filled, from[i] & mask, width);
+    if (width == 0)
+        return end;
+    for (; width < 16; width *= 2, count = (count + 1) / 2, from = joined)
+        for (uint32_t i = 0; i < count; i += 16)
+            _mm256_storeu_si256(
+                (__m256i *)(joined + i / 2),
+                join_pairs(from + i, _mm256_set1_epi32((int)low_mask(width)), width));
+    /* From 16 bits on, each 32 bits of output take from at most three integers. */
+    const __m256i widths = _mm256_set1_epi32((int)width), one = _mm256_set1_epi32(1);
+    const __m256i bit = _mm256_setr_epi32(0, 32, 64, 96, 128, 160, 192, 224);
+    const __m256i first = _mm256_mulhi_epu16(bit, _mm256_set1_epi32((int)(65536 / width + 1)));
+    const __m256i second = _mm256_add_epi32(first, one), third = _mm256_add_epi32(second, one);
+    const __m256i down = _mm256_sub_epi32(bit, _mm256_mullo_epi16(first, widths));
+    const __m256i up = _mm256_sub_epi32(widths, down), further = _mm256_add_epi32(up, widths);
+    const __m256i mask = _mm256_set1_epi32((int)low_mask(width));
+    for (uint32_t i = 0; i < count; i += 8, to += width) {
+        const __m256i x = _mm256_and_si256(_mm256_loadu_si256((const __m256i *)(from + i)), mask);
+        const __m256i above =
+            _mm256_or_si256(_mm256_sllv_epi32(_mm256_permutevar8x32_epi32(x, second), up),
+                            _mm256_sllv_epi32(_mm256_permutevar8x32_epi32(x, third), further));
+        _mm256_storeu_si256(
+            (__m256i *)to,
+            _mm256_or_si256(_mm256_srlv_epi32(_mm256_permutevar8x32_epi32(x, first), down), above));
+    }
     return end;
 }
 
-#ifdef __AVX2__
-#include <immintrin.h>
+/* The high bits of the marked integers, side by side. Writes up to 8 past them. */
+static inline void bits_gather(uint32_t *to, const uint32_t from[BLOCK],
+                               const uint8_t bitmap[MARK_BYTES], uint32_t width)
+{
+    /* For four marks, the places of those that are set. */
+    static const uint32_t places[16] = {0,      0,        1,        0x0100,    2,      0x0200,
+                                        0x0201, 0x020100, 3,        0x0300,    0x0301, 0x030100,
+                                        0x0302, 0x030200, 0x030201, 0x03020100};
+    const __m128i shift = _mm_cvtsi32_si128((int)width);
+    for (size_t i = 0; i < MARK_BYTES; to += __builtin_popcount(bitmap[i++])) {
+        const uint64_t upper = places[bitmap[i] >> 4] + 0x04040404;
+        const uint64_t order =
+            places[bitmap[i] & 15] | upper << 8 * __builtin_popcount(bitmap[i] & 15);
+        const __m256i x = _mm256_srl_epi32(_mm256_loadu_si256((const __m256i *)from + i), shift);
+        _mm256_storeu_si256((__m256i *)to,
+                            _mm256_permutevar8x32_epi32(
+                                x, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)order))));
+    }
+}
+
+/* Its lowest set bit is the first word that differs. */
+static inline uint32_t bits_differing(const uint64_t a[16], const uint64_t b[16])
+{
+    uint32_t same = 0;
+    for (int i = 0; i < 4; i++)
+        same |= (uint32_t)_mm256_movemask_pd(_mm256_castsi256_pd(
+                    _mm256_cmpeq_epi64(_mm256_loadu_si256((const __m256i *)a + i),
+                                       _mm256_loadu_si256((const __m256i *)b + i))))
+                << 4 * i;
+    return same ^ 0xffff;
+}
+
+/* A bit for each word that is not above the one before it. */
+static inline uint64_t bits_falling(const uint32_t words[64])
+{
+    uint64_t marks = 0;
+    for (int i = 0; i < 64; i += 8) {
+        const __m256i x = _mm256_loadu_si256((const __m256i *)(words + i));
+        const __m256i lesser =
+            _mm256_min_epu32(x, _mm256_loadu_si256((const __m256i *)(words + i - 1)));
+        marks |= (uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(x, lesser)))
+                 << i;
+    }
+    return marks;
+}
 
 /* Fills `to` up to a multiple of 8 integers. */
 static inline void bits_unpack(uint32_t *to, const uint8_t *from, uint32_t count, uint32_t width)
@@ -131,6 +198,58 @@ static inline uint64_t bits_longer(const uint8_t lengths[64], uint32_t width)
 }
 
 #else
+
+SPECIALIZED uint8_t *bits_append(uint8_t *to, uint64_t *pending, uint32_t *filled, uint64_t bits,
+                                 uint32_t length)
+{
+    const uint64_t all = *pending | bits << *filled;
+    const uint32_t total = *filled + length;
+    memcpy(to, &all, sizeof all);
+    *pending = all >> (total & ~7U);
+    *filled = total % 8;
+    return to + total / 8;
+}
+
+/* Writes up to 8 bytes past the end, which it returns. */
+static inline uint8_t *bits_pack(uint8_t *to, const uint32_t *from, uint32_t count, uint32_t width)
+{
+    const uint64_t mask = low_mask(width);
+    uint8_t *const end = to + bits_to_bytes(count, width);
+    uint64_t pending = 0;
+    uint32_t i = 0, filled = 0;
+    /* Two fit beside the 7 bits that may be pending. */
+    for (; width > 0 && width <= 28 && i + 2 <= count; i += 2)
+        to = bits_append(to, &pending, &filled, (from[i] & mask) | (from[i + 1] & mask) << width,
+                         2 * width);
+    for (; width > 0 && i < count; i++)
+        to = bits_append(to, &pending, &filled, from[i] & mask, width);
+    return end;
+}
+
+static inline void bits_gather(uint32_t *to, const uint32_t from[BLOCK],
+                               const uint8_t bitmap[MARK_BYTES], uint32_t width)
+{
+    for (int i = 0; i < BLOCK; i++) {
+        *to = from[i] >> width;
+        to += bitmap[i / 8] >> i % 8 & 1;
+    }
+}
+
+static inline uint32_t bits_differing(const uint64_t a[16], const uint64_t b[16])
+{
+    for (int i = 0; i < 16; i++)
+        if (a[i] != b[i])
+            return 1U << i;
+    return 0;
+}
+
+static inline uint64_t bits_falling(const uint32_t words[64])
+{
+    uint64_t marks = 0;
+    for (int i = 0; i < 64; i++)
+        marks |= (uint64_t)(words[i] <= words[i - 1]) << i;
+    return marks;
+}
 
 static inline void bits_unpack(uint32_t *to, const uint8_t *from, uint32_t count, uint32_t width)
 {

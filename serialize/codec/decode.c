@@ -1,5 +1,6 @@
 #include "serialize/codec/unpack.h"
 #include "src/base/cpu.h"
+#include "src/base/float_mode.h"
 
 #include <string.h>
 #include <zstd.h>
@@ -8,7 +9,7 @@
 struct decoder {
     ZSTD_DCtx *zstd;
     uint8_t *inflated; /* [MAX_INFLATED_BYTES + CODEC_SLACK] */
-    uint8_t *scratch;  /* [2 * MAX_CHUNK_BYTES] */
+    uint8_t *scratch;  /* [SCRATCH_BYTES] */
 };
 
 void decoder_free(decoder *work)
@@ -48,16 +49,17 @@ csparse_status chunk_decode(void *out, csparse_type type, int32_t count, decoder
     if (!*work)
         *work = memory_zeroed(1, sizeof **work);
     if (*work && !(*work)->scratch)
-        (*work)->scratch = memory_sparse(2 * MAX_CHUNK_BYTES);
+        (*work)->scratch = memory_sparse(SCRATCH_BYTES);
     if (!*work || !(*work)->scratch)
         return CSPARSE_OUT_OF_MEMORY;
-    if (codec == CODEC_ZSTD) {
+    if (codec_is_zstd(codec)) {
         TRY(inflate(&bytes, *work, stored, bytes));
         stored = (*work)->inflated;
     }
     packed_chunk chunk;
-    TRY(packed_parse(&chunk, stored, bytes, type, count, codec == CODEC_ZSTD));
+    TRY(packed_parse(&chunk, stored, bytes, type, count, codec));
+    const fenv_t callers = float_mode_enter();
     const packed_fault fault =
         (cpu_has_avx2() ? unpack_avx2 : unpack_portable)(out, &chunk, stored, (*work)->scratch);
-    return fault ? packed_fail(fault) : CSPARSE_OK;
+    return float_mode_leave(&callers, fault ? packed_fail(fault) : CSPARSE_OK);
 }

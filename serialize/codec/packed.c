@@ -100,8 +100,40 @@ static csparse_status take_terms(packed_chunk *out, cursor *c)
     return CSPARSE_OK;
 }
 
+static csparse_status take_corrections(packed_corrections *out, cursor *c, uint32_t count)
+{
+    TRY(take_stream(&out->low, c, count));
+    TRY(take_count(&out->shift, c, 1, 63, "bits of shift in its corrections"));
+    return take_stream(&out->high, c, count);
+}
+
+static csparse_status take_rows(packed_chunk *out, cursor *c)
+{
+    TRY(take(&out->anchor, c, out->word_bytes));
+    TRY(take_count(&out->anchor_is_last, c, 1, 1, "as the side of its anchors"));
+    TRY(take_count(&out->rows, c, 4, out->words, "rows"));
+    TRY(take_count(&out->residuals, c, 4, out->words - out->rows, "residuals"));
+    TRY(take_stream(&out->kinds, c, out->rows));
+    return take_stream(&out->steps, c, out->rows);
+}
+
+static csparse_status check_flags(const packed_chunk *chunk, codec_id codec)
+{
+    const uint32_t unknown = (codec_is_zstd(codec) ? 0U : ZSTD_FLAGS) |
+                             (codec == CODEC_PACKED2 || codec == CODEC_ZSTD2 ? 0U : SECOND_FLAGS);
+    if (chunk->flags & unknown)
+        return fail(CSPARSE_CORRUPT, "the packed data has unknown flags: %#x", chunk->flags);
+    const uint32_t unfit = (chunk->word_bytes < 8 ? HAS_DECIMAL | HAS_CORRECTIONS : 0U) |
+                           (chunk->word_bytes < 4 ? HAS_ROWS : 0U);
+    if (chunk->flags & unfit)
+        return fail(CSPARSE_CORRUPT,
+                    "the packed data's flags, %#x, need words of more than %u bytes", chunk->flags,
+                    chunk->word_bytes);
+    return CSPARSE_OK;
+}
+
 csparse_status packed_parse(packed_chunk *out, const uint8_t *stored, size_t bytes,
-                            csparse_type type, int32_t count, bool inside_zstd)
+                            csparse_type type, int32_t count, codec_id codec)
 {
     const size_t word_bytes = type_size(component_type(type));
     *out = (packed_chunk){.word_bytes = (uint32_t)word_bytes,
@@ -111,26 +143,32 @@ csparse_status packed_parse(packed_chunk *out, const uint8_t *stored, size_t byt
                     out->words, MAX_WORDS);
     cursor c = {stored, bytes, 0, false};
     TRY(take(&out->flags, &c, 1));
-    if (out->flags >= (inside_zstd ? 2 * HAS_VERBATIM : HAS_PLANES))
-        return fail(CSPARSE_CORRUPT, "the packed data has unknown flags: %#x", out->flags);
+    TRY(check_flags(out, codec));
     c.planes = out->flags & HAS_PLANES;
 
     if (out->flags & HAS_DELTA)
         TRY(take(&out->start, &c, word_bytes));
-    out->literals = out->words;
+    out->residuals = out->words;
+    if (out->flags & HAS_ROWS)
+        TRY(take_rows(out, &c));
+    out->literals = out->residuals;
     if (out->flags & HAS_COPIES) {
-        TRY(take_count(&out->copies, &c, 4, out->words, "copies"));
-        TRY(take_count(&out->literals, &c, 4, out->words, "literals"));
+        TRY(take_count(&out->copies, &c, 4, out->residuals, "copies"));
+        TRY(take_count(&out->literals, &c, 4, out->residuals, "literals"));
         TRY(take_stream(&out->runs, &c, out->copies));
         TRY(take_stream(&out->lengths, &c, out->copies));
         TRY(take_stream(&out->distances, &c, out->copies));
     }
+    if (out->flags & HAS_CORRECTIONS)
+        TRY(take_corrections(&out->of_literals, &c, out->literals));
     out->distinct = out->literals;
     if (out->flags & HAS_DICTIONARY) {
         TRY(take_count(&out->distinct, &c, 4, out->literals, "dictionary entries"));
         TRY(take_count(&out->known, &c, 4, out->distinct, "known entries"));
         TRY(take_stream(&out->codes, &c, out->literals));
     }
+    if (out->flags & HAS_DECIMAL)
+        TRY(take_corrections(&out->of_decimals, &c, out->distinct));
     TRY(take_terms(out, &c));
     if (c.at != bytes)
         return fail(CSPARSE_CORRUPT, "the packed data takes %zu of its %zu bytes", c.at, bytes);
@@ -139,7 +177,8 @@ csparse_status packed_parse(packed_chunk *out, const uint8_t *stored, size_t byt
 
 csparse_status packed_fail(packed_fault fault)
 {
-    return fail(CSPARSE_CORRUPT, fault == FAULT_DICTIONARY
-                                     ? "the codes of the packed data do not fit its dictionary"
-                                     : "the copies of the packed data do not fit the chunk");
+    if (fault == FAULT_DICTIONARY)
+        return fail(CSPARSE_CORRUPT, "the codes of the packed data do not fit its dictionary");
+    return fail(CSPARSE_CORRUPT, "the %s of the packed data do not fit the chunk",
+                fault == FAULT_COPIES ? "copies" : "rows");
 }

@@ -1,4 +1,4 @@
 #include "serialize/codec/shrink_loops.h"
 
 const shrink_loops shrink_avx2 = {widen_words, survey_words, extract_field, pack_stream,
-                                  match_length};
+                                  find_rows,   find_copies,  make_decimals};

@@ -2,8 +2,9 @@
 #ifndef CSPARSE_CODEC_SHRINK_LOOPS_H
 #define CSPARSE_CODEC_SHRINK_LOOPS_H
 
-#include "serialize/codec/bits.h"
-#include "serialize/codec/shrink.h"
+#include "serialize/codec/copy_loops.h"
+#include "serialize/codec/decimal_loops.h"
+#include "serialize/codec/row_loops.h"
 #include "src/base/scalar.h"
 
 SPECIALIZED uint64_t extended(uint64_t word, size_t size, bool is_signed)
@@ -34,15 +35,6 @@ static inline void widen_words(uint64_t *to, const void *from, uint32_t count, s
         widen_sized(to, from, count, 4, is_signed, delta);
     else
         widen_sized(to, from, count, size, is_signed, delta);
-}
-
-SPECIALIZED uint64_t field_bits(uint64_t word, field_source source)
-{
-    const uint64_t if_negative = 0 - (word >> 63);
-    return source == FROM_WORD       ? word
-           : source == FROM_INVERSE  ? ~word
-           : source == FROM_POSITIVE ? word & ~if_negative
-                                     : (0 - word) & if_negative;
 }
 
 static inline word_survey survey_words(const uint64_t *words, uint32_t count)
@@ -118,17 +110,20 @@ static inline void block_pack(uint8_t *to, block_shape shape, const uint32_t int
         return;
     const uint64_t bitmap[2] = {bits_longer(lengths, shape.width),
                                 bits_longer(lengths + 64, shape.width)};
-    uint32_t high[BLOCK], found = 0;
-    uint8_t places[MARK_BYTES] = {0};
-    for (int half = 0; half < 2; half++) {
+    uint32_t high[BLOCK + 16], found = 0;
+    if (shape.exceptions > MARK_BYTES) {
+        memcpy(to, bitmap, MARK_BYTES);
+        bits_gather(high, integers, (const uint8_t *)bitmap, shape.width);
+    }
+    for (int half = 0; half < 2 && shape.exceptions <= MARK_BYTES; half++) {
         for (uint64_t rest = bitmap[half]; rest; rest &= rest - 1) {
             const int place = 64 * half + __builtin_ctzll(rest);
-            places[found % MARK_BYTES] = (uint8_t)place;
+            to[found] = (uint8_t)place;
             high[found++] = integers[place] >> shape.width;
         }
     }
-    memcpy(to, found <= MARK_BYTES ? (const void *)places : bitmap, MARK_BYTES);
-    bits_pack(to + mark_bytes(found), high, found, shape.extra);
+    memset(high + shape.exceptions, 0, 16 * sizeof *high);
+    bits_pack(to + mark_bytes(shape.exceptions), high, shape.exceptions, shape.extra);
 }
 
 static inline uint32_t pack_blocks(uint8_t *to, const uint32_t *integers, uint32_t total,
@@ -139,10 +134,10 @@ static inline uint32_t pack_blocks(uint8_t *to, const uint32_t *integers, uint32
         const uint32_t count = block_count(total, first);
         uint32_t block[BLOCK];
         uint8_t lengths[BLOCK];
-        if (count < BLOCK)
-            memset(block, 0, sizeof block);
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; count == BLOCK && i < BLOCK; i++)
             block[i] = integers[first + i] - base;
+        for (size_t i = 0; count < BLOCK && i < BLOCK; i++)
+            block[i] = i < count ? integers[first + i] - base : 0;
         bits_lengths(lengths, block);
         const block_shape shape = block_choose(lengths, count);
         if (to) {
@@ -182,25 +177,6 @@ static inline size_t pack_stream(uint8_t *to, const uint32_t *integers, uint32_t
     if (to)
         memcpy(to, header, sizeof header);
     return sizeof header + header[1];
-}
-
-static inline uint32_t match_length(const uint64_t *a, const uint64_t *b, uint32_t most)
-{
-    enum {
-        STRIDE = 16
-    };
-    size_t same = 0;
-    for (; same + STRIDE <= most; same += STRIDE) {
-        uint64_t differences = 0;
-#pragma GCC unroll 1 /* or it is unrolled before it can be vectorized */
-        for (size_t i = 0; i < STRIDE; i++)
-            differences |= a[same + i] ^ b[same + i];
-        if (differences)
-            break;
-    }
-    while (same < most && a[same] == b[same])
-        same++;
-    return (uint32_t)same;
 }
 
 #endif

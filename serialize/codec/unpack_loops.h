@@ -2,67 +2,11 @@
 #ifndef CSPARSE_CODEC_UNPACK_LOOPS_H
 #define CSPARSE_CODEC_UNPACK_LOOPS_H
 
-#include "serialize/codec/bits.h"
+#include "serialize/codec/decimal.h"
+#include "serialize/codec/stream_reader.h"
 #include "serialize/codec/unpack.h"
+#include "serialize/codec/unpack_rows.h"
 #include "src/base/scalar.h"
-
-/* Reads a stream block by block. */
-typedef struct stream_reader {
-    const block_shape *shape;
-    const uint8_t *data;
-    uint32_t base, count;
-    uint32_t planes;
-    bool blocks;
-} stream_reader;
-
-static inline stream_reader stream_open(const packed_chunk *chunk, const uint8_t *stored,
-                                        packed_stream stream, uint32_t count)
-{
-    const uint8_t *start = stored + stream.at;
-    if (stream.bytes == 0 || chunk->flags & HAS_PLANES)
-        return (stream_reader){NULL, start, stream.base, count, count ? stream.bytes / count : 0,
-                               false};
-    return (stream_reader){(const block_shape *)start,
-                           start + (size_t)blocks_for(count) * BLOCK_HEADER_BYTES,
-                           stream.base,
-                           count,
-                           0,
-                           true};
-}
-
-SPECIALIZED void block_unpack(uint32_t to[BLOCK], block_shape shape, const uint8_t *data,
-                              uint32_t count)
-{
-    bits_unpack(to, data, count, shape.width);
-    if (shape.exceptions == 0)
-        return;
-    const uint8_t *marks = data + bits_to_bytes(count, shape.width);
-    uint32_t high[BLOCK + 8];
-    bits_unpack(high, marks + mark_bytes(shape.exceptions), shape.exceptions, shape.extra);
-    if (shape.exceptions > MARK_BYTES)
-        bits_patch(to, marks, high, shape.width);
-    else
-        for (uint32_t i = 0; i < shape.exceptions; i++)
-            to[marks[i]] |= high[i] << shape.width;
-}
-
-/* The next block, which has `count` integers. */
-SPECIALIZED void stream_next(uint32_t to[restrict BLOCK], stream_reader *reader, uint32_t count)
-{
-    if (reader->blocks) {
-        block_unpack(to, *reader->shape, reader->data, count);
-        reader->data += block_bytes(*reader->shape++, count);
-    } else {
-        memset(to, 0, BLOCK * sizeof *to);
-        for (uint32_t plane = 0; plane < reader->planes; plane++)
-            for (size_t i = 0; i < count; i++)
-                to[i] |= (uint32_t)reader->data[(size_t)plane * reader->count + i] << 8 * plane;
-        reader->data += reader->planes ? count : 0;
-    }
-    const uint32_t base = reader->base;
-    for (size_t i = 0; base && i < count; i++)
-        to[i] += base;
-}
 
 /* add_term, with the sign out of the loop and in no more bits than the words have. */
 SPECIALIZED void add_terms(void *restrict words, const uint32_t *restrict integers, int64_t count,
@@ -161,7 +105,7 @@ SPECIALIZED bool unpack_copies(uint8_t *out, const uint8_t *literals, const pack
     stream_reader run_reader = stream_open(chunk, stored, chunk->runs, total);
     stream_reader length_reader = stream_open(chunk, stored, chunk->lengths, total);
     stream_reader distance_reader = stream_open(chunk, stored, chunk->distances, total);
-    size_t at = 0, to_take = chunk->literals * size, to_copy = chunk->words * size - to_take;
+    size_t at = 0, to_take = chunk->literals * size, to_copy = chunk->residuals * size - to_take;
     for (uint32_t first = 0; first < total; first += BLOCK) {
         uint32_t runs[BLOCK], lengths[BLOCK], distances[BLOCK];
         const uint32_t count = block_count(total, first);
@@ -192,17 +136,70 @@ SPECIALIZED bool unpack_copies(uint8_t *out, const uint8_t *literals, const pack
     return to_copy == 0;
 }
 
+/* from_decimal, in two loops so that the second is vectorized. */
+static inline void floats_from_decimals(uint64_t *words, uint32_t count)
+{
+    double up[BLOCK], down[BLOCK];
+    for (uint32_t i = 0; i < count; i++) {
+        const int exponent = exponent_of(words[i]), raised = exponent > 0 ? exponent : 0;
+        up[i] = power_of_ten(raised);
+        down[i] = power_of_ten(raised - exponent);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const double digits = float_of_digits(words[i] & DIGIT_MASK);
+        words[i] = bits_of(digits * up[i] / down[i]) | (words[i] & SIGN_BIT);
+    }
+}
+
+static inline void unpack_corrections(uint64_t *words, uint32_t total, const packed_chunk *chunk,
+                                      const uint8_t *stored, packed_corrections by, bool decimal)
+{
+    stream_reader low_reader = stream_open(chunk, stored, by.low, total);
+    stream_reader high_reader = stream_open(chunk, stored, by.high, total);
+    for (uint32_t first = 0; first < total; first += BLOCK, words += BLOCK) {
+        uint32_t integers[BLOCK];
+        const uint32_t count = block_count(total, first);
+        if (decimal)
+            floats_from_decimals(words, count);
+        if (by.low.bytes || by.low.base) {
+            stream_next(integers, &low_reader, count);
+            for (size_t i = 0; i < count; i++)
+                words[i] = add_correction(words[i], integers[i], 0, 0);
+        }
+        if (by.high.bytes || by.high.base) {
+            stream_next(integers, &high_reader, count);
+            add_terms(words, integers, count, by.shift, false, sizeof *words);
+        }
+    }
+}
+
+/* Each stage that cannot work in place writes to the list that the one before it did not. */
 SPECIALIZED packed_fault unpack_words(void *out, const packed_chunk *chunk, const uint8_t *stored,
                                       uint8_t *scratch, size_t size)
 {
-    uint8_t *literals = chunk->flags & HAS_COPIES ? scratch : out;
-    uint8_t *entries = chunk->flags & HAS_DICTIONARY ? scratch + MAX_CHUNK_BYTES : literals;
+    const uint32_t flags = chunk->flags;
+    uint8_t *one = scratch + CODEC_SLACK, *other = one + SCRATCH_LIST_BYTES;
+    uint8_t *residuals = flags & HAS_ROWS ? one : out;
+    uint8_t *literals = !(flags & HAS_COPIES) ? residuals : residuals == one ? other : one;
+    uint8_t *entries = !(flags & HAS_DICTIONARY) ? literals : literals == one ? other : one;
     unpack_terms(entries, chunk, stored, size);
-    if (chunk->flags & HAS_DICTIONARY && !unpack_dictionary(literals, entries, chunk, stored, size))
+    if (size == 8 && flags & HAS_DECIMAL)
+        unpack_corrections((uint64_t *)entries, chunk->distinct, chunk, stored, chunk->of_decimals,
+                           true);
+    if (flags & HAS_DICTIONARY && !unpack_dictionary(literals, entries, chunk, stored, size))
         return FAULT_DICTIONARY;
-    if (chunk->flags & HAS_COPIES && !unpack_copies(out, literals, chunk, stored, size))
+    if (size == 8 && flags & HAS_CORRECTIONS)
+        unpack_corrections((uint64_t *)literals, chunk->literals, chunk, stored, chunk->of_literals,
+                           false);
+    if (flags & HAS_COPIES && !unpack_copies(residuals, literals, chunk, stored, size))
         return FAULT_COPIES;
-    if (chunk->flags & HAS_DELTA)
+    if (size >= 4 && flags & HAS_ROWS) {
+        unsigned_set(residuals, size, -1, 0);
+        unpack_delta(residuals, chunk->residuals, 0, size);
+        if (!unpack_rows(out, residuals - size, chunk, stored, size))
+            return FAULT_ROWS;
+    }
+    if (flags & HAS_DELTA)
         unpack_delta(out, chunk->words, chunk->start, size);
     return FAULT_NONE;
 }

@@ -76,11 +76,21 @@ static csparse_status add_up(group *g, int64_t *values, int count)
     return checked(m, MPI_Scan(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, m->comm));
 }
 
+static csparse_status count_neighbours(group *g, int *count)
+{
+    const mpi_group *m = (mpi_group *)g;
+    MPI_Comm machine;
+    TRY(checked(m, MPI_Comm_split_type(m->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine)));
+    const int error = MPI_Comm_size(machine, count);
+    MPI_Comm_free(&machine);
+    return checked(m, error);
+}
+
 static csparse_status open_group(mpi_group *m, MPI_Comm comm)
 {
-    *m = (mpi_group){
-        {0, 0, send_bytes, wait_for_sends, receive_bytes, broadcast_bytes, minimum, add_up},
-        .comm = comm};
+    *m = (mpi_group){{0, 0, send_bytes, wait_for_sends, receive_bytes, broadcast_bytes, minimum,
+                      add_up, count_neighbours},
+                     .comm = comm};
     for (int i = 0; i < MOST_UNDER_WAY; i++)
         m->sends[i] = MPI_REQUEST_NULL;
     TRY(csparse_private_group_calls(&m->calls, GROUP_INTERFACE));

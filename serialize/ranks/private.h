@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 /* Raise the last number with any change to this file. */
-#define GROUP_INTERFACE CSPARSE_VERSION "/2"
+#define GROUP_INTERFACE CSPARSE_VERSION "/3"
 
 enum {
     GREETING_BYTES = 1044 /* of the first message from `send` below to `receive` */
@@ -30,6 +30,8 @@ struct group {
     csparse_status (*broadcast)(group *g, int root, void *bytes, size_t size);
     csparse_status (*minimum)(group *g, int *value);
     csparse_status (*add_up)(group *g, int64_t *values, int count);
+    csparse_status (*count_neighbours)(group *g,
+                                       int *count); /* that share this rank's memory, and itself */
 };
 
 /* The calls of <csparse/mpi.h>, and a way to set the message of csparse_last_error. */

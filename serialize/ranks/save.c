@@ -2,6 +2,7 @@
  * each rank's part is filled up to a boundary that no alignment passes, its size is the same
  * wherever it comes to lie. Rank 0 collects the directory, ends the file and puts it in place. */
 #include "serialize/csp/write/pipeline.h"
+#include "serialize/csp/write/rehearsal.h"
 #include "serialize/options.h"
 #include "serialize/ranks/blocks.h"
 #include "serialize/ranks/calls.h"
@@ -19,6 +20,7 @@ typedef struct joint_save {
     void *offsets; /* the block's, as they are in the whole matrix */
     atomic_file file;
     bool file_is_open;
+    sink first_pass;
     byte_list rows; /* of the directory: this rank's, and at last on rank 0 everyone's */
 } joint_save;
 
@@ -111,13 +113,20 @@ static csparse_status write_part(joint_save *job, sink *out)
     return sink_close(out, status);
 }
 
-static csparse_status store_part(joint_save *job, int64_t position, int64_t bytes)
+static csparse_status write_kept(joint_save *job, sink *out)
+{
+    directory_row *rows = (directory_row *)job->rows.data;
+    for (size_t i = 0; i < job->rows.size / sizeof *rows; i++)
+        rows[i].position += (uint64_t)out->position;
+    return sink_close(out, rehearsal_replay(&job->first_pass, out));
+}
+
+static csparse_status store_part(joint_save *job, int64_t position)
 {
     sink out;
     TRY(sink_resume(&out, &job->file, position, &job->progress));
-    TRY(write_part(job, &out));
-    if (out.position != position + bytes)
-        return fail(CSPARSE_BAD_ARGUMENT, "the block changed while it was being saved");
+    TRY(rehearsal_is_kept(&job->first_pass) ? write_kept(job, &out) : write_part(job, &out));
+    TRY(rehearsal_check(&job->first_pass, out.position - position));
     if (job->g->rank == 0)
         return CSPARSE_OK;
     job->file_is_open = false;
@@ -160,11 +169,15 @@ static csparse_status save(joint_save *job, const char *path)
     group *g = job->g;
     TRY(open_file(job, path));
     TRY(agree(g, prepare_block(job)));
-    sink measure = {.kind = SINK_FIXED}; /* with no room, so it only counts */
-    TRY(agree(g, write_part(job, &measure)));
-    int64_t position = measure.position, end;
+    int neighbours = 1;
+    if (job->options.compression != CSPARSE_COMPRESS_NONE)
+        TRY(g->count_neighbours(g, &neighbours));
+    rehearsal_open(&job->first_pass, job->options.compression, info_bytes(&job->tiles.block),
+                   INT64_MAX, neighbours, &job->progress);
+    TRY(agree(g, write_part(job, &job->first_pass)));
+    int64_t position = job->first_pass.position, end;
     TRY(sum_over_ranks(g, &position, &end, 1));
-    TRY(agree(g, store_part(job, position, measure.position)));
+    TRY(agree(g, store_part(job, position)));
     TRY(collect_rows(job));
     return agree(g, g->rank == 0 ? end_file(job, end) : CSPARSE_OK);
 }
@@ -182,6 +195,7 @@ csparse_status group_save(group *g, const csparse_matrix *block, const csparse_s
         status = g->rank == 0 ? atomic_file_close(&job.file, status)
                               : atomic_file_leave(&job.file, status);
     free(job.offsets);
+    free(job.first_pass.memory.data);
     free(job.rows.data);
     if (status == CSPARSE_OK)
         return status;

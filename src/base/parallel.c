@@ -202,7 +202,7 @@ csparse_status pipeline_run(const pipeline *stages)
             more = fill_once(&t, stages);
         else if (t.finished[drained % t.slots])
             drain_once(&t, stages, drained++);
-        else if (has_work(&t))
+        else if (has_work(&t) && !(stages->drain_is_slow && t.started > 0))
             work_once(&t, 0);
         else
             pthread_cond_wait(&t.work_done, &t.lock);

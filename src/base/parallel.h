@@ -26,6 +26,7 @@ typedef struct pipeline {
     void *context;
     int slots;
     int threads;
+    bool drain_is_slow; /* so the calling thread keeps to it, and leaves the work to the others */
 } pipeline;
 
 csparse_status pipeline_run(const pipeline *stages);

@@ -173,11 +173,13 @@ bool option_reading(csparse_read_options *out, const arguments *given, int optio
     return valid && option_limits(out, given, option + 1);
 }
 
-bool option_compression(csparse_compression *out, const arguments *given, int option)
+bool option_compression(csparse_write_options *out, const arguments *given, int option)
 {
-    int choice = CSPARSE_COMPRESS_FAST - CSPARSE_COMPRESS_NONE;
-    const bool valid = option_choice(&choice, given, option);
-    *out = (csparse_compression)(CSPARSE_COMPRESS_NONE + choice);
+    int choice = CSPARSE_COMPRESS_FAST - CSPARSE_COMPRESS_NONE, version = -1;
+    const bool valid =
+        option_choice(&choice, given, option) && option_choice(&version, given, option + 1);
+    out->compression = (csparse_compression)(CSPARSE_COMPRESS_NONE + choice);
+    out->codec_version = version + 1;
     return valid;
 }
 

@@ -10,6 +10,7 @@
 enum {
     META, /* first, so that it may be repeated */
     COMPRESS,
+    CODEC_VERSION,
     NO_FSYNC,
     READING
 };
@@ -104,7 +105,7 @@ static outcome run(const arguments *given)
 {
     copying how = {output_path(given->operands[0]), .writing = CSPARSE_WRITE_OPTIONS_INIT};
     how.writing.no_fsync = given->values[NO_FSYNC] != NULL;
-    if (!option_compression(&how.writing.compression, given, COMPRESS) ||
+    if (!option_compression(&how.writing, given, COMPRESS) ||
         !option_reading(&how.reading, given, READING) ||
         !split_pairs(given->repeated, "KEY=VALUE") || !check_operands(given->operands))
         return OUTCOME_TROUBLE;
@@ -136,6 +137,7 @@ const command bundle_command = {
                "the one that is named NAME, with its kind and metadata.\n",
     .options = {[META] = {"meta", "KEY=VALUE", "metadata for every entry; may be repeated"},
                 [COMPRESS] = {"compress", "none|fast|small", "how OUT is packed; default: fast"},
+                [CODEC_VERSION] = CODEC_VERSION_OPTION,
                 [NO_FSYNC] = {"no-fsync", NULL, "do not wait for the disk"},
                 [READING] = READING_OPTIONS},
     .examples = "  csparse bundle problem.csp A=stiffness.mtx b=load.mtx --meta units=SI\n",

@@ -63,7 +63,12 @@ bool option_number(double *out, const arguments *given, int option);
 bool option_range(int64_t *first, int64_t *end, const arguments *given, int option);
 
 /* Of none|fast|small; fast if it was not given. */
-bool option_compression(csparse_compression *out, const arguments *given, int option);
+/* Reads --compress, and CODEC_VERSION_OPTION right after it. */
+#define CODEC_VERSION_OPTION                                                                       \
+    {                                                                                              \
+        "codec-version", "1|2", "1 for .csp that every release reads; default: 2"                  \
+    }
+bool option_compression(csparse_write_options *out, const arguments *given, int option);
 
 /* The library's formats between bars, in its order, once learn_formats has run. */
 extern char format_choices[FORMAT_CHOICES_BYTES];

@@ -15,6 +15,7 @@ enum {
     BASE,
     KEEP_TRIANGLE,
     COMPRESS,
+    CODEC_VERSION,
     NO_FSYNC,
     READING
 };
@@ -42,8 +43,7 @@ static bool choose_options(csparse_read_options *reading, csparse_write_options 
     int format = -1, layout = 2, width = 2, base = 2;
     if (!option_choice(&format, given, FORMAT) || !option_choice(&layout, given, LAYOUT) ||
         !option_choice(&width, given, INDEX_WIDTH) || !option_choice(&base, given, BASE) ||
-        !option_compression(&writing->compression, given, COMPRESS) ||
-        !option_reading(reading, given, READING) ||
+        !option_compression(writing, given, COMPRESS) || !option_reading(reading, given, READING) ||
         !choose_value_type(&reading->value_type, given->values[TYPE]))
         return false;
     reading->layout = layouts[layout];
@@ -172,6 +172,7 @@ const command convert_command = {
                                    "do not mirror a symmetric Matrix Market file"},
                 [COMPRESS] = {"compress", "none|fast|small",
                               "how .csp and .npz are packed; default: fast"},
+                [CODEC_VERSION] = CODEC_VERSION_OPTION,
                 [NO_FSYNC] = {"no-fsync", NULL, "do not wait for the disk"},
                 [READING] = READING_OPTIONS},
     .examples = "  csparse convert stiffness.mtx stiffness.csp\n"

@@ -20,6 +20,11 @@ void device_leave(int previous);
 csparse_status device_allocate(void **out, size_t bytes);
 void device_free(void *data);
 
+/* Memory for the work on one stream. Unlike the above, these enter the place's device themselves,
+ * and giving back waits for no other stream. */
+csparse_status device_borrow(void **out, size_t bytes, csparse_place place);
+void device_give_back(void *data, csparse_place place);
+
 /* Enqueues a copy between any two memories. */
 csparse_status device_copy_async(void *to, const void *from, size_t bytes, void *stream);
 

@@ -99,6 +99,26 @@ void device_leave(int previous)
     exchange_capture_mode((CUstreamCaptureMode)(previous >> 1));
 }
 
+csparse_status device_borrow(void **out, size_t bytes, csparse_place place)
+{
+    int previous;
+    TRY(device_enter(place.device, &previous));
+    const csparse_status status =
+        check_cuda(cudaMallocAsync(out, bytes, place.stream), "allocate a workspace");
+    device_leave(previous);
+    if (status != CSPARSE_OK)
+        *out = NULL;
+    return status;
+}
+
+void device_give_back(void *data, csparse_place place)
+{
+    int previous;
+    if (device_enter(place.device, &previous) == CSPARSE_OK)
+        (void)cudaFreeAsync(data, place.stream);
+    device_leave(previous);
+}
+
 csparse_status device_allocate(void **out, size_t bytes)
 {
     const csparse_status status = check_cuda(cudaMalloc(out, bytes ? bytes : 1), "allocate them");

@@ -25,6 +25,15 @@ void device_leave(int previous)
 {
 }
 
+csparse_status device_borrow(void **out, size_t bytes, csparse_place place)
+{
+    return no_cuda();
+}
+
+void device_give_back(void *data, csparse_place place)
+{
+}
+
 csparse_status device_allocate(void **out, size_t bytes)
 {
     return no_cuda();
@@ -85,6 +94,11 @@ csparse_status lane_next_slot(lane *held, void **slot)
 }
 
 csparse_status lane_upload(lane *held, void *to, size_t bytes)
+{
+    return no_cuda();
+}
+
+csparse_status lane_request(lane *held, const void *from, size_t bytes)
 {
     return no_cuda();
 }

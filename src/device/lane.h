@@ -33,6 +33,9 @@ csparse_status lane_next_slot(lane *held, void **slot);
 /* Enqueues a copy from the start of the present slot. */
 csparse_status lane_upload(lane *held, void *to, size_t bytes);
 
+/* Enqueues a copy to the start of the present slot. It is there when the slot next comes round. */
+csparse_status lane_request(lane *held, const void *from, size_t bytes);
+
 /* Copies at most LANE_SLOTS * SLOT_BYTES into the lane's memory, waits, and tells where they are.
  */
 csparse_status lane_download(lane *held, const void *from, size_t bytes, const void **out);

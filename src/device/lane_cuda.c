@@ -143,17 +143,29 @@ csparse_status lane_next_slot(lane *held, void **slot)
     return check_cuda(result, "finish a staged copy");
 }
 
-csparse_status lane_upload(lane *held, void *to, size_t bytes)
+static csparse_status copy_with_slot(lane *held, void *to, const void *from, size_t bytes)
 {
     int previous;
     TRY(device_enter(held->device, &previous));
-    cudaError_t result = cudaMemcpyAsync(to, held->host + (size_t)held->slot * SLOT_BYTES, bytes,
-                                         cudaMemcpyHostToDevice, held->stream);
+    uint8_t *slot = held->host + (size_t)held->slot * SLOT_BYTES;
+    cudaError_t result =
+        to ? cudaMemcpyAsync(to, slot, bytes, cudaMemcpyHostToDevice, held->stream)
+           : cudaMemcpyAsync(slot, from, bytes, cudaMemcpyDeviceToHost, held->stream);
     if (result == cudaSuccess)
         result = cudaEventRecord(held->passed[held->slot], held->stream);
     held->in_flight[held->slot] = true;
     device_leave(previous);
-    return check_cuda(result, "copy to the device");
+    return check_cuda(result, to ? "copy to the device" : "copy from the device");
+}
+
+csparse_status lane_upload(lane *held, void *to, size_t bytes)
+{
+    return copy_with_slot(held, to, NULL, bytes);
+}
+
+csparse_status lane_request(lane *held, const void *from, size_t bytes)
+{
+    return copy_with_slot(held, NULL, from, bytes);
 }
 
 csparse_status lane_download(lane *held, const void *from, size_t bytes, const void **out)

@@ -80,7 +80,7 @@ static csparse_status drain(void *context, int slot)
 static csparse_status run_pipeline(run *r)
 {
     const csparse_status status =
-        pipeline_run(&(pipeline){fill, work, drain, r, SLOTS, r->threads});
+        pipeline_run(&(pipeline){fill, work, drain, r, SLOTS, r->threads, r->threads % 2});
     assert_equal(r->broken, 0);
     return status;
 }

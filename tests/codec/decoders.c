@@ -110,9 +110,15 @@ static void check_sound(invention how, int count, variation *vary, csparse_place
     specimen_free(&s);
 }
 
+/* Over the seeds, every set of the second version's stages meets every set of the first's. */
+static int second_flags(const invention *how, int i)
+{
+    return (int)((how->seed / 1000 + (uint64_t)(i + i / PACKED_FORMS)) % SECOND_FORMS) * WITH_ROWS;
+}
+
 static bool every_packed_form(invention *how, int i)
 {
-    how->flags = i % PACKED_FORMS;
+    how->flags = i % PACKED_FORMS | second_flags(how, i);
     how->style = (copy_style)((how->seed / 1000 + (uint64_t)i / PACKED_FORMS) % COPY_STYLES);
     return true;
 }
@@ -126,7 +132,7 @@ static bool every_copy_style(invention *how, int i)
 static bool every_codec(invention *how, int i)
 {
     how->zstd = i % 5 == 3;
-    how->flags = i / 5 % (how->zstd ? ALL_FORMS : PACKED_FORMS);
+    how->flags = i / 5 % (how->zstd ? ALL_FORMS : PACKED_FORMS) | second_flags(how, i);
     return every_copy_style(how, i) && i % 5 != 2;
 }
 
@@ -152,6 +158,9 @@ static void check_largest_chunks(csparse_place place)
         check_sound(how, PACKED_FORMS, every_packed_form, place);
         how.flags = WITH_COPIES;
         check_sound(how, COPY_STYLES, every_copy_style, place);
+        how.flags = WITH_ROWS;
+        if (types[t] == CSPARSE_F64 || types[t] == CSPARSE_I32)
+            check_sound(how, COPY_STYLES, every_copy_style, place);
         /* Together these dictionaries pass the room that one launch has for them. */
         how.flags = WITH_DICTIONARY;
         how.many_entries = true;
@@ -168,11 +177,15 @@ static bool flaw_in_the_second(invention *how, int i)
 
 static void check_flaw(invention how, csparse_place place)
 {
-    const bool in_copies = how.flaw >= DISTANCE_ZERO;
-    how.flags |= in_copies ? WITH_COPIES : WITH_DICTIONARY;
+    const bool in_rows = how.flaw >= NO_ROW_ABOVE, in_copies = how.flaw >= DISTANCE_ZERO;
+    how.flags |= in_rows ? WITH_ROWS : in_copies ? WITH_COPIES : WITH_DICTIONARY;
+    how.type = in_rows && how.type == CSPARSE_F16 ? CSPARSE_I32 : how.type;
     specimen s = specimen_of(how, 3, flaw_in_the_second);
     char words[96];
-    snprintf(words, sizeof words, "values[%d]: the %s", how.count, in_copies ? "copies" : "codes");
+    snprintf(words, sizeof words, "values[%d]: the %s", how.count,
+             in_rows     ? "rows"
+             : in_copies ? "copies"
+                         : "codes");
     assert_fails(unpack_both_ways(s.chunks[1].bytes, how, NULL), CSPARSE_CORRUPT,
                  strchr(words, ':') + 2);
     assert_fails(specimen_load(&s, place, way_number(how.seed), NULL), CSPARSE_CORRUPT, words);
@@ -183,7 +196,7 @@ static void check_flaws(csparse_place place)
 {
     uint64_t seed = 0;
     for (flaw which = CODE_BEFORE_THE_FIRST; which < FLAW_COUNT; which++)
-        for (int i = 0; i < PACKED_FORMS * COPY_STYLES; i++, seed++)
+        for (int i = 0; i < PACKED_FORMS * COPY_STYLES; i += case_step(), seed++)
             check_flaw((invention){types[1 + seed % 5], i % 7 ? 2000 : 20000, i % PACKED_FORMS,
                                    .style = (copy_style)(i / PACKED_FORMS), .flaw = which,
                                    .seed = seed},
@@ -213,7 +226,8 @@ static void check_mutations(csparse_place place, int rounds)
         uint64_t state = (uint64_t)round;
         const invention how = {.type = types[random_below(&state, COUNT_OF(types))],
                                .count = 300 + (int32_t)random_below(&state, round % 8 ? 400 : 9000),
-                               .flags = (int)random_below(&state, PACKED_FORMS),
+                               .flags = (int)random_below(&state, PACKED_FORMS) +
+                                        (round / 2 % 2) * (round / 4 % SECOND_FORMS) * WITH_ROWS,
                                .zstd = random_below(&state, 16) == 0,
                                .style = (copy_style)random_below(&state, COPY_STYLES),
                                .seed = (uint64_t)round};

@@ -78,8 +78,12 @@ Test(frames, a_packed_chunk_keeps_to_its_flags_and_limits)
     assert_ok(load_chunk("zstd", frame_of("\x08\x07", 3), COUNT));
     for (int flag = 8; flag < 256; flag *= 2) {
         const uint8_t data[] = {(uint8_t)flag, 7, 0};
-        assert_fails(load_chunk("packed", bytes_of(data, 3), COUNT), CSPARSE_CORRUPT, "flags");
+        assert_fails(load_chunk("packed", bytes_of(data, 3), COUNT), CSPARSE_CORRUPT,
+                     "unknown flags");
+        assert_fails(load_chunk("packed2", bytes_of(data, 3), COUNT), CSPARSE_CORRUPT,
+                     flag > 16 ? "words of more than 1 bytes" : "unknown flags");
         if (flag > 16)
-            assert_fails(load_chunk("zstd", frame_of(data, 3), COUNT), CSPARSE_CORRUPT, "flags");
+            assert_fails(load_chunk("zstd", frame_of(data, 3), COUNT), CSPARSE_CORRUPT,
+                         "unknown flags");
     }
 }

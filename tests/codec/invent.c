@@ -1,5 +1,6 @@
 #include "tests/codec/invent.h"
 
+#include <stdio.h>
 #include <zstd.h>
 
 typedef struct inventor {
@@ -157,10 +158,62 @@ static uint64_t *invent_terms(inventor *v, blob *to, uint32_t count)
     return words;
 }
 
+static uint64_t signed_from(uint64_t code)
+{
+    return code % 2 ? 0 - code / 2 - 1 : code / 2;
+}
+
+/* Appends corrections, and returns what they add to each word. */
+static uint64_t *invent_amounts(inventor *v, blob *to, uint32_t count)
+{
+    uint64_t *amounts = test_new(count, sizeof *amounts);
+    uint32_t *integers = test_new(count, sizeof *integers);
+    random_integers(v, integers, count, below(v, 4) ? (uint32_t)v->widest : 0);
+    put_stream(v, to, integers, count);
+    for (uint32_t i = 0; i < count; i++)
+        amounts[i] = signed_from(integers[i]);
+    const uint32_t shift = below(v, 64);
+    put_number(to, shift, 1);
+    random_integers(v, integers, count, below(v, 4) ? (uint32_t)v->widest : 0);
+    put_stream(v, to, integers, count);
+    for (uint32_t i = 0; i < count; i++)
+        amounts[i] += (uint64_t)integers[i] << shift;
+    free(integers);
+    return amounts;
+}
+
+static uint64_t float_from_decimal(uint64_t word)
+{
+    static double powers[65];
+    const int exponent = (int)(word >> 52 & 127) - 64;
+    double *power = &powers[abs(exponent)];
+    if (*power == 0) {
+        char text[16];
+        snprintf(text, sizeof text, "1e%d", abs(exponent));
+        *power = strtod(text, NULL);
+    }
+    const double digits = (double)(word << 12 >> 12);
+    const double magnitude = exponent < 0 ? digits / *power : digits * *power;
+    const double number = word >> 63 ? -magnitude : magnitude;
+    memcpy(&word, &number, sizeof word);
+    return word;
+}
+
+static uint64_t *invent_decimal(inventor *v, blob *to, uint32_t count)
+{
+    if (!(v->how.flags & WITH_DECIMAL))
+        return invent_terms(v, to, count);
+    uint64_t *amounts = invent_amounts(v, to, count), *words = invent_terms(v, to, count);
+    for (uint32_t i = 0; i < count; i++)
+        words[i] = float_from_decimal(words[i]) + amounts[i];
+    free(amounts);
+    return words;
+}
+
 static uint64_t *invent_dictionary(inventor *v, blob *to, uint32_t count)
 {
     if (!(v->how.flags & WITH_DICTIONARY))
-        return invent_terms(v, to, count);
+        return invent_decimal(v, to, count);
     const uint32_t new_in_64 = v->how.many_entries ? 63 : below(v, 40);
     const uint32_t known = below(v, 2) ? 0 : below(v, count / 2 + 1);
     const uint32_t reach = 1U << least(18, (uint64_t)v->widest), most = count - !!v->how.flaw;
@@ -182,12 +235,23 @@ static uint64_t *invent_dictionary(inventor *v, blob *to, uint32_t count)
     put_number(to, distinct, 4);
     put_number(to, least(known, distinct), 4);
     put_stream(v, to, codes, count);
-    uint64_t *entries = invent_terms(v, to, distinct), *words = test_new(count, sizeof *words);
+    uint64_t *entries = invent_decimal(v, to, distinct), *words = test_new(count, sizeof *words);
     for (uint32_t i = 0; i < count && !v->how.flaw; i++)
         words[i] = entries[picks[i]];
     free(entries);
     free(picks);
     free(codes);
+    return words;
+}
+
+static uint64_t *invent_corrections(inventor *v, blob *to, uint32_t count)
+{
+    if (!(v->how.flags & WITH_CORRECTIONS))
+        return invent_dictionary(v, to, count);
+    uint64_t *amounts = invent_amounts(v, to, count), *words = invent_dictionary(v, to, count);
+    for (uint32_t i = 0; i < count; i++)
+        words[i] += amounts[i];
+    free(amounts);
     return words;
 }
 
@@ -249,17 +313,18 @@ static void spoil_copies(inventor *v, copy_list *c)
 static uint64_t *invent_copies(inventor *v, blob *to, uint32_t count)
 {
     if (!(v->how.flags & WITH_COPIES))
-        return invent_dictionary(v, to, count);
+        return invent_corrections(v, to, count);
     uint32_t *lists = test_new(count, 3 * sizeof *lists);
     copy_list c = {0, 0, lists, lists + count, lists + 2 * (size_t)count};
     choose_copies(v, &c, count);
-    spoil_copies(v, &c);
+    if (v->how.flaw && c.count)
+        spoil_copies(v, &c);
     put_number(to, c.count, 4);
     put_number(to, c.literals, 4);
     put_stream(v, to, c.runs, c.count);
     put_stream(v, to, c.lengths, c.count);
     put_stream(v, to, c.distances, c.count);
-    uint64_t *literals = invent_dictionary(v, to, c.literals);
+    uint64_t *literals = invent_corrections(v, to, c.literals);
     uint64_t *words = test_new(count, sizeof *words);
     size_t at = 0, taken = 0;
     for (uint32_t i = 0; i < c.count && !v->how.flaw; i++) {
@@ -275,6 +340,90 @@ static uint64_t *invent_copies(inventor *v, blob *to, uint32_t count)
     return words;
 }
 
+typedef struct row_list {
+    uint32_t count, residuals;
+    uint32_t *kinds, *steps;
+} row_list;
+
+static void choose_rows(inventor *v, row_list *r, uint32_t words)
+{
+    const copy_style style = v->how.style;
+    const uint32_t new_length_in = style == COPIES_CHAINED ? 900 : 3;
+    for (uint32_t at = 0, length = 0; at < words; at += length) {
+        uint32_t kind = below(v, 2);
+        if (at == 0 || length > words - at || below(v, new_length_in) == 0) {
+            const uint32_t gaps = style == COPIES_CHAINED ? 1 + below(v, 9)
+                                  : style == COPIES_LONG  ? below(v, words / 4 + 1)
+                                  : style == COPIES_EMPTY ? below(v, 4) == 0
+                                                          : random_of_width(v, below(v, 7));
+            length = least(gaps + 1, words - at);
+            kind = length + 1;
+        }
+        r->kinds[r->count++] = kind;
+        r->residuals += kind ? length - 1 : 0;
+    }
+    random_integers(v, r->steps, r->count, (uint32_t)v->widest);
+}
+
+static void spoil_rows(row_list *r, flaw which)
+{
+    if (which == NO_ROW_ABOVE)
+        r->kinds[0] = 1;
+    if (which == ROWS_TOO_LONG)
+        r->kinds[r->count - 1] = 1 << 17;
+    if (which == ROWS_WRAP) {
+        r->kinds[r->count++] = (1U << 31) + 2;
+        r->kinds[r->count++] = (1U << 31) + 2;
+    }
+    if (which >= RESIDUAL_UNUSED) { /* the second of these takes no residual */
+        r->kinds[r->count++] = 3;
+        r->kinds[r->count++] = 0;
+        r->residuals += which == RESIDUAL_UNUSED ? 2 : 0;
+    }
+}
+
+static uint64_t *invent_rows(inventor *v, blob *to, uint32_t count)
+{
+    if (!(v->how.flags & WITH_ROWS))
+        return invent_copies(v, to, count);
+    uint32_t *lists = test_new(count, 2 * sizeof *lists);
+    row_list r = {0, 0, lists, lists + count};
+    const flaw which = v->how.flaw;
+    const uint32_t left_for_flaw = which >= RESIDUAL_UNUSED ? 4 : which >= ROWS_TOO_SHORT ? 2 : 0;
+    choose_rows(v, &r, count - left_for_flaw);
+    spoil_rows(&r, which);
+    uint64_t anchor = next_random(&v->state);
+    const uint32_t last = below(v, 2);
+    put_number(to, anchor, v->word_bytes);
+    put_number(to, last, 1);
+    put_number(to, r.count, 4);
+    put_number(to, r.residuals, 4);
+    put_stream(v, to, r.kinds, r.count);
+    put_stream(v, to, r.steps, r.count);
+    uint64_t *residuals = invent_copies(v, to, r.residuals),
+             *words = test_new(count, sizeof *words);
+    const uint64_t *next = residuals, all_bits = UINT64_MAX >> (64 - 8 * v->word_bytes);
+    uint64_t *row = words;
+    for (uint32_t i = 0, length = 0; i < r.count && !which; i++, row += length) {
+        const uint32_t kind = r.kinds[i];
+        const uint64_t *above = row - length;
+        length = kind >= 2 ? kind - 1 : length;
+        const uint32_t anchor_at = last ? length - 1 : 0;
+        anchor += signed_from(r.steps[i]);
+        for (uint32_t k = 0; k < length; k++)
+            if (kind >= 2)
+                row[k] = k ? row[k - 1] + 1 + *next++ : 0;
+            else if (k != anchor_at)
+                row[k] = above[k] + signed_from(kind ? *next++ & all_bits : r.steps[i]);
+        const uint64_t lift = anchor - row[anchor_at];
+        for (uint32_t k = 0; k < length; k++)
+            row[k] += kind >= 2 || k == anchor_at ? lift : 0;
+    }
+    free(residuals);
+    free(lists);
+    return words;
+}
+
 static blob invent_packed(inventor *v, uint8_t *elements, uint32_t count)
 {
     blob packed = {0};
@@ -283,7 +432,7 @@ static blob invent_packed(inventor *v, uint8_t *elements, uint32_t count)
     put_number(&packed, (uint64_t)v->how.flags, 1);
     if (delta)
         put_number(&packed, sum, v->word_bytes);
-    uint64_t *words = invent_copies(v, &packed, count);
+    uint64_t *words = invent_rows(v, &packed, count);
     for (uint32_t i = 0; i < count; i++) {
         sum = words[i] + (delta ? sum : 0);
         memcpy(elements + i * v->word_bytes, &sum, v->word_bytes);
@@ -306,13 +455,16 @@ stored_chunk invent(void *elements, invention how)
 {
     const size_t parts = how.type == CSPARSE_C64 || how.type == CSPARSE_C128 ? 2 : 1;
     const size_t size = csparse_type_size(how.type), room = size * (size_t)how.count;
+    how.flags &= size / parts == 8 ? ~0 : size / parts == 4 ? 2 * WITH_ROWS - 1 : WITH_ROWS - 1;
+    const bool second = how.flags >= WITH_ROWS || how.seed % 8 == 7;
+    const char *const names[2][2] = {{"packed", "packed2"}, {"zstd", "zstd2"}};
     inventor v = {how, size / parts, how.many_entries ? 4 : 32, how.seed};
     for (;; v.widest /= 2) {
         blob bytes = invent_packed(&v, elements, (uint32_t)(room / v.word_bytes));
         const bool inflates = bytes.size <= (size_t)2 << 20;
         bytes = how.zstd ? zstd_frame(bytes) : bytes;
         if ((bytes.size <= room && inflates) || v.widest == 0)
-            return (stored_chunk){how.zstd ? "zstd" : "packed", bytes};
+            return (stored_chunk){names[how.zstd][second], bytes};
         free(bytes.data);
     }
 }

@@ -11,10 +11,15 @@ enum {
     WITH_DICTIONARY = 4,
     WITH_PLANES = 8,
     WITH_VERBATIM = 16,
-    PACKED_FORMS = 8, /* the combinations of flags outside zstd */
-    ALL_FORMS = 32
+    WITH_ROWS = 32, /* these three are dropped where the words are too narrow for them */
+    WITH_DECIMAL = 64,
+    WITH_CORRECTIONS = 128,
+    PACKED_FORMS = 8, /* the combinations of the first version's flags outside zstd */
+    ALL_FORMS = 32,
+    SECOND_FORMS = 8 /* those of the second version's; each times WITH_ROWS is flags */
 };
 
+/* Rows follow suit: short ones in long chains, a few long ones, or most of a single word. */
 typedef enum copy_style {
     COPIES_MIXED,
     COPIES_CHAINED, /* thousands of short ones, each reading what the last wrote */
@@ -38,6 +43,12 @@ typedef enum flaw {
     LENGTHS_TOO_LONG,
     LENGTHS_TOO_SHORT,
     LENGTHS_WRAP,
+    NO_ROW_ABOVE, /* from here on they are in the rows */
+    ROWS_TOO_LONG,
+    ROWS_TOO_SHORT,
+    ROWS_WRAP,
+    RESIDUAL_UNUSED,
+    RESIDUAL_MISSING,
     FLAW_COUNT
 } flaw;
 

@@ -1,8 +1,21 @@
 #include "tests/codec/samples.h"
 
+#include <stdio.h>
+
 static uint64_t scrambled(uint64_t number)
 {
     return next_random(&number);
+}
+
+static uint64_t printed(uint64_t noise, uint64_t seed)
+{
+    static const int spans[] = {1, 9, 70}; /* of the exponents; the last leaves the exact powers */
+    char text[40];
+    snprintf(text, sizeof text, "%s%" PRIu64 "e%d", noise % 2 ? "-" : "", noise / 2 % 100000,
+             -(int)(noise >> 40) % spans[seed % COUNT_OF(spans)]);
+    const double number = strtod(text, NULL);
+    memcpy(&noise, &number, sizeof noise);
+    return noise;
 }
 
 static uint64_t word_of(distribution which, uint64_t i, size_t size, uint64_t seed)
@@ -25,6 +38,11 @@ static uint64_t word_of(distribution which, uint64_t i, size_t size, uint64_t se
         return rare ? noise : noise % 200 - 100;
     case VALUES_EXTREME:
         return extremes[noise % COUNT_OF(extremes)];
+    case VALUES_PRINTED:
+        return rare ? (noise & 8 ? noise : extremes[noise % 5] ^ (uint64_t)0x7ff << 52)
+                    : printed(noise, seed);
+    case VALUES_ALIKE:
+        return (scrambled(noise % 700) + noise / 700 % 40) ^ (noise >> 63) * top;
     case VALUES_CHANGING:
         return word_of((distribution)(i / 1777 % VALUES_CHANGING), i, size, seed);
     default:
@@ -70,6 +88,34 @@ reference reference_stencil(recipe how, int64_t side)
     return r;
 }
 
+reference reference_mesh(recipe how, int64_t rows)
+{
+    enum {
+        LONGEST = 24
+    };
+    uint64_t state = how.seed;
+    int64_t *offsets = test_new((size_t)rows + 1, sizeof *offsets);
+    int64_t *indices = test_new((size_t)rows * LONGEST, sizeof *indices), *row = indices;
+    offsets[0] = how.settings.base;
+    for (int64_t i = 0, length = 0; i < rows; i++, row += length) {
+        const int64_t kind = i % 64 ? random_below(&state, 6) : 0;
+        length = kind ? length : 1 + random_below(&state, LONGEST);
+        for (int64_t k = 0; k < length; k++)
+            row[k] = kind ? row[k - length] + (kind < 3 ? 1 : random_below(&state, 4))
+                          : (k ? row[k - 1] : i + 1) + 1 + random_below(&state, 3000);
+        offsets[i + 1] = offsets[i] + length;
+    }
+    how.rows = how.cols = rows + (int64_t)4000 * LONGEST;
+    *(how.layout == CSPARSE_CSC ? &how.cols : &how.rows) = rows;
+    how.nnz = row - indices;
+    double *zeros = test_new((size_t)how.nnz, sizeof *zeros);
+    const reference r = reference_literal(how, offsets, indices, zeros);
+    free(offsets);
+    free(indices);
+    free(zeros);
+    return r;
+}
+
 reference reference_sample(int number)
 {
     uint64_t state = (uint64_t)number;
@@ -82,9 +128,10 @@ reference reference_sample(int number)
     how.cols = how.layout == CSPARSE_CSR ? across : lines;
     how.nnz = most / 2 + random_below(&state, most / 2);
     how.canonical = how.nnz / lines < across && random_below(&state, 2);
-    const bool stencil = random_below(&state, 5) == 0;
-    reference r = stencil ? reference_stencil(how, 2 + most % 1000 / 12 + most / 1500)
-                          : reference_random(how);
+    const int64_t shape = random_below(&state, 5);
+    reference r = shape == 0   ? reference_stencil(how, 2 + most % 1000 / 12 + most / 1500)
+                  : shape == 1 ? reference_mesh(how, most / 16)
+                               : reference_random(how);
     distribute(&r, (distribution)(number % DISTRIBUTION_COUNT), (uint64_t)number);
     set_case("sample %d", number);
     return r;

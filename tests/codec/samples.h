@@ -12,6 +12,8 @@ typedef enum distribution {
     VALUES_RISING,
     VALUES_SMALL,    /* integers of either sign, with a rare huge one */
     VALUES_EXTREME,  /* the ends of each range; as floats, both zeros and NaNs with payloads */
+    VALUES_PRINTED,  /* as f64, parsed from a few digits, with a rare one that is not */
+    VALUES_ALIKE,    /* of hundreds, but for the sign and the last bits */
     VALUES_CHANGING, /* each of the others for a stretch */
     VALUES_NOISE,
     DISTRIBUTION_COUNT
@@ -22,6 +24,9 @@ void distribute(reference *r, distribution which, uint64_t seed);
 
 /* The five-point Laplacian of a square grid. `how` gives the storage. */
 reference reference_stencil(recipe how, int64_t side);
+
+/* Rows that are like the one above, exactly or nearly, among others that are not. */
+reference reference_mesh(recipe how, int64_t rows);
 
 /* A matrix whose shape, storage and values all follow from the number. Names the current case. */
 reference reference_sample(int number);

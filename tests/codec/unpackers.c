@@ -11,11 +11,11 @@ static blob unpack_exactly(csparse_status *status, blob packed, invention how, b
     const size_t size = (size_t)how.count * csparse_type_size(how.type);
     const blob out = {test_new(size, 1), size};
     uint8_t *stored = test_new(packed.size + CODEC_SLACK, 1);
-    static uint8_t scratch[2 * MAX_CHUNK_BYTES] __attribute__((aligned(64)));
+    static uint8_t scratch[SCRATCH_BYTES] __attribute__((aligned(64)));
     memset(stored + packed.size, 0xff, CODEC_SLACK);
     memcpy(stored, packed.data, packed.size);
     packed_chunk chunk;
-    *status = packed_parse(&chunk, stored, packed.size, how.type, how.count, true);
+    *status = packed_parse(&chunk, stored, packed.size, how.type, how.count, CODEC_ZSTD2);
     if (*status == CSPARSE_OK) {
         const packed_fault fault = (portable || !cpu_has_avx2() ? unpack_portable : unpack_avx2)(
             out.data, &chunk, stored, scratch);

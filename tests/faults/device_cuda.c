@@ -68,6 +68,10 @@ void set_idle_lanes(int count)
 
 /* clang-format off */
 RUNTIME(cudaMalloc, cudaFree, *out, (void **out, size_t size), (out, note_request(size)))
+RUNTIME(cudaMallocAsync, cudaFreeAsync, *out, (void **out, size_t size, cudaStream_t stream),
+        (out, note_request(size), stream))
+WRAP(cudaError_t, cudaFreeAsync, (void *thing, cudaStream_t stream))
+GIVE_BACK(cudaFreeAsync, (thing, stream))
 RUNTIME(cudaHostRegister, cudaHostUnregister, data, (void *data, size_t size, unsigned flags),
         (data, size, flags))
 RUNTIME(cudaStreamCreateWithFlags, cudaStreamDestroy, *out, (cudaStream_t *out, unsigned flags),

@@ -37,12 +37,12 @@ static csparse_status decode(void *out, element_run run, codec_id codec, const v
 static bool decode_input(void *out, element_run run, uint32_t form, fuzz_input in)
 {
     if (form == AS_FRAME)
-        return accepted(decode(out, run, CODEC_ZSTD, in.data, in.size));
+        return accepted(decode(out, run, CODEC_ZSTD2, in.data, in.size));
     const size_t room = ZSTD_compressBound(in.size);
     uint8_t *frame = test_new(room, 1);
     const bool sound =
-        accepted(form == AS_PACKED ? decode(out, run, CODEC_PACKED, in.data, in.size)
-                                   : decode(out, run, CODEC_ZSTD, frame,
+        accepted(form == AS_PACKED ? decode(out, run, CODEC_PACKED2, in.data, in.size)
+                                   : decode(out, run, CODEC_ZSTD2, frame,
                                             ZSTD_compress(frame, room, in.data, in.size, 1)));
     free(frame);
     const csparse_status status =
@@ -52,14 +52,14 @@ static bool decode_input(void *out, element_run run, uint32_t form, fuzz_input i
     return sound;
 }
 
-static void check_round_trip(element_run run, csparse_compression mode)
+static void check_round_trip(element_run run, csparse_compression mode, int version)
 {
     const size_t raw = (size_t)run.count * type_size(run.type);
     uint8_t *stored = test_new(raw, 1), *back = test_new(raw, 1);
     codec_id codec;
     size_t bytes;
-    assert_ok(chunk_encode(&codec, stored, &bytes, &encoding, run, mode));
-    assert_true(bytes <= raw);
+    assert_ok(chunk_encode(&codec, stored, &bytes, &encoding, run, mode, version));
+    assert_true(bytes <= raw && (version > 1 || codec <= CODEC_ZSTD));
     if (codec != CODEC_RAW) {
         assert_ok(decode(back, run, codec, stored, bytes));
         assert_bytes(back, run.data, raw);
@@ -68,26 +68,27 @@ static void check_round_trip(element_run run, csparse_compression mode)
     free(back);
 }
 
-static blob compose_with(const shrink_loops *loops, element_run run, chunk_plan plan)
+static blob compose_with(const shrink_loops *loops, element_run run, uint32_t knob)
 {
-    static composer c;
-    static uint64_t words[MAX_WORDS];
+    static staged_chunk s;
     static uint8_t composed[MAX_COMPOSED_BYTES + CODEC_SLACK];
-    c.loops = loops;
-    c.type = component_type(run.type);
-    const size_t size = type_size(c.type);
-    const word_list list = {words, (uint32_t)((size_t)run.count * type_size(run.type) / size)};
-    loops->widen(words, run.data, list.count, size, class_of(c.type) == CLASS_SIGNED, plan.delta);
-    return exact_copy(composed, compose(&c, composed, list, unsigned_at(run.data, size, 0), plan));
+    s.loops = loops;
+    s.type = component_type(run.type);
+    const chunk_plan plan = {run.order == ORDER_RISING,
+                             run.order == ORDER_ROWS,
+                             knob % 4 * 2,
+                             knob & 4,
+                             s.type == CSPARSE_F64 && !(knob & 128),
+                             knob & 64};
+    stage_chunk(&s, run.data, (uint32_t)run.count * (s.type == run.type ? 1 : 2), plan);
+    return exact_copy(composed, compose(composed, &s, (word_cut)(knob / 16 % 3), knob & 8).size);
 }
 
 /* Any plan is lossless, not only the one that the encoder picks, and both encoders write alike. */
 static void check_plan(element_run run, uint32_t knob)
 {
-    const chunk_plan plan = {run.ascends, knob % 4 * 2, knob & 4, (word_cut)(knob / 16 % 3),
-                             knob & 8};
-    const blob one = compose_with(&shrink_portable, run, plan);
-    const blob other = compose_with(cpu_has_avx2() ? &shrink_avx2 : &shrink_portable, run, plan);
+    const blob one = compose_with(&shrink_portable, run, knob);
+    const blob other = compose_with(cpu_has_avx2() ? &shrink_avx2 : &shrink_portable, run, knob);
     assert_equal(other.size, one.size);
     assert_bytes(other.data, one.data, one.size);
     assert_ok(unpack_both_ways(one, (invention){run.type, .count = run.count}, run.data));
@@ -113,12 +114,14 @@ bool fuzz_codecs(fuzz_input knobs, fuzz_input rest)
     const bool sound = form == AS_ELEMENTS || decode_input(elements, run, form, rest);
 
     const uint32_t task = take_number(&knobs, 1);
-    run.ascends = task & 4 && (run.type == CSPARSE_I32 || run.type == CSPARSE_I64);
+    if (task & 4 && (run.type == CSPARSE_I32 || run.type == CSPARSE_I64))
+        run.order = task & 8 ? ORDER_RISING : ORDER_ROWS;
     run.count = (int32_t)min_i64(run.count, task % 4 == 2 ? MOST_FOR_ZSTD : MOST_ELEMENTS);
     if (sound && task % 4 == 3)
         check_plan(run, take_number(&knobs, 1));
     else if (sound && task % 4 > 0)
-        check_round_trip(run, task % 4 == 2 ? CSPARSE_COMPRESS_SMALL : CSPARSE_COMPRESS_FAST);
+        check_round_trip(run, task % 4 == 2 ? CSPARSE_COMPRESS_SMALL : CSPARSE_COMPRESS_FAST,
+                         task & 16 ? 1 : 2);
     free(elements);
     return sound;
 }

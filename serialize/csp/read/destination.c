@@ -85,7 +85,7 @@ static route route_of(const destination *to, array_id array, int64_t first, cons
         return ROUTE_BENCH;
     if (c->codec == CODEC_RAW)
         return ROUTE_DIRECT;
-    return c->codec == CODEC_PACKED && destination_on_device(to) && c->bytes <= DEVICE_BATCH_BYTES
+    return codec_is_packed(c->codec) && destination_on_device(to) && c->bytes <= DEVICE_BATCH_BYTES
                ? ROUTE_DEVICE
                : ROUTE_BENCH;
 }
@@ -97,9 +97,11 @@ chunk_batch destination_batch(const destination *to, array_id array, int64_t fir
     const size_t room = b.route == ROUTE_DEVICE ? DEVICE_BATCH_BYTES : MAX_CHUNK_BYTES;
     const bool joins = eager || (destination_on_device(to) && b.route != ROUTE_BENCH);
     const chunk *end = chunks + (joins ? min_i64(chunk_count, DEVICE_BATCH_CHUNKS) : 1);
-    /* One codec, so that raw elements stay aligned. */
-    for (const chunk *c = chunks;
-         c < end && b.bytes + c->bytes <= room && c->codec == chunks->codec; c++) {
+    /* One kind of codec, so that raw elements stay aligned. */
+    for (const chunk *c = chunks; c < end && b.bytes + c->bytes <= room &&
+                                  (c->codec == chunks->codec ||
+                                   (codec_is_packed(c->codec) && codec_is_packed(chunks->codec)));
+         c++) {
         if (c > chunks && overhangs(to, array, first + b.count, c->count))
             break;
         b.count += c->count;

@@ -64,7 +64,7 @@ csparse_status device_batch_add(device_batch *s, lane *staging, const chunk *c, 
     *work = (unpacking){.stored = (const uint8_t *)lane_device_memory(staging) + s->bytes,
                         .out = out,
                         .tag = (uint64_t)array << ARRAY_SHIFT | (uint64_t)first << FAULT_BITS};
-    TRY(in_chunk(packed_parse(&work->chunk, s->slot + s->bytes, c->bytes, type, c->count, false),
+    TRY(in_chunk(packed_parse(&work->chunk, s->slot + s->bytes, c->bytes, type, c->count, c->codec),
                  array, first));
     s->bytes += c->bytes;
     s->count++;

@@ -220,7 +220,8 @@ csparse_status read_fed_payloads(walker *w, segment_feed feed, void *context, de
         return CSPARSE_OUT_OF_MEMORY;
     csparse_status status = destination_open(to);
     if (status == CSPARSE_OK)
-        status = pipeline_run(&(pipeline){fill_job, run_job, end_job, &load, slots, threads});
+        status =
+            pipeline_run(&(pipeline){fill_job, run_job, end_job, &load, slots, .threads = threads});
     if (status == CSPARSE_OK) /* a block leaves some out */
         status = count_progress(&load, load.uncounted);
     free(load.jobs);

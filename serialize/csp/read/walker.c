@@ -194,12 +194,11 @@ csparse_status walker_skip_payload(walker *w, const segment *s)
 
 static void count_segment(csparse_storage *storage, const segment *s)
 {
-    _Static_assert(CODEC_COUNT == 3, "csparse_storage has a count for each codec");
     storage->bytes += (int64_t)s->bytes;
     for (int i = 0; i < s->chunk_count; i++) {
         storage->raw_chunks += s->chunks[i].codec == CODEC_RAW;
-        storage->packed_chunks += s->chunks[i].codec == CODEC_PACKED;
-        storage->zstd_chunks += s->chunks[i].codec == CODEC_ZSTD;
+        storage->packed_chunks += codec_is_packed(s->chunks[i].codec);
+        storage->zstd_chunks += codec_is_zstd(s->chunks[i].codec);
     }
 }
 

@@ -5,8 +5,11 @@ static const char *const kinds[] = {
     [RECORD_SEGMENT] = "segment", [RECORD_END] = "end",     [RECORD_DIRECTORY] = "directory"};
 static const char *const arrays[] = {
     [ARRAY_OFFSETS] = "offsets", [ARRAY_INDICES] = "indices", [ARRAY_VALUES] = "values"};
-static const char *const codecs[] = {
-    [CODEC_RAW] = "raw", [CODEC_PACKED] = "packed", [CODEC_ZSTD] = "zstd"};
+static const char *const codecs[] = {[CODEC_RAW] = "raw",
+                                     [CODEC_PACKED] = "packed",
+                                     [CODEC_ZSTD] = "zstd",
+                                     [CODEC_PACKED2] = "packed2",
+                                     [CODEC_ZSTD2] = "zstd2"};
 
 const char *record_kind_name(record_kind kind)
 {

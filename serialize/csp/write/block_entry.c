@@ -34,14 +34,14 @@ struct block_entry {
 };
 
 /* At most what a matrix still writes, if its next block is its last and has `nnz` entries: its
- * head, end and offsets, and of the other two arrays the block in quarter segments, and all that is
+ * head, end and offsets, and of the other two arrays the block, and all that is
  * held before and after it. */
 static int64_t records_to_come(const csparse_info *info, int64_t nnz)
 {
     const int64_t offset_bytes = multiply_saturated(array_length(info, ARRAY_OFFSETS), sizeof nnz);
     const int64_t bytes =
         nnz * (int64_t)(type_size(info->index_type) + type_size(info->value_type));
-    return 2 + segments_for(offset_bytes) + 4 * segments_for(bytes) +
+    return 2 + segments_for(offset_bytes) + segments_for(bytes) +
            2 * (2 * segments_for(HELD_BYTES) + 2);
 }
 
@@ -195,7 +195,7 @@ static csparse_status append_entries(block_entry *entry, const csparse_matrix *b
     const int64_t unit = entry->options.compression == CSPARSE_COMPRESS_NONE ? MAX_ALIGN : 1;
     const int64_t start = (unit - info->nnz % unit) % unit;
     const int64_t end = start + (block->nnz - start) / unit * unit;
-    entry_parts middle = {.info = info, .place = place, .finely = unit == 1 && bytes < HELD_BYTES};
+    entry_parts middle = {.info = info, .place = place};
     for (array_id array = ARRAY_INDICES; array < ARRAY_COUNT; array++) {
         const size_t size = type_size(array_type(info, array));
         TRY(hold(entry, block, array, 0, start, place));

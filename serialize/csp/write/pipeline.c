@@ -1,149 +1,191 @@
 #include "serialize/csp/write/pipeline.h"
 
-#include "src/base/arithmetic.h"
-#include "src/base/float_mode.h"
+#include "serialize/csp/write/device_pipeline.h"
 #include "src/base/hash.h"
 #include "src/base/parallel.h"
 #include "src/device/lane.h"
 #include "src/matrix/validate.h"
 
-/* A segment is fetched from a device in parts of one lane each. */
-#define PART_BYTES (LANE_SLOTS * SLOT_BYTES)
+/* What a worker takes at a time. It divides a segment, and fits a lane. */
+#define ENCODED_JOB_BYTES MAX_CHUNK_BYTES
+#define RAW_JOB_BYTES (LANE_SLOTS * SLOT_BYTES)
+
+/* With fewer, the host is done before a device has found its workspace. */
+#define FEWEST_DEVICE_BYTES MIB
 
 enum {
-    CHUNK_ELEMENTS = 1 << 16,
-    SEGMENT_CHUNKS = SEGMENT_BYTES / CHUNK_ELEMENTS,
-    SEGMENT_PARTS = SEGMENT_BYTES / PART_BYTES,
+    JOB_CHUNKS = RAW_JOB_BYTES / CHUNK_ELEMENTS,
+    MOST_HELD = SEGMENT_BYTES / ENCODED_JOB_BYTES - 1,
     RAW_WORKERS = 3, /* hashing is several times faster than any sink */
-    MOST_WORKERS = 8,
-    MOST_SLOTS = MOST_WORKERS + 1
+    JOBS_PER_WORKER = 2,
+    THREADS_WITH_A_WRITER = 6 /* from these on, writing is work enough for one */
 };
 
-/* A segment on its way out. */
-typedef struct draft {
-    segment segment;
-    chunk chunks[SEGMENT_CHUNKS];
-    const uint8_t *stored[SEGMENT_CHUNKS]; /* each chunk's bytes */
-    lane *staging[SEGMENT_PARTS];
-    uint8_t *encoded; /* [SEGMENT_BYTES]: the chunks that are not raw, back to back */
-    size_t encoded_bytes;
-} draft;
+typedef struct job {
+    slice part;
+    int chunk_count;
+    chunk chunks[JOB_CHUNKS];
+    const uint8_t *stored[JOB_CHUNKS]; /* each chunk's bytes */
+    lane *staging;
+    uint8_t *encoded; /* [ENCODED_JOB_BYTES]: the chunks that are not raw, back to back */
+} job;
 
 typedef struct saving {
     writer *out;
     const entry_parts *parts;
     csparse_compression mode;
+    int version;
     bool needs_no_data; /* only the length is wanted, and the chunks are raw */
-    encoder *encoders[MOST_WORKERS];
-    array_id array; /* with the elements of its part that are `done`, the next segment */
-    int64_t done;
-    draft drafts[MOST_SLOTS];
+    size_t job_bytes;
+    slicer next;
+    job *jobs;
+    job *held; /* [MOST_HELD]: those that are done, and wait for the rest of their segment */
+    int held_count;
+    encoder *encoders[MAX_THREADS];
 } saving;
 
-static csparse_status plan_segment(void *context, int slot, bool *filled)
+static csparse_status plan_job(void *context, int slot, bool *filled)
 {
     saving *save = context;
-    for (; save->done == save->parts->arrays[save->array].count; save->done = 0)
-        if (++save->array == ARRAY_COUNT)
-            return CSPARSE_OK;
-    const array_part *part = &save->parts->arrays[save->array];
-    const int64_t most = (int64_t)(SEGMENT_BYTES / (save->parts->finely ? 4 : 1) /
-                                   element_size(array_type(save->parts->info, save->array)));
-    const bool several = part->partial || part->count > most;
-    draft *d = &save->drafts[slot];
-    d->segment = (segment){.array = save->array,
-                           .first = part->first + save->done,
-                           .count = min_i64(most, part->count - save->done),
-                           .align = several && save->mode == CSPARSE_COMPRESS_NONE ? MAX_ALIGN
-                                                                                   : DEFAULT_ALIGN,
-                           .chunks = d->chunks};
-    d->encoded_bytes = 0;
-    save->done += d->segment.count;
-    *filled = true;
+    *filled = next_slice(&save->jobs[slot].part, &save->next, save->parts, save->job_bytes);
     return CSPARSE_OK;
 }
 
-static csparse_status add_chunk(saving *save, draft *d, int worker, element_run run, int64_t first)
+/* `small` takes the longest chunks that the format allows, which have more repeats. */
+static int32_t chunk_elements(const saving *save, csparse_type type)
 {
-    segment *s = &d->segment;
-    if (!save->needs_no_data && s->array == ARRAY_INDICES && !on_device(save->parts->place))
-        TRY(validate_indices(save->parts->info, run.data, first, run.count, CSPARSE_BAD_ARGUMENT));
-    chunk *c = &d->chunks[s->chunk_count];
-    *c = (chunk){CODEC_RAW, run.count, (size_t)run.count * type_size(run.type), 0};
-    const uint8_t *stored = run.data;
-    if (save->mode != CSPARSE_COMPRESS_NONE) {
-        if (!d->encoded && !(d->encoded = memory_sparse(SEGMENT_BYTES)))
-            return CSPARSE_OUT_OF_MEMORY;
-        const fenv_t callers =
-            float_mode_enter(); /* the encoder counts bits by converting to f32 */
-        TRY(float_mode_leave(&callers,
-                             chunk_encode(&c->codec, d->encoded + d->encoded_bytes, &c->bytes,
-                                          &save->encoders[worker], run, save->mode)));
+    return save->mode == CSPARSE_COMPRESS_SMALL && class_of(type) != CLASS_COMPLEX
+               ? 2 * CHUNK_ELEMENTS
+               : CHUNK_ELEMENTS;
+}
+
+static csparse_status run_job(void *context, int slot, int worker)
+{
+    saving *save = context;
+    job *j = &save->jobs[slot];
+    element_run all = j->part.run;
+    const size_t size = type_size(all.type);
+    const int32_t most = chunk_elements(save, all.type);
+    const bool encodes = save->mode != CSPARSE_COMPRESS_NONE;
+    if (!save->needs_no_data)
+        TRY(lane_fetch(&all.data, (size_t)all.count * size, save->parts->place, &j->staging));
+    if (encodes && !j->encoded && !(j->encoded = memory_sparse(ENCODED_JOB_BYTES)))
+        return CSPARSE_OUT_OF_MEMORY;
+    size_t used = 0;
+    j->chunk_count = 0;
+    for (int32_t done = 0; done < all.count; done += most) {
+        const element_run run = {(const uint8_t *)all.data + (size_t)done * size, all.type,
+                                 (int32_t)min_i64(most, all.count - done), all.order};
+        if (!save->needs_no_data && j->part.array == ARRAY_INDICES &&
+            !on_device(save->parts->place))
+            TRY(validate_indices(save->parts->info, run.data, j->part.first + done, run.count,
+                                 CSPARSE_BAD_ARGUMENT));
+        chunk *c = &j->chunks[j->chunk_count];
+        *c = (chunk){CODEC_RAW, run.count, (size_t)run.count * size, 0};
+        if (encodes)
+            TRY(chunk_encode(&c->codec, j->encoded + used, &c->bytes, &save->encoders[worker], run,
+                             save->mode, save->version));
+        const uint8_t *stored = c->codec == CODEC_RAW ? run.data : j->encoded + used;
+        used += c->codec == CODEC_RAW ? 0 : c->bytes;
+        c->hash = save->needs_no_data ? 0 : hash_bytes(stored, c->bytes);
+        j->stored[j->chunk_count++] = stored;
     }
-    if (c->codec != CODEC_RAW) {
-        stored = d->encoded + d->encoded_bytes;
-        d->encoded_bytes += c->bytes;
-    }
-    c->hash = save->needs_no_data ? 0 : hash_bytes(stored, c->bytes);
-    d->stored[s->chunk_count++] = stored;
-    s->bytes += c->bytes;
     return CSPARSE_OK;
 }
 
-static csparse_status prepare_segment(void *context, int slot, int worker)
+/* Writes the held jobs and `last` as one segment. */
+static csparse_status write_segment(saving *save, const job *last)
 {
-    saving *save = context;
-    draft *d = &save->drafts[slot];
-    const segment *s = &d->segment;
-    const array_part *from = &save->parts->arrays[s->array];
-    const csparse_type type = array_type(save->parts->info, s->array);
-    const size_t size = element_size(type);
-    const int64_t most = (int64_t)(PART_BYTES / size);
-    for (int64_t part = 0; part * most < s->count; part++) {
-        const int64_t first = s->first + part * most, count = min_i64(most, s->count - part * most);
-        const void *run = (const uint8_t *)from->data + (size_t)(first - from->first) * size;
-        if (!save->needs_no_data)
-            TRY(lane_fetch(&run, (size_t)count * size, save->parts->place, &d->staging[part]));
-        for (int64_t done = 0; done < count; done += CHUNK_ELEMENTS) {
-            const element_run elements = {(const uint8_t *)run + (size_t)done * size, type,
-                                          (int32_t)min_i64(CHUNK_ELEMENTS, count - done),
-                                          s->array != ARRAY_VALUES};
-            TRY(add_chunk(save, d, worker, elements, first + done));
+    const array_part *part = &save->parts->arrays[last->part.array];
+    const int64_t size = (int64_t)type_size(last->part.run.type);
+    const bool several = part->partial || part->count * size > (int64_t)SEGMENT_BYTES;
+    chunk chunks[SEGMENT_CHUNKS];
+    const uint8_t *stored[SEGMENT_CHUNKS];
+    segment s = {.array = last->part.array,
+                 .first = (save->held_count ? save->held : last)->part.first,
+                 .align =
+                     several && save->mode == CSPARSE_COMPRESS_NONE ? MAX_ALIGN : DEFAULT_ALIGN,
+                 .chunks = chunks};
+    for (int k = 0; k <= save->held_count; k++) {
+        const job *j = k < save->held_count ? &save->held[k] : last;
+        for (int i = 0; i < j->chunk_count; i++) {
+            stored[s.chunk_count] = j->stored[i];
+            chunks[s.chunk_count++] = j->chunks[i];
+            s.count += j->chunks[i].count;
+            s.bytes += j->chunks[i].bytes;
         }
     }
+    save->held_count = 0;
+    TRY(writer_segment(save->out, &s));
+    for (int i = 0; i < s.chunk_count;) {
+        /* Chunks that lie side by side leave in one write. */
+        const uint8_t *start = stored[i];
+        size_t bytes = 0;
+        while (i < s.chunk_count && stored[i] == start + bytes)
+            bytes += chunks[i++].bytes;
+        TRY(sink_write(save->out->out, start, bytes));
+    }
+    return meter_add(save->out->out->channel.meter, s.count * size);
+}
+
+static csparse_status end_job(void *context, int slot)
+{
+    saving *save = context;
+    job *j = &save->jobs[slot];
+    if (j->part.ends_part || (size_t)(save->held_count + 1) * save->job_bytes == SEGMENT_BYTES)
+        return write_segment(save, j);
+    const job spent = save->held[save->held_count]; /* whose buffers the slot takes over */
+    save->held[save->held_count++] = *j;
+    *j = spent;
     return CSPARSE_OK;
 }
 
-static csparse_status emit_segment(void *context, int slot)
+/* A thread's encoder and jobs keep within what docs/limits.md allows for a thread, except with
+ * complex values, whose chunks have twice the words. */
+static int count_threads(const saving *save, size_t bytes, int requested)
 {
-    saving *save = context;
-    const draft *d = &save->drafts[slot];
-    TRY(writer_segment(save->out, &d->segment));
-    for (int i = 0; i < d->segment.chunk_count;) {
-        /* Chunks that lie side by side leave in one write. */
-        const uint8_t *start = d->stored[i];
-        size_t bytes = 0;
-        while (i < d->segment.chunk_count && d->stored[i] == start + bytes)
-            bytes += d->chunks[i++].bytes;
-        TRY(sink_write(save->out->out, start, bytes));
-    }
-    const size_t size = type_size(array_type(save->parts->info, d->segment.array));
-    return meter_add(save->out->out->channel.meter, d->segment.count * (int64_t)size);
+    if (save->needs_no_data)
+        return 1;
+    if (save->mode == CSPARSE_COMPRESS_NONE)
+        return cpu_threads(requested, min_i64((int64_t)(bytes / SEGMENT_BYTES), RAW_WORKERS));
+    const int allowed = cpu_threads(requested, (int64_t)(bytes / (MIB / 2)));
+    const bool heavy = save->mode == CSPARSE_COMPRESS_FAST &&
+                       class_of(save->parts->info->value_type) == CLASS_COMPLEX;
+    const int threads = heavy ? (int)min_i64(allowed, 2 + allowed * 5 / 8) : allowed;
+    return on_device(save->parts->place) ? (int)min_i64(threads, MAX_LANES - MOST_HELD - 1)
+                                         : threads;
 }
 
-/* As many as keep a save within 64 MiB: each has a draft and an encoder. Of those, a device matrix
- * gives up half to the pinned lanes. */
-static int most_workers(const saving *save)
+static csparse_status write_from_host(writer *w, const entry_parts *parts, size_t bytes,
+                                      const csparse_write_options *options)
 {
-    if (save->mode == CSPARSE_COMPRESS_NONE)
-        return RAW_WORKERS;
-    const size_t chunk_bytes =
-        CHUNK_ELEMENTS * max_size(type_size(save->parts->info->value_type), 8);
-    const size_t each =
-        SEGMENT_BYTES + chunk_bytes * (save->mode == CSPARSE_COMPRESS_FAST ? 6 : 12);
-    const size_t budget =
-        60 * MIB - SEGMENT_BYTES - (on_device(save->parts->place) ? MAX_LANES * PART_BYTES : 0);
-    return (int)min_size(budget / each, MOST_WORKERS);
+    const bool raw = options->compression == CSPARSE_COMPRESS_NONE;
+    saving save = {w,
+                   parts,
+                   options->compression,
+                   (int)options->codec_version,
+                   .needs_no_data = raw && w->out->measures_up_to,
+                   .job_bytes = raw ? RAW_JOB_BYTES : ENCODED_JOB_BYTES};
+    const int threads = count_threads(&save, bytes, options->threads);
+    const int slots =
+        threads == 1 ? 1
+                     : (int)min_i64(JOBS_PER_WORKER * (threads + 1),
+                                    on_device(parts->place) ? MAX_LANES - MOST_HELD : INT32_MAX);
+    save.jobs = memory_zeroed((size_t)slots + MOST_HELD, sizeof *save.jobs);
+    if (!save.jobs)
+        return CSPARSE_OUT_OF_MEMORY;
+    save.held = save.jobs + slots;
+    csparse_status status = pipeline_run(
+        &(pipeline){plan_job, run_job, end_job, &save, slots, threads,
+                    save.mode == CSPARSE_COMPRESS_FAST && threads >= THREADS_WITH_A_WRITER});
+    for (job *j = save.jobs; j < save.held + MOST_HELD; j++) {
+        free(j->encoded);
+        status = lane_release(j->staging, status);
+    }
+    free(save.jobs);
+    for (int worker = 0; worker < threads; worker++)
+        encoder_free(save.encoders[worker]);
+    return status;
 }
 
 csparse_status validate_for_segments(const csparse_matrix *matrix, void *stream, int threads)
@@ -159,24 +201,10 @@ csparse_status write_segments(writer *w, const entry_parts *parts,
     size_t bytes = 0;
     for (array_id array = 0; array < ARRAY_COUNT; array++)
         bytes += (size_t)parts->arrays[array].count * type_size(array_type(parts->info, array));
-    saving save = {.out = w, .parts = parts, .mode = options->compression};
-    save.needs_no_data = w->out->measures_up_to && save.mode == CSPARSE_COMPRESS_NONE;
     TRY(meter_expect(w->out->channel.meter, (int64_t)bytes));
-    const size_t worth_a_thread = save.mode == CSPARSE_COMPRESS_NONE ? SEGMENT_BYTES : MIB / 2;
-    const int threads =
-        save.needs_no_data
-            ? 1
-            : cpu_threads(options->threads,
-                          min_i64((int64_t)(bytes / worth_a_thread), most_workers(&save)));
-    const int slots = threads == 1 ? 1 : (int)max_i64(threads, RAW_WORKERS) + 1;
-    csparse_status status = pipeline_run(
-        &(pipeline){plan_segment, prepare_segment, emit_segment, &save, slots, threads});
-    for (draft *d = save.drafts; d < save.drafts + slots; d++) {
-        free(d->encoded);
-        for (int part = 0; part < SEGMENT_PARTS; part++)
-            status = lane_release(d->staging[part], status);
-    }
-    for (int worker = 0; worker < threads; worker++)
-        encoder_free(save.encoders[worker]);
-    return status;
+    bool on_host = true;
+    if (on_device(parts->place) && options->compression == CSPARSE_COMPRESS_FAST &&
+        bytes >= FEWEST_DEVICE_BYTES)
+        TRY(write_from_device(&on_host, w, parts, (int)options->codec_version));
+    return on_host ? write_from_host(w, parts, bytes, options) : CSPARSE_OK;
 }

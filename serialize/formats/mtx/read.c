@@ -145,7 +145,8 @@ static csparse_status read_entries(reader *r, int threads)
     r->slots = memory_zeroed((size_t)slots, sizeof *r->slots);
     if (!r->slots)
         return CSPARSE_OUT_OF_MEMORY;
-    const csparse_status status = pipeline_run(&(pipeline){fill, work, drain, r, slots, threads});
+    const csparse_status status =
+        pipeline_run(&(pipeline){fill, work, drain, r, slots, .threads = threads});
     for (int i = 0; i < slots; i++) {
         free(r->slots[i].block.start);
         free(r->slots[i].triplets.storage.data);

@@ -200,7 +200,8 @@ static csparse_status write_pieces(writer *w, int threads)
     w->slots = memory_zeroed((size_t)count, sizeof *w->slots);
     if (!w->slots)
         return CSPARSE_OUT_OF_MEMORY;
-    const csparse_status status = pipeline_run(&(pipeline){fill, work, drain, w, count, threads});
+    const csparse_status status =
+        pipeline_run(&(pipeline){fill, work, drain, w, count, .threads = threads});
     for (int i = 0; i < count; i++) {
         free(w->slots[i].text.data);
         free(w->slots[i].piece.packed.data);

@@ -236,7 +236,7 @@ static csparse_status join_buckets(collector *c, bool count_repeats, int threads
     threads = cpu_threads(threads, c->buckets.count);
     const int slots = (int)min_i64(2 * threads, MAX_BUCKETS);
     return pipeline_run(
-        &(pipeline){take_bucket, assemble_bucket, append_bucket, &j, slots, threads});
+        &(pipeline){take_bucket, assemble_bucket, append_bucket, &j, slots, .threads = threads});
 }
 
 csparse_status collector_finish(csparse_matrix **out, collector *c, csparse_type value_type,
