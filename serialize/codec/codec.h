@@ -76,11 +76,11 @@ typedef struct element_run {
     csparse_type type;
     int32_t count; /* within the format's limits for a compressed chunk */
     element_order order;
+    bool follows; /* it goes on from the encoder's last run, whose plan may serve again */
 } element_run;
 
 /* Compresses a run in host memory into `out`, which has room for it uncompressed. If compression
- * does not pay, *codec is CODEC_RAW and `out` is left alone. The bytes depend on nothing but the
- * run, the mode and the version, which is that of the newest codecs that may be used. */
+ * does not pay, *codec is CODEC_RAW and `out` is left alone. The bytes depend on nothing but the run, any that it follows, the mode and the version, which is that of the newest codecs that may be used. */
 csparse_status chunk_encode(codec_id *codec, void *out, size_t *bytes, encoder **work,
                             element_run run, csparse_compression mode, int version);
 

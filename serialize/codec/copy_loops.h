@@ -6,14 +6,10 @@
 #include "serialize/codec/shrink.h"
 
 enum {
-    HASHED_WORDS = 4, /* of a copy's start, at most */
-    SHORT_RUN = 8
+    QUICK_TABLE_BITS = 14,
+    SHORT_RUN = 8,
+    LOOK_AHEAD = 8 /* no copy starts among these last words, so hashes and short runs need no check */
 };
-
-SPECIALIZED uint32_t *slot_of(copy_search *found, int bits, const uint64_t *words, uint32_t hashed)
-{
-    return &found->table[hash_of_start(words, hashed) >> (64 - bits)];
-}
 
 /* How many of the first `most` words are the same in both. */
 SPECIALIZED uint32_t match_length(const uint64_t *a, const uint64_t *b, uint32_t most)
@@ -29,47 +25,83 @@ SPECIALIZED uint32_t match_length(const uint64_t *a, const uint64_t *b, uint32_t
     return same;
 }
 
-/* Greedy, as in LZ4, but the last distance is tried too: a regular mesh keeps repeating it. */
-SPECIALIZED word_list search(copy_search *found, word_list list, uint32_t shortest, uint32_t hashed)
+typedef struct copy_finder {
+    const uint64_t *words;
+    uint32_t count;
+    uint32_t *table;
+    int bits;
+    uint32_t hashed;
+    bool thorough; /* then a second table has longer starts, and every word enters both */
+} copy_finder;
+
+/* Enters the place, and returns how far back the last one with its hash was. */
+SPECIALIZED uint32_t enter(const copy_finder *f, uint32_t at, bool longer)
+{
+    const uint64_t *here = f->words + at;
+    const uint64_t hash = longer ? hash_of_start(here, 4) * SECOND_FACTOR + hash_of_start(here + 2, 4)
+                                 : hash_of_start(here, f->hashed);
+    uint32_t *slot = &f->table[(hash >> (64 - f->bits) & ~(uint64_t)f->thorough) + longer];
+    const uint32_t distance = at - *slot;
+    *slot = at;
+    return distance;
+}
+
+typedef struct match {
+    uint32_t length, distance;
+} match;
+
+SPECIALIZED match better_match(const copy_finder *f, match best, uint32_t at, uint32_t distance)
+{
+    const uint64_t *here = f->words + at;
+    if (distance == 0 || !starts_alike(here, here - distance, f->hashed))
+        return best;
+    const uint32_t length = match_length(here, here - distance, f->count - at);
+    return length > best.length + 1 ? (match){length, distance} : best;
+}
+
+/* Greedy, as in LZ4, but soon after a copy its distance is tried first: a regular mesh keeps
+ * repeating it. */
+SPECIALIZED word_list search(copy_search *found, word_list list, uint32_t shortest, uint32_t hashed,
+                             bool thorough)
 {
     const uint64_t *words = list.words;
-    const int bits = clear_table(found->table, list.count, COPY_TABLE_BITS);
+    const int bits = clear_table(found->table, list.count, thorough ? COPY_TABLE_BITS : QUICK_TABLE_BITS);
+    const copy_finder f = {words, list.count, found->table, bits, hashed, thorough};
+    const uint32_t end = list.count > LOOK_AHEAD ? list.count - LOOK_AHEAD : 0;
     uint32_t done = 0, literals = 0, last_distance = 1, copies = 0;
-    for (uint32_t at = 1; at + shortest <= list.count;) {
-        const uint64_t *here = words + at;
-        uint32_t *slot = slot_of(found, bits, here, hashed);
-        uint32_t distance = at - *slot, length = 0;
-        *slot = at;
-        const bool hit = distance > 0 && starts_alike(here, here - distance, hashed);
-        const bool again = starts_alike(here, here - last_distance, hashed);
-        if (hit && distance != last_distance)
-            length = match_length(here, here - distance, list.count - at);
-        const uint32_t usual =
-            again ? match_length(here, here - last_distance, list.count - at) : 0;
-        if (usual >= shortest && usual + 1 >= length) {
-            length = usual;
-            distance = last_distance;
-        }
-        if (length < shortest) {
-            at += 1 + (at - done) / 64; /* hurry through data that does not repeat */
+    for (uint32_t at = 1; at < end;) {
+        match best = {0, 0};
+        if (at - done < SHORT_RUN)
+            best = better_match(&f, best, at, last_distance);
+        const uint32_t distance = enter(&f, at, false);
+        if (distance != best.distance)
+            best = better_match(&f, best, at, distance);
+        if (thorough)
+            best = better_match(&f, best, at, enter(&f, at, true));
+        if (best.length < shortest) {
+            at += 1 + (at - done) / (thorough ? 256 : 64); /* hurry through data that does not repeat */
             continue;
         }
-        for (; at > done && at > distance && words[at - 1] == words[at - 1 - distance]; at--)
-            length++;
-        if (at - done <= SHORT_RUN && done + SHORT_RUN <= list.count)
+        const uint32_t first = at, last = at + best.length - 1;
+        while (at > done && at > best.distance && words[at - 1] == words[at - 1 - best.distance])
+            at--;
+        if (at - done <= SHORT_RUN)
             memcpy(found->literals + literals, words + done, SHORT_RUN * sizeof *words);
         else
             memcpy(found->literals + literals, words + done, (at - done) * sizeof *words);
         literals += at - done;
         found->runs[copies] = at - done;
-        found->lengths[copies] = length;
-        found->distances[copies++] = last_distance = distance;
-        if (at + length + hashed <= list.count) {
-            const uint32_t inside[] = {at + 1, at + length / 2, at + length - 1};
-            for (size_t i = 0; i < COUNT_OF(inside); i++)
-                *slot_of(found, bits, words + inside[i], hashed) = inside[i];
+        found->lengths[copies] = last + 1 - at;
+        found->distances[copies++] = last_distance = best.distance;
+        for (uint32_t i = first + 1; thorough && i < last && i < end; i += 1 + (i - first) / 16) {
+            enter(&f, i, false);
+            enter(&f, i, true);
         }
-        done = at += length;
+        if (last < end) {
+            enter(&f, thorough ? last : first + 1, thorough);
+            enter(&f, last, false);
+        }
+        done = at = last + 1;
     }
     found->count = copies;
     if (copies == 0)
@@ -78,10 +110,11 @@ SPECIALIZED word_list search(copy_search *found, word_list list, uint32_t shorte
     return (word_list){found->literals, literals + list.count - done};
 }
 
-static inline word_list find_copies(copy_search *found, word_list list, uint32_t shortest)
+static inline word_list find_copies(copy_search *found, word_list list, uint32_t shortest, bool thorough)
 {
-    return shortest < HASHED_WORDS ? search(found, list, shortest, 2)
-                                   : search(found, list, shortest, HASHED_WORDS);
+    if (thorough)
+        return search(found, list, shortest, shortest < 4 ? 2 : 4, true);
+    return shortest < 4 ? search(found, list, shortest, 2, false) : search(found, list, shortest, 4, false);
 }
 
 #endif

@@ -28,53 +28,57 @@ SPECIALIZED uint64_t key_of(uint64_t word, likeness like)
 
 /* For words [first, end), the last one before each that has the same hash, or else 0. */
 SPECIALIZED void link_words(uint32_t *links, uint32_t *table, int bits, const uint64_t *words,
-                            uint32_t first, uint32_t end, likeness like, uint64_t seed)
+                            size_t first, size_t end, likeness like, uint64_t factor)
 {
-#pragma GCC unroll 4
-    for (uint32_t i = first; i < end; i++) {
-        uint32_t *slot = &table[mix(seed, key_of(words[i], like)) >> (64 - bits)];
+#pragma GCC unroll 8
+    for (size_t i = first; i < end; i++) {
+        uint32_t *slot = &table[key_of(words[i], like) * factor >> (64 - bits)];
         links[i] = *slot;
-        *slot = i;
+        *slot = (uint32_t)i;
     }
 }
 
-/* Gives each of those words its link's entry if the two are alike, and else a new one. `numbers`
- * may be `links`. Returns the count of entries, which was `count` before. */
-SPECIALIZED uint32_t number_words(uint32_t *numbers, uint64_t *entries, uint32_t count,
-                                  const uint32_t *links, const uint64_t *words, uint32_t first,
-                                  uint32_t end, likeness like)
+/* Gives each of those words its link's entry if the two are alike, and else a new one, and its code
+ * unless `codes` is NULL. `numbers` may be `links`. Returns the count of entries, which was `count`
+ * before. Whether a word is new is beyond prediction, so this has no branch. */
+SPECIALIZED size_t number_words(uint32_t *numbers, uint32_t *codes, uint64_t *entries, size_t count,
+                                const uint32_t *links, const uint64_t *words, size_t first,
+                                size_t end, likeness like)
 {
     if (first == 0 && end > 0) {
         numbers[first++] = 0;
         entries[count++] = words[0];
     }
-#pragma GCC unroll 4
-    for (uint32_t i = first; i < end; i++) {
+#pragma GCC unroll 8
+    for (size_t i = first; i < end; i++) {
         const uint64_t word = words[i];
         const uint32_t link = links[i], old = numbers[link];
-        const uint32_t is_new = key_of(word, like) != key_of(words[link], like);
-        numbers[i] = old ^ ((old ^ count) & (0 - is_new));
+        const bool is_new = key_of(word, like) != key_of(words[link], like);
+        const uint32_t code = ((uint32_t)count - old) & ((uint32_t)is_new - 1);
+        numbers[i] = (uint32_t)count - code;
+        if (codes)
+            codes[i] = code;
         entries[count] = word;
         count += is_new;
     }
     return count;
 }
 
-/* The same numbers as the two loops above give, but faster while new words are rare. */
-static uint32_t number_known_words(dictionary_search *d, int bits, uint32_t count, uint32_t first,
-                                   uint32_t end)
+/* The same as the two loops above, but faster while new words are rare. */
+static size_t number_known_words(dictionary_search *d, int bits, size_t count, size_t first, size_t end)
 {
     const uint64_t *words = d->list.words;
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (size_t i = first; i < end; i++) {
-        uint32_t *slot = &d->table[mix(0, words[i]) >> (64 - bits)];
+        uint32_t *slot = &d->table[words[i] * FIRST_FACTOR >> (64 - bits)];
         if (__builtin_expect(words[*slot] == words[i], true)) {
-            d->draft_of[i] = d->draft_of[*slot];
+            d->codes[i] = (uint32_t)count - (d->draft_of[i] = d->draft_of[*slot]);
             continue;
         }
         *slot = (uint32_t)i;
+        d->codes[i] = 0;
         d->drafts[count] = words[i];
-        d->draft_of[i] = count++;
+        d->draft_of[i] = (uint32_t)count++;
     }
     return count;
 }
@@ -82,35 +86,38 @@ static uint32_t number_known_words(dictionary_search *d, int bits, uint32_t coun
 static void find_drafts(dictionary_search *d, word_list list)
 {
     const int bits = clear_table(d->table, list.count, MOST_TABLE_BITS);
+    size_t count = 0;
     d->list = list;
-    d->draft_count = 0;
-    for (uint32_t first = 0, fresh = STRETCH; first < list.count; first += STRETCH) {
-        const uint32_t end = first + STRETCH < list.count ? first + STRETCH : list.count;
-        const uint32_t before = d->draft_count;
+    d->is_recoded = false;
+    d->codes[0] = 0;
+    for (size_t first = 0, fresh = STRETCH; first < list.count; first += STRETCH) {
+        const size_t end = min_size(first + STRETCH, list.count), before = count;
         if (fresh < STRETCH / 8) {
-            d->draft_count = number_known_words(d, bits, before, first, end);
+            count = number_known_words(d, bits, count, first, end);
         } else {
-            link_words(d->draft_of, d->table, bits, list.words, first, end, but_for(0), 0);
-            d->draft_count = number_words(d->draft_of, d->drafts, before, d->draft_of, list.words,
-                                          first, end, but_for(0));
+            link_words(d->draft_of, d->table, bits, list.words, first, end, but_for(0), FIRST_FACTOR);
+            count = number_words(d->draft_of, d->codes, d->drafts, count, d->draft_of, list.words,
+                                 first, end, but_for(0));
         }
-        fresh = d->draft_count - before;
+        fresh = count - before;
     }
+    d->draft_count = (uint32_t)count;
 }
 
-/* Takes words by their value, not their place, so both of a pair are taken or neither. */
+/* Takes words by their value, not their place, so both of a pair are taken or neither. Half of a long
+ * list holds enough pairs. */
 static word_list sample_by_value(uint64_t *to, word_list list, likeness like)
 {
     if (list.count <= STRETCH)
         return list;
-    const uint32_t most = 2 * (list.count >> SAMPLE_BITS);
-    uint32_t count = 0;
-#pragma GCC unroll 4
-    for (uint32_t i = 0; i < list.count; i++) {
+    const size_t looked_at = list.count > 16 * STRETCH ? list.count / 2 : list.count;
+    size_t count = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < looked_at; i++) {
         to[count] = list.words[i];
-        count += key_of(list.words[i], like) * 0x2545f4914f6cdd1d >> (64 - SAMPLE_BITS) == 0;
+        count += key_of(list.words[i], like) * FIRST_FACTOR < UINT64_MAX >> SAMPLE_BITS;
     }
-    return (word_list){to, count < most ? count : most};
+    return (word_list){to, (uint32_t)min_size(count, 2 * (looked_at >> SAMPLE_BITS))};
 }
 
 typedef struct repeat_counts {
@@ -121,7 +128,7 @@ typedef struct repeat_counts {
 static repeat_counts search_again(dictionary_search *d, word_list list, likeness like)
 {
     link_words(d->alike, d->table, clear_table(d->table, list.count + 2048, MOST_TABLE_BITS),
-               list.words, 0, list.count, like, 0x2545f4914f6cdd1d);
+               list.words, 0, list.count, like, SECOND_FACTOR);
     repeat_counts found = {0};
     for (uint32_t i = 1; i < list.count; i++) {
         const uint64_t word = list.words[i], other = list.words[d->alike[i]];
@@ -163,12 +170,12 @@ static int ascending(const void *left, const void *right)
 }
 
 /* Codes that count back from the next new entry. */
-SPECIALIZED void code_by_first_use(dictionary_search *d, bool searched_twice)
+static void code_by_first_use(dictionary_search *d)
 {
     const uint32_t count = d->list.count;
 #pragma GCC unroll 4
     for (uint32_t i = 0, used = 0; i < count; i++) {
-        const uint32_t entry = searched_twice ? d->entry_of[d->draft_of[i]] : d->draft_of[i];
+        const uint32_t entry = d->entry_of[d->draft_of[i]];
         d->codes[i] = used - entry;
         used += entry == used;
     }
@@ -205,26 +212,27 @@ static bool code_by_rank(dictionary_search *d, const shrink_loops *loops, uint32
         d->entries[rank] = entries[(uint32_t)order[rank]];
     for (uint32_t i = 0; i < d->draft_count; i++)
         d->entry_of[i] = distinct - code[d->entry_of[i]];
-#pragma GCC unroll 4
-    for (uint32_t i = 0; i < count; i++)
-        d->codes[i] = distinct - d->entry_of[d->draft_of[i]];
+    for (uint32_t i = 0; i < d->draft_count; i++)
+        d->table[i] = distinct - d->entry_of[i];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        d->codes[i] = d->table[d->draft_of[i]];
     return true;
 }
 
 word_list dictionary_make(dictionary_search *d, const shrink_loops *loops, int differences)
 {
     d->known = 0;
-    if (!d->searched_twice) {
-        code_by_first_use(d, false);
+    if (!d->searched_twice)
         return (word_list){d->drafts, d->draft_count};
-    }
-    const uint32_t distinct = number_words(d->entry_of, d->entries, 0, d->alike, d->drafts, 0,
+    const uint32_t distinct = (uint32_t)number_words(d->entry_of, NULL, d->entries, 0, d->alike, d->drafts, 0,
                                            d->draft_count, but_for(differences));
     if (distinct <= MOST_RANKED && distinct <= d->list.count / 8 &&
         code_by_rank(d, loops, distinct))
         d->known = distinct;
-    else
-        code_by_first_use(d, true);
+    else if (differences || distinct < d->draft_count || d->is_recoded)
+        code_by_first_use(d);
+    d->is_recoded = d->known || differences || distinct < d->draft_count;
     return (word_list){d->entries, distinct};
 }
 

@@ -22,6 +22,7 @@ typedef struct dictionary_search {
     uint32_t entry_of[MAX_WORDS]; /* each draft's */
 
     bool searched_twice;
+    bool is_recoded; /* the codes are no longer those of the drafts */
     uint32_t known;
     uint32_t codes[MAX_WORDS];
     uint64_t entries[MAX_WORDS];

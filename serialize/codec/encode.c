@@ -77,15 +77,24 @@ chunk_plan plan_from_sample(bool *hopeful, encoder *work)
     return best.plan;
 }
 
+static size_t pack_by_plan(encoder *work, chunk_plan plan)
+{
+    stage_chunk(&work->staged, work->run.data, work->count, plan);
+    return compose(work->composed, &work->staged, CUT_BY_MEANING, false).size;
+}
+
+/* Planning takes a good part of the time, so a plan is kept while it gives about the same size. */
 static void encode_fast(encoding *best, encoder *work)
 {
-    bool hopeful;
-    const chunk_plan plan = plan_from_sample(&hopeful, work);
-    if (!hopeful)
-        return;
-    stage_chunk(&work->staged, work->run.data, work->count, plan);
-    const size_t bytes = compose(work->composed, &work->staged, CUT_BY_MEANING, false).size;
-    if (worth_decoding(bytes, best->bytes))
+    const size_t last = work->run.follows ? work->last_bytes : 0;
+    size_t bytes = last ? pack_by_plan(work, work->last_plan) : SIZE_MAX;
+    if (bytes > last + last / 4 + FEWEST_PACKED_BYTES) {
+        bool hopeful;
+        work->last_plan = plan_from_sample(&hopeful, work);
+        bytes = hopeful ? pack_by_plan(work, work->last_plan) : best->bytes;
+    }
+    work->last_bytes = worth_decoding(bytes, best->bytes) ? bytes : 0;
+    if (work->last_bytes)
         *best = (encoding){codec_for(work->staged.flags, false),
                            memcpy(best->out, work->composed, bytes), bytes};
 }
@@ -97,6 +106,7 @@ static csparse_status encoder_start(encoder **work, element_run run, int version
         if (!*work)
             return CSPARSE_OUT_OF_MEMORY;
         (*work)->zstd = NULL;
+        (*work)->last_bytes = 0;
         (*work)->staged.loops = cpu_has_avx2() ? &shrink_avx2 : &shrink_portable;
     }
     (*work)->run = run;

@@ -15,6 +15,8 @@ struct encoder {
     element_run run;
     uint32_t count; /* its words */
     bool may_use_second;
+    chunk_plan last_plan;
+    size_t last_bytes; /* that it packed a run into; 0 if it did not */
     staged_chunk staged;
     uint8_t composed[MAX_COMPOSED_BYTES + CODEC_SLACK];
     uint8_t frame[MAX_CHUNK_BYTES];

@@ -21,7 +21,7 @@ typedef struct row_search {
 } row_search;
 
 enum {
-    COPY_TABLE_BITS = 14
+    COPY_TABLE_BITS = 17
 };
 
 typedef struct copy_search {
@@ -48,7 +48,7 @@ typedef struct shrink_loops {
 
     /* Finds copies of at least `shortest` words, which is 2 or more. Returns the words left over.
      */
-    word_list (*find_copies)(copy_search *found, word_list list, uint32_t shortest);
+    word_list (*find_copies)(copy_search *found, word_list list, uint32_t shortest, bool thorough);
 
     /* Each word's decimal, and the two integers that correct it. */
     void (*to_decimals)(uint64_t *to, uint32_t *low, uint32_t *high, word_list list,

@@ -123,7 +123,7 @@ __device__ float code_bits(word_list list)
     uint32_t same = 0;
 #pragma unroll
     for (uint32_t k = 0; k < EACH; k++) {
-        const uint64_t places = mix(k, 0x9e3779b97f4a7c15 * (threadIdx.x + 1));
+        const uint64_t places = (FIRST_FACTOR * (k * THREADS + threadIdx.x + 1) >> 7) * SECOND_FACTOR;
         same += list.words[(places >> 48) * list.count / WORDS] ==
                 list.words[(places >> 32) % WORDS * list.count / WORDS];
     }
@@ -157,7 +157,7 @@ __device__ void link_words(uint32_t *links, uint32_t *hashes, word_list list)
     map_all(
         list.count, [&](uint32_t i) { return list.words[i]; },
         [&](uint32_t i, uint64_t word) {
-            hashes[i] = (uint32_t)(mix(0, word) >> 32);
+            hashes[i] = (uint32_t)((word ^ word >> 32) * FIRST_FACTOR >> 32);
             links[i] = i;
         });
     /* A thread has groups of four words, and a bit for each word that has no link yet. */

@@ -134,7 +134,7 @@ void stage_chunk(staged_chunk *s, const void *words, uint32_t count, chunk_plan 
     stage_differences(s, words, count, plan);
     s->residuals = s->words.count;
     if (plan.shortest_copy)
-        s->words = s->loops->find_copies(&s->copies, s->words, plan.shortest_copy);
+        s->words = s->loops->find_copies(&s->copies, s->words, plan.shortest_copy, plan.thorough);
     s->literals = s->words.count;
     s->flags |= s->literals < s->residuals ? HAS_COPIES : 0;
     if (plan.dictionary && s->literals > 0)

@@ -4,11 +4,9 @@
 
 #include "serialize/codec/codec.h"
 
-/* The top bits are the well mixed ones. The fold matters for floats, which differ at the top. */
-SHARED uint64_t mix(uint64_t hash, uint64_t word)
-{
-    return (hash ^ word ^ word >> 32) * 0x9e3779b97f4a7c15;
-}
+/* Two hashes that have little to do with each other. Only their top bits are well mixed. */
+#define FIRST_FACTOR 0x9e3779b97f4a7c15
+#define SECOND_FACTOR 0x2545f4914f6cdd1d
 
 /* Of the first 2 or 4 words of a copy. */
 SHARED uint64_t hash_of_start(const uint64_t *words, uint32_t hashed)
@@ -16,7 +14,7 @@ SHARED uint64_t hash_of_start(const uint64_t *words, uint32_t hashed)
     uint64_t sum = words[0] + (words[1] << 21 | words[1] >> 43);
     if (hashed > 2)
         sum += (words[2] << 42 | words[2] >> 22) + (words[3] << 11 | words[3] >> 53);
-    return mix(0, sum);
+    return sum * FIRST_FACTOR;
 }
 
 SHARED bool starts_alike(const uint64_t *a, const uint64_t *b, uint32_t hashed)

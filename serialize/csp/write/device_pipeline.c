@@ -79,7 +79,7 @@ static csparse_status write_wave(device_saving *save, int wave, const shrunk_chu
         c.bytes += results[i].bytes;
     for (int64_t i = 0; i < count;) {
         chunk chunks[SEGMENT_CHUNKS];
-        segment s = {all->array, all->first + i * each, .align = DEFAULT_ALIGN, .chunks = chunks};
+        segment s = {all->array, all->first + i * each, .chunks = chunks};
         for (; i < count && s.chunk_count < in_segment; i++) {
             const shrunk_chunk *r = &results[i];
             const int32_t elements = (int32_t)min_i64(each, all->run.count - i * each);
@@ -89,6 +89,7 @@ static csparse_status write_wave(device_saving *save, int wave, const shrunk_chu
             s.count += elements;
             s.bytes += r->bytes;
         }
+        s.align = usual_alignment(&s);
         TRY(writer_segment(save->out, &s));
         TRY(write_payload(save->out->out, &c, s.bytes));
         TRY(meter_add(save->out->out->channel.meter, s.count * (int64_t)type_size(all->run.type)));

@@ -33,6 +33,15 @@ typedef struct entry_parts {
     array_part arrays[ARRAY_COUNT];
 } entry_parts;
 
+/* Raw chunks are aligned so that they can be mapped. Others gain nothing from padding. */
+static inline int64_t usual_alignment(const segment *s)
+{
+    for (int i = 0; i < s->chunk_count; i++)
+        if (s->chunks[i].codec == CODEC_RAW)
+            return DEFAULT_ALIGN;
+    return 1;
+}
+
 /* Consecutive elements of one array. */
 typedef struct slice {
     array_id array;
@@ -64,7 +73,7 @@ static inline bool next_slice(slice *out, slicer *at, const entry_parts *parts, 
     *out = (slice){
         at->array,
         part->first + at->done,
-        {(const uint8_t *)part->data + (size_t)at->done * size, type, (int32_t)count, order},
+        {(const uint8_t *)part->data + (size_t)at->done * size, type, (int32_t)count, order, false},
         at->done + count == part->count};
     at->done += count;
     return true;

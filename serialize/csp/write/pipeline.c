@@ -75,7 +75,7 @@ static csparse_status run_job(void *context, int slot, int worker)
     j->chunk_count = 0;
     for (int32_t done = 0; done < all.count; done += most) {
         const element_run run = {(const uint8_t *)all.data + (size_t)done * size, all.type,
-                                 (int32_t)min_i64(most, all.count - done), all.order};
+                                 (int32_t)min_i64(most, all.count - done), all.order, done > 0};
         if (!save->needs_no_data && j->part.array == ARRAY_INDICES &&
             !on_device(save->parts->place))
             TRY(validate_indices(save->parts->info, run.data, j->part.first + done, run.count,
@@ -103,8 +103,7 @@ static csparse_status write_segment(saving *save, const job *last)
     const uint8_t *stored[SEGMENT_CHUNKS];
     segment s = {.array = last->part.array,
                  .first = (save->held_count ? save->held : last)->part.first,
-                 .align =
-                     several && save->mode == CSPARSE_COMPRESS_NONE ? MAX_ALIGN : DEFAULT_ALIGN,
+                 
                  .chunks = chunks};
     for (int k = 0; k <= save->held_count; k++) {
         const job *j = k < save->held_count ? &save->held[k] : last;
@@ -116,6 +115,7 @@ static csparse_status write_segment(saving *save, const job *last)
         }
     }
     save->held_count = 0;
+    s.align = several && save->mode == CSPARSE_COMPRESS_NONE ? MAX_ALIGN : usual_alignment(&s);
     TRY(writer_segment(save->out, &s));
     for (int i = 0; i < s.chunk_count;) {
         /* Chunks that lie side by side leave in one write. */
