@@ -38,7 +38,7 @@ class Row:
 
 def save_memory_mib(mode: str, threads: int) -> int:
     """The most host memory that a save may take beside the matrix."""
-    return {"none": 64, "fast": 32 + 8 * threads, "small": 32 + 16 * threads}[mode]
+    return {"none": 64, "fast": 32 + 8 * threads, "small": 32 + 20 * threads}[mode]
 
 
 def number(value: float) -> str:

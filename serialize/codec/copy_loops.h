@@ -8,7 +8,8 @@
 enum {
     QUICK_TABLE_BITS = 14,
     SHORT_RUN = 8,
-    LOOK_AHEAD = 8 /* no copy starts among these last words, so hashes and short runs need no check */
+    LOOK_AHEAD =
+        8 /* no copy starts among these last words, so hashes and short runs need no check */
 };
 
 /* How many of the first `most` words are the same in both. */
@@ -38,8 +39,9 @@ typedef struct copy_finder {
 SPECIALIZED uint32_t enter(const copy_finder *f, uint32_t at, bool longer)
 {
     const uint64_t *here = f->words + at;
-    const uint64_t hash = longer ? hash_of_start(here, 4) * SECOND_FACTOR + hash_of_start(here + 2, 4)
-                                 : hash_of_start(here, f->hashed);
+    const uint64_t hash = longer
+                              ? hash_of_start(here, 4) * SECOND_FACTOR + hash_of_start(here + 2, 4)
+                              : hash_of_start(here, f->hashed);
     uint32_t *slot = &f->table[(hash >> (64 - f->bits) & ~(uint64_t)f->thorough) + longer];
     const uint32_t distance = at - *slot;
     *slot = at;
@@ -65,13 +67,14 @@ SPECIALIZED word_list search(copy_search *found, word_list list, uint32_t shorte
                              bool thorough)
 {
     const uint64_t *words = list.words;
-    const int bits = clear_table(found->table, list.count, thorough ? COPY_TABLE_BITS : QUICK_TABLE_BITS);
+    const int bits =
+        clear_table(found->table, list.count, thorough ? COPY_TABLE_BITS : QUICK_TABLE_BITS);
     const copy_finder f = {words, list.count, found->table, bits, hashed, thorough};
     const uint32_t end = list.count > LOOK_AHEAD ? list.count - LOOK_AHEAD : 0;
     uint32_t done = 0, literals = 0, last_distance = 1, copies = 0;
     for (uint32_t at = 1; at < end;) {
         match best = {0, 0};
-        if (at - done < SHORT_RUN)
+        if (at - done <= 1)
             best = better_match(&f, best, at, last_distance);
         const uint32_t distance = enter(&f, at, false);
         if (distance != best.distance)
@@ -79,7 +82,8 @@ SPECIALIZED word_list search(copy_search *found, word_list list, uint32_t shorte
         if (thorough)
             best = better_match(&f, best, at, enter(&f, at, true));
         if (best.length < shortest) {
-            at += 1 + (at - done) / (thorough ? 256 : 64); /* hurry through data that does not repeat */
+            at += 1 +
+                  (at - done) / (thorough ? 256 : 64); /* hurry through data that does not repeat */
             continue;
         }
         const uint32_t first = at, last = at + best.length - 1;
@@ -98,6 +102,7 @@ SPECIALIZED word_list search(copy_search *found, word_list list, uint32_t shorte
             enter(&f, i, true);
         }
         if (last < end) {
+            enter(&f, (first + last + 1) / 2, false);
             enter(&f, thorough ? last : first + 1, thorough);
             enter(&f, last, false);
         }
@@ -110,11 +115,13 @@ SPECIALIZED word_list search(copy_search *found, word_list list, uint32_t shorte
     return (word_list){found->literals, literals + list.count - done};
 }
 
-static inline word_list find_copies(copy_search *found, word_list list, uint32_t shortest, bool thorough)
+static inline word_list find_copies(copy_search *found, word_list list, uint32_t shortest,
+                                    bool thorough)
 {
     if (thorough)
         return search(found, list, shortest, shortest < 4 ? 2 : 4, true);
-    return shortest < 4 ? search(found, list, shortest, 2, false) : search(found, list, shortest, 4, false);
+    return shortest < 4 ? search(found, list, shortest, 2, false)
+                        : search(found, list, shortest, 4, false);
 }
 
 #endif

@@ -1,4 +1,6 @@
 /* What calls do not ask the system for. */
+#include "src/device/lane.h"
+#include "tests/codec/samples.h"
 #include "tests/faults/inject.h"
 #include "tests/support/gpu.h"
 #include "tests/support/transports.h"
@@ -32,7 +34,8 @@ static void check_one_thread(csparse_place place)
         }
         assert_equal(threads_started(), before);
         assert_ok(csparse_save(matrix, path, NULL));
-        assert_true(threads_started() > before);
+        /* A device encodes .csp by itself. */
+        assert_true(threads_started() > before || (i / 2 == 0 && place.memory == CSPARSE_CUDA));
         csparse_destroy(part);
         csparse_destroy(matrix);
         reference_free(&r);
@@ -76,4 +79,32 @@ Test(thrift, a_row_of_a_stored_triangle_takes_the_memory_of_a_row)
 Test(gpu_thrift, a_row_of_a_stored_triangle_takes_the_memory_of_a_row)
 {
     check_one_row(require_gpu());
+}
+
+Test(gpu_thrift, a_device_without_room_leaves_the_encoding_to_the_host)
+{
+    const csparse_place gpu = require_gpu();
+    reference r = reference_mesh((recipe){0}, 30000);
+    csparse_matrix *matrix = matrix_from(&r, gpu);
+    const csparse_write_options options = compressing(CSPARSE_COMPRESS_FAST, gpu);
+    const blob of_host = compressed_message(&r, CSPARSE_COMPRESS_FAST);
+    const blob of_device = message_of(matrix, &options);
+    assert_true(of_device.size != of_host.size);
+    set_idle_lanes(MAX_LANES);
+    choose_allocators(false);
+    for (long request = 1; request <= 2; request++) { /* the workspace is the only one */
+        blob found = {0};
+        watch_begin((fault){.kind = DEVICE_MEMORY}, request);
+        assert_ok(FAULTY(csparse_serialize(matrix, (void **)&found.data, &found.size, &options)));
+        const blob expected = first_refusal().call ? of_host : of_device;
+        assert_equal(first_refusal().call != NULL, request == 1);
+        assert_equal(found.size, expected.size);
+        assert_bytes(found.data, expected.data, expected.size);
+        csparse_free(found.data);
+        assert_equal(watch_end().count, 0);
+    }
+    free(of_host.data);
+    free(of_device.data);
+    csparse_destroy(matrix);
+    reference_free(&r);
 }
