@@ -33,7 +33,7 @@ CSPARSE_API const char *csparse_format_name(csparse_format format);
 typedef enum csparse_compression {
     CSPARSE_COMPRESS_AUTO = 0, /* fast for a file; none for streams, memory and callbacks */
     CSPARSE_COMPRESS_NONE = 1,
-    CSPARSE_COMPRESS_FAST = 2, /* smaller; a host loads it about as fast, and a GPU faster */
+    CSPARSE_COMPRESS_FAST = 2, /* smaller; a GPU encodes and decodes it by itself */
     CSPARSE_COMPRESS_SMALL = 3 /* with zstd, for archives and slow links; slower to write */
 } csparse_compression;
 
@@ -125,7 +125,7 @@ typedef struct csparse_write_options {
     int64_t deadline_ms; /* as when reading; the final wait for the disk is not cut short */
 
     /* The newest codecs that may be used: 1 for files that every release reads, or 2, the default,
-     * whose files are smaller. */
+     * whose files are smaller. A writer's version also bounds that of each entry. */
     int64_t codec_version;
 } csparse_write_options;
 

@@ -73,7 +73,7 @@ CSPARSE_API csparse_status csparse_mpi_gather(csparse_matrix **out, const cspars
 
 /* Saves the matrix that csparse_mpi_gather would make as one ordinary .csp file, as atomically and
  * durably as csparse_save. Each rank writes its own block, so all must see the path's folder. The
- * name, metadata, compression and no_fsync are rank 0's; values_only is refused. */
+ * name, metadata, compression, codec_version and no_fsync are rank 0's; values_only is refused. */
 CSPARSE_API csparse_status csparse_mpi_save(const csparse_matrix *block,
                                             const csparse_settings *settings, const char *path,
                                             MPI_Comm comm, const csparse_write_options *options);

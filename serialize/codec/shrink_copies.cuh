@@ -91,15 +91,16 @@ __device__ void mark_covered(uint32_t first, uint32_t end)
     __syncwarp();
 }
 
-/* Finds the copies among words [first, end). The last distance is tried too: a regular mesh keeps
- * repeating it. One load of a window of words, from a little before the match, settles most. */
-__device__ void walk_stretch(copy *found, const uint16_t *distances, const uint64_t *words,
-                             uint32_t first, uint32_t end, uint32_t shortest)
+/* Finds up to `most` copies among words [first, end), and returns how far it came. The last
+ * distance is tried too: a regular mesh keeps repeating it. One load of a window of words, from a
+ * little before the match, settles most. */
+__device__ uint32_t walk_stretch(copy *found, const uint16_t *distances, const uint64_t *words,
+                                 uint32_t first, uint32_t end, uint32_t shortest, uint32_t most)
 {
     constexpr uint32_t BEHIND = 6;
     const uint32_t lane = lane_number();
     uint32_t count = 0, done = first, last_distance = 1;
-    for (uint32_t at = first; at + shortest <= end;) {
+    for (uint32_t at = first; at + shortest <= end && count < most;) {
         const uint32_t offered = at + lane + shortest <= end ? distances[at + lane] : 0;
         const uint32_t lanes = __ballot_sync(ALL_LANES, offered != 0);
         at += lanes ? __ffs((int)lanes) - 1 : WARP;
@@ -136,21 +137,22 @@ __device__ void walk_stretch(copy *found, const uint16_t *distances, const uint6
         shared.copies.count[warp_number()] = count;
         shared.copies.end[warp_number()] = count ? done : 0;
     }
+    return count < most ? end : done;
 }
 
 struct copy_totals {
     uint32_t count, covered, walked;
 };
 
-/* Walks up to `most` words of each warp's stretch. */
+/* Each warp goes through its stretch until it has `most` copies. */
 __device__ __noinline__ copy_totals walk_words(workspace &room, word_list list, uint32_t shortest,
                                                uint32_t most)
 {
     const stretch own(list.count);
-    const uint32_t end = min(own.end, own.first + most), *covered = shared.copies.covered;
+    const uint32_t *covered = shared.copies.covered;
     for_all(WORDS / 32, [&](uint32_t i) { shared.copies.covered[i] = 0; });
-    walk_stretch(own_copies(room), (const uint16_t *)room.table, list.words, own.first, end,
-                 shortest);
+    const uint32_t end = walk_stretch(own_copies(room), (const uint16_t *)room.table, list.words,
+                                      own.first, own.end, shortest, most);
     __syncthreads();
     return {join_lanes(shared.copies.count[lane_number()], add()),
             (uint32_t)join_threads(
@@ -164,17 +166,21 @@ struct found_copies {
     word_list literals;
 };
 
-/* After find_distances. Finds none unless a first, short walk shows that they pay against literals
- * of so many bits. */
-__device__ __noinline__ found_copies find_copies(workspace &room, word_list list, uint32_t shortest,
-                                                 float literal_bits)
+/* `shortest` is 2 or 4. Finds none unless the first few in each stretch show that they pay against
+ * literals, of which literal_bits() estimates the cost. */
+template <typename Estimate>
+__device__ found_copies find_copies(workspace &room, word_list list, uint32_t shortest,
+                                    Estimate literal_bits)
 {
-    constexpr uint32_t FIRST_WALK = 192, COPY_BITS = 28;
+    constexpr uint32_t FIRST_FEW = 24, COPY_BITS = 28, LONG_COPY = 64;
     found_copies all = {0, room.one, room.one + WORDS / 2, room.other, list};
     const copy *own = own_copies(room);
     const uint32_t lane = lane_number(), *covered = shared.copies.covered;
-    const copy_totals sample = walk_words(room, list, shortest, FIRST_WALK);
-    if ((sample.covered - sample.walked / 32.F) * literal_bits <= sample.count * COPY_BITS)
+    find_distances(room, list, shortest);
+    const copy_totals sample = walk_words(room, list, shortest, FIRST_FEW);
+    const float saved = sample.covered - sample.walked / 32.F;
+    if (saved <= 0 ||
+        (saved < sample.count * LONG_COPY && saved * literal_bits() <= sample.count * COPY_BITS))
         return all;
     if (sample.walked < list.count)
         walk_words(room, list, shortest, WORDS);

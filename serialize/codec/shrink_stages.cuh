@@ -123,22 +123,21 @@ __device__ float code_bits(word_list list)
     uint32_t same = 0;
 #pragma unroll
     for (uint32_t k = 0; k < EACH; k++) {
-        const uint64_t places = (FIRST_FACTOR * (k * THREADS + threadIdx.x + 1) >> 7) * SECOND_FACTOR;
+        const uint64_t places =
+            (FIRST_FACTOR * (k * THREADS + threadIdx.x + 1) >> 7) * SECOND_FACTOR;
         same += list.words[(places >> 48) * list.count / WORDS] ==
                 list.words[(places >> 32) % WORDS * list.count / WORDS];
     }
     return 1.5F + __log2f(EACH * THREADS / (join_threads(same, add()) + 0.25F));
 }
 
-__device__ word_list stage_copies(draft &out, workspace &room, word_list list, csparse_type type,
-                                  bool before_dictionary)
+__device__ __noinline__ word_list stage_copies(draft &out, workspace &room, word_list list,
+                                               csparse_type type, bool before_dictionary)
 {
-    const uint32_t shortest = class_of(type) == CLASS_REAL ? 2 : 4;
-    find_distances(room, list, shortest);
-    /* A run that is nearly constant costs few bits, but copies still spare its blocks' headers. */
-    const float bits =
-        before_dictionary ? code_bits(list) : 1 + 8.F * estimate_terms(list, type) / list.count;
-    const found_copies found = find_copies(room, list, shortest, bits);
+    const found_copies found = find_copies(room, list, class_of(type) == CLASS_REAL ? 2 : 4, [&] {
+        return before_dictionary ? code_bits(list)
+                                 : 1 + 8.F * estimate_terms(list, type) / list.count;
+    });
     if (found.count == 0)
         return list;
     out.flags |= HAS_COPIES;

@@ -56,6 +56,7 @@ static csparse_status open_file(joint_save *job, const char *path)
     atomic_file created = job->file;
     TRY(g->broadcast(g, 0, &created, sizeof created));
     TRY(g->broadcast(g, 0, &job->options.compression, sizeof job->options.compression));
+    TRY(g->broadcast(g, 0, &job->options.codec_version, sizeof job->options.codec_version));
     choose_compression(&job->options, &(sink){.kind = SINK_FILE});
     const csparse_status status =
         g->rank == 0 ? CSPARSE_OK : atomic_file_join(&job->file, path, &created);

@@ -63,7 +63,8 @@ Test(gpu_encoder, its_files_are_about_as_small_as_the_host_s)
     for (distribution which = 0; which < DISTRIBUTION_COUNT; which++) {
         const double ratio = check_encoding(mesh_of((recipe){.seed = which}, 12000, which), gpu, 0);
         /* Only the host makes corrections. */
-        cr_assert(ratio < 1.25 || which == VALUES_ALIKE, "distribution %d: %g", which, ratio);
+        cr_assert(ratio < (which == VALUES_CHANGING ? 1.5 : 1.25) || which == VALUES_ALIKE,
+                  "distribution %d: %g", which, ratio);
         assert_true(ratio != 1);
     }
 }

@@ -1,6 +1,7 @@
 #include "src/base/cpu.h"
 #include "tests/codec/samples.h"
 
+#include <fenv.h>
 #include <unistd.h>
 
 TEST_SUITE(encoder);
@@ -52,4 +53,25 @@ Test(encoder, a_stencil_shrinks_in_every_structure)
         free(message.data);
         reference_free(&r);
     }
+}
+
+/* The decimal stage divides, and must do so as the format says, whatever the caller has set. */
+Test(encoder, the_rounding_mode_changes_neither_the_bytes_nor_the_values)
+{
+    reference r = reference_mesh((recipe){0}, 500);
+    distribute(&r, VALUES_PRINTED, 1);
+    const blob usual = compressed_message(&r, CSPARSE_COMPRESS_FAST);
+    assert_true(usual.size < reference_sizes(&r).values * 3 / 4);
+    assert_equal(fesetround(FE_UPWARD), 0);
+    const blob upward = compressed_message(&r, CSPARSE_COMPRESS_FAST);
+    csparse_matrix *matrix;
+    assert_ok(read_message(&matrix, usual, BY_MEMORY, NULL));
+    assert_equal(fegetround(), FE_UPWARD);
+    assert_matches(matrix, &r);
+    assert_equal(upward.size, usual.size);
+    assert_bytes(upward.data, usual.data, usual.size);
+    csparse_destroy(matrix);
+    free(upward.data);
+    free(usual.data);
+    reference_free(&r);
 }

@@ -71,6 +71,9 @@ typedef struct played_disk {
 } played_disk;
 extern played_disk disk;
 
+/* Unless it is 0, what getrusage gives as the most memory that the process has used. */
+extern long played_peak_kib;
+
 /* ---- For the wrappers. ---- */
 
 bool is_watching(void);

@@ -130,6 +130,7 @@ WRAP(int, close, (int fd))
 }
 
 played_disk disk;
+long played_peak_kib;
 
 static int played(int error)
 {
@@ -143,6 +144,8 @@ WRAP(int, getrusage, (__rusage_who_t who, struct rusage *out))
     const int result = fails("getrusage", EINVAL) ? -1 : real_getrusage(who, out);
     if (disk.is_played)
         out->ru_inblock = blocks += disk.is_cold;
+    if (played_peak_kib)
+        out->ru_maxrss = played_peak_kib;
     return result;
 }
 

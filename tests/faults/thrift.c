@@ -5,6 +5,8 @@
 #include "tests/support/gpu.h"
 #include "tests/support/transports.h"
 
+#include <csparse/msgpack.h>
+
 TEST_SUITE(thrift);
 TEST_SUITE(gpu_thrift);
 
@@ -79,6 +81,40 @@ Test(thrift, a_row_of_a_stored_triangle_takes_the_memory_of_a_row)
 Test(gpu_thrift, a_row_of_a_stored_triangle_takes_the_memory_of_a_row)
 {
     check_one_row(require_gpu());
+}
+
+static int note_done(void *context, int64_t done, int64_t total)
+{
+    (void)total;
+    *(int64_t *)context = done;
+    return 0;
+}
+
+Test(thrift, a_packed_value_is_encoded_twice_only_if_memory_is_short)
+{
+    reference r = reference_mesh((recipe){0}, 30000);
+    csparse_matrix *matrix = matrix_from(&r, csparse_host(NULL));
+    const blob expected = compressed_message(&r, CSPARSE_COMPRESS_FAST);
+    int64_t done, once;
+    csparse_write_options options = compressing(CSPARSE_COMPRESS_FAST, csparse_host(NULL));
+    options.progress = note_done;
+    options.context = &once;
+    free(message_of(matrix, &options).data);
+    options.context = &done;
+    const size_t spare_kib[] = {0, expected.size * 3 / KIB, expected.size * 5 / KIB};
+    for (size_t i = 0; i < COUNT_OF(spare_kib); i++) {
+        set_case("%zu KiB to spare", spare_kib[i]);
+        played_peak_kib = (long)((size_t)csparse_host_memory() / KIB - spare_kib[i]);
+        blob found = {0};
+        assert_ok(csparse_msgpack_pack(matrix, &(msgpack_packer){&found, write_to_blob}, &options));
+        assert_equal(done, i < 2 ? 2 * once : once);
+        assert_equal(found.size, 5 + expected.size);
+        assert_bytes(found.data + 5, expected.data, expected.size);
+        free(found.data);
+    }
+    free(expected.data);
+    csparse_destroy(matrix);
+    reference_free(&r);
 }
 
 Test(gpu_thrift, a_device_without_room_leaves_the_encoding_to_the_host)

@@ -2,7 +2,8 @@
  *
  * Makes the calls that tests/python/ranks.py asks for, so that one launch serves many tests. Each
  * line of FOLDER/orders.RANK is one call, as fields "\tkey=value". Each gets a line of
- * FOLDER/answers.RANK: the status, *first, whether a matrix came out, and the message. */
+ * FOLDER/answers.RANK: the status, *first or the bytes of a save, whether a matrix came out, and
+ * the message. */
 #include <csparse/csparse.h>
 #include <csparse/mpi.h>
 
@@ -84,6 +85,22 @@ ssize_t readlinkat(int fd, const char *restrict path, char *restrict buf, size_t
     return syscall(SYS_readlinkat, fd, path, buf, len);
 }
 
+/* A rank that is short of memory has already used more than its share. */
+int getrusage(__rusage_who_t who, struct rusage *usage)
+{
+    const int result = (int)syscall(SYS_getrusage, who, usage);
+    if (number("short"))
+        usage->ru_maxrss = csparse_host_memory() / 1024 / 2;
+    return result;
+}
+
+static int note_done(void *context, int64_t done, int64_t total)
+{
+    (void)total;
+    *(int64_t *)context = done;
+    return 0;
+}
+
 /* A write past the limit then fails, as on a full disk. */
 static void limit_files(rlim_t bytes)
 {
@@ -122,7 +139,10 @@ static csparse_status call(csparse_matrix **out, int64_t *first, csparse_matrix 
     reading.threads = writing.threads = (int32_t)number("threads");
     reading.name = writing.name = text("name");
     writing.compression = (csparse_compression)number("compression");
+    writing.codec_version = number("codec_version");
     writing.no_fsync = !number("fsync");
+    writing.progress = number("count_bytes") ? note_done : NULL;
+    writing.context = first;
     const csparse_settings whole = {(csparse_kind)number("kind"), CSPARSE_LOWER, CSPARSE_NON_UNIT,
                                     csparse_get_info(input).settings.base};
     const csparse_settings *settings = text("kind") ? &whole : NULL;

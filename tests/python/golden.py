@@ -1,7 +1,8 @@
 """What the golden files hold, from formulas that never change.
 
-`python golden.py FOLDER` writes them with the present library. Do that once for each new format
-version, into a new folder of tests/golden; the files of a released version are never touched.
+`python golden.py FOLDER` writes those that FOLDER lacks, with the present library. Do that for each
+new codec, and for each new format version in a new folder of tests/golden. A file that is there is
+never touched.
 """
 
 import ctypes as c
@@ -76,6 +77,30 @@ def every_stage(count=2000):
             yield Entry(f"{name} {label}", "dense", name, values.reshape(-1, 1))
 
 
+def second_stages(count=3000):
+    """What the second version of the codecs has stages for."""
+    digits, places = below("digits", 2_000_000, count) - 1_000_000, below("places", 40, count)
+    printed = np.array([float(f"{m}e{5 - e}") for m, e in zip(digits, places, strict=True)])
+    printed[::500] = [np.nan, np.inf, -0.0, 5e-324, 1e308, np.pi]
+    bits = noise("alike", "u8", 300)[below("which", 300, count)] >> np.uint64(2)
+    bits += (below("last", 30, count) + (below("sign", 2, count) << 63)).astype("u8")
+    for label, values in ("printed", printed), ("alike", bits.view("f8")):
+        yield Entry(f"f64 {label}", "dense", "f64", values.reshape(-1, 1))
+        yield Entry(f"c128 {label}", "dense", "c128", values.view("c16").reshape(-1, 1))
+
+    # Groups of five rows: one of gaps, two shifted and two stepped. One end wanders far.
+    for index_type, far in itertools.product(["i4", "i8"], [0, -1]):
+        rows, lengths = [], 3 + below("lengths", 9, 60)
+        for group, length in enumerate(lengths):
+            row = 5000 + 10 * np.cumsum(1 + below(f"gaps {group}", 99, length))
+            row += 10_000 + group - row[-1 - far]
+            steps = below(f"steps {group}", 4, 2 * length).reshape(2, -1)
+            rows += [row, row + 1, row + 2, row + 2 + steps[0], row + 2 + steps[0] + steps[1]]
+        offsets = np.concatenate([[0], np.cumsum(np.repeat(lengths, 5))]).astype(index_type)
+        structure = (offsets, np.concatenate(rows).astype(index_type))
+        yield Entry(f"{index_type} {far}", "matrix", "pattern", None, "csr", (300, 30_000), *structure)
+
+
 def every_kind():
     structure = (np.array([0, 3, 4], "i4"), np.array([2, 0, 2, 1], "i4"))
     odd = np.array([1 << 63, 0x7FF8000000000123, 1, 0xFFF0000000000000], "u8").view("f8")
@@ -103,6 +128,7 @@ def long_vector():
 CONTENTS = {
     **{f"types-{mode}.csp": every_type for mode in MODES},
     **{f"stages-{mode}.csp": every_stage for mode in ("fast", "small")},
+    **{f"second-{mode}.csp": second_stages for mode in ("fast", "small")},
     "kinds-none.csp": every_kind,
     "aligned-none.csp.gz": long_vector,  # segments on 64 KiB; gzipped only to keep the tree small
     "blocks-fast.csp": lambda: diagonal(1_100_000),
@@ -161,9 +187,11 @@ def write(path, entries):
 
 
 def write_all(folder):
-    folder.mkdir(parents=True)
-    with (folder / "SHA256SUMS").open("w") as sums:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "SHA256SUMS").open("a") as sums:
         for name, entries in CONTENTS.items():
+            if (folder / name).exists():
+                continue
             write(folder / name, entries())
             print(f"{hashlib.sha256((folder / name).read_bytes()).hexdigest()}  {name}", file=sums)
 

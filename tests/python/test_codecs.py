@@ -5,6 +5,7 @@ import sys
 
 import binding
 import csp_codecs
+import golden
 import numpy as np
 import pytest
 import read_csp
@@ -59,15 +60,57 @@ def test_the_example_reader_decodes_every_stage_and_word_size(mode):
             assert_same_bits(read_by_example(message), expected)
             for _, codec, stored in chunks_of(message):
                 if codec != "raw":
-                    seen |= (csp_codecs.inflate(stored) if codec == "zstd" else stored)[0]
-    assert seen == (7 if mode == FAST else 31)
+                    seen |= (csp_codecs.inflate(stored) if "zstd" in codec else stored)[0]
+    assert seen % 32 == (7 if mode == FAST else 31)
+
+
+def codecs_of(message):
+    return {codec for _, codec, _ in chunks_of(message)}
+
+
+def printed_mesh():
+    entries = list(golden.second_stages())
+    values, pattern = entries[0].values.ravel(), entries[-1]
+    arrays = (np.resize(values, len(pattern.indices)), pattern.indices, pattern.offsets)
+    return scipy.sparse.csr_array(arrays, pattern.shape)
+
+
+@MODES
+def test_codec_version_1_keeps_to_the_first_codecs(mode):
+    expected = printed_mesh()
+    matrix = binding.from_scipy(expected)
+    usual, first, second = (matrix.serialize(compression=mode, codec_version=v) for v in range(3))
+    assert usual == second
+    assert len(second) < 0.7 * len(first)
+    assert codecs_of(first) <= {"raw", "packed", "zstd"}
+    assert codecs_of(second) & {"packed2", "zstd2"}
+    for message in first, second:
+        assert_same_bits(read_by_example(message), expected)
+    with pytest.raises(binding.Error, match="codec_version"):
+        matrix.serialize(codec_version=3)
+
+
+def test_a_writer_s_codec_version_holds_for_its_entries(tmp_path):
+    with binding.writing(tmp_path / "a.csp", codec_version=1) as file:
+        binding.call("writer_add", file, binding.from_scipy(printed_mesh()), None)
+    assert codecs_of((tmp_path / "a.csp").read_bytes()) <= {"raw", "packed"}
+
+
+@pytest.mark.parametrize("verb", ["convert", "bundle"])
+def test_the_command_takes_a_codec_version(verb, command, tmp_path):
+    source, target = tmp_path / "in.csp", tmp_path / "out.csp"
+    binding.from_scipy(printed_mesh()).save(source, no_fsync=1)
+    operands = [source, target] if verb == "convert" else [target, f"A={source}"]
+    for option, is_second in ([], True), (["--codec-version", "1"], False):
+        command(verb, *operands, "--no-fsync", *option)
+        assert ("packed2" in codecs_of(target.read_bytes())) == is_second
 
 
 def test_a_file_is_packed_by_default_and_a_buffer_is_not(tmp_path):
     matrix = binding.from_scipy(stencil(100))
     matrix.save(tmp_path / "a.csp", no_fsync=1)
-    assert {codec for _, codec, _ in chunks_of((tmp_path / "a.csp").read_bytes())} == {"packed"}
-    assert {codec for _, codec, _ in chunks_of(matrix.serialize())} == {"raw"}
+    assert codecs_of((tmp_path / "a.csp").read_bytes()) == {"packed"}
+    assert codecs_of(matrix.serialize()) == {"raw"}
 
 
 @MODES

@@ -68,7 +68,8 @@ def storage_by_msgpack(message):
             array = arrays[record["array"]]
             for codec, _, size, _ in record["chunks"]:
                 array["bytes"] += size
-                array["chunks"][codec] = array["chunks"].get(codec, 0) + 1
+                family = codec.removesuffix("2")
+                array["chunks"][family] = array["chunks"].get(family, 0) + 1
     return arrays
 
 

@@ -78,11 +78,12 @@ def test_it_is_unchanged_and_opens_whole(source, digest, place, command, tmp_pat
 
 def test_the_files_of_the_present_version_follow_the_spec_and_use_every_stage():
     version = binding.from_scipy(scipy.sparse.csr_array((1, 1))).serialize()[9]
-    stages = {"raw": 0, "packed": 0, "zstd": 0}
+    stages = dict.fromkeys(["raw", "packed", "zstd", "packed2", "zstd2"], 0)
     for name, contents in golden.CONTENTS.items():
         message = bytes_of(ROOT / str(version) / name)
         assert len(read_csp.read_entries(io.BytesIO(message))) == len(list(contents()))
         for _, codec, stored in chunks_of(message):
-            inflated = csp_codecs.inflate(stored) if codec == "zstd" else stored
+            inflated = csp_codecs.inflate(stored) if codec.startswith("zstd") else stored
             stages[codec] |= 1 if codec == "raw" else inflated[0]
+    assert stages.pop("packed2") >> 5 == stages.pop("zstd2") >> 5 == 7
     assert stages == {"raw": 1, "packed": 7, "zstd": 31}

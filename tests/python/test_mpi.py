@@ -287,6 +287,22 @@ def test_every_call_takes_null_options(ranks, path):
     assert_blocks(ranks.succeed(2, "load", defaults=1, path=path), SMALL, halves)
 
 
+def test_a_rank_encodes_twice_only_if_it_is_short_of_memory(ranks, path, place):
+    request = {"input": blocks(LARGER), "path": path, "gpu": place.memory, "count_bytes": 1}
+    once = [answer.first for answer in ranks.succeed(4, "save", **request)]
+    assert sum(once) == LARGER.data.nbytes + LARGER.indices.nbytes + LARGER.indptr.nbytes
+    expected = path.read_bytes()
+    answers = ranks.succeed(4, "save", short=[1, 0, 1, 0], **request)
+    assert [answer.first / each for answer, each in zip(answers, once, strict=True)] == [2, 1, 2, 1]
+    assert path.read_bytes() == expected
+
+
+def test_the_codec_version_is_that_of_rank_0(ranks, path):
+    for versions, is_second in ([1, 2, 0, 0], False), ([0, 1, 1, 1], True):
+        ranks.succeed(4, "save", input=blocks(LARGER), path=path, codec_version=versions)
+        assert (b"packed2" in path.read_bytes()) == is_second
+
+
 def test_ranks_share_no_page_of_64_kib(ranks, path):
     ranks.succeed(4, "save", input=blocks(SMALL), path=path)
     with path.open("rb") as file:

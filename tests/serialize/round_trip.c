@@ -87,7 +87,8 @@ static void check_edges(csparse_place place)
                 place, 0, 2);
 }
 
-/* What `place` writes with any number of threads is what one thread writes on the host. */
+/* What `place` writes with any number of threads is what one thread writes there, and without
+ * compression on the host. */
 static void check_same_bytes(csparse_place place, csparse_compression mode)
 {
     const recipe recipes[] = {{.rows = 3, .cols = 3, .nnz = 5},
@@ -101,7 +102,7 @@ static void check_same_bytes(csparse_place place, csparse_compression mode)
         csparse_read_options read = reading_into(place);
         write.compression = mode;
         write.threads = 1;
-        const blob expected = message_of(on_host, &write);
+        const blob expected = message_of(mode == CSPARSE_COMPRESS_NONE ? on_host : matrix, &write);
         for (size_t t = 0; t < COUNT_OF(threads); t++) {
             set_case("nnz %" PRId64 ", %d threads", r.info.nnz, threads[t]);
             write.threads = read.threads = threads[t];
@@ -194,7 +195,7 @@ Test(gpu_round_trip, every_storage_setting_and_odd_shape_arrives)
     check_odd_shapes(require_gpu());
 }
 
-Test(gpu_round_trip, large_matrices_arrive_and_give_the_bytes_of_the_host)
+Test(gpu_round_trip, large_matrices_arrive_and_their_bytes_do_not_vary)
 {
     check_edges(require_gpu());
     check_same_bytes(require_gpu(), CSPARSE_COMPRESS_NONE);

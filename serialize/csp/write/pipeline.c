@@ -103,7 +103,6 @@ static csparse_status write_segment(saving *save, const job *last)
     const uint8_t *stored[SEGMENT_CHUNKS];
     segment s = {.array = last->part.array,
                  .first = (save->held_count ? save->held : last)->part.first,
-                 
                  .chunks = chunks};
     for (int k = 0; k <= save->held_count; k++) {
         const job *j = k < save->held_count ? &save->held[k] : last;
