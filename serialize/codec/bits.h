@@ -25,13 +25,35 @@ static inline __m256i join_pairs(const uint32_t *from, __m256i mask, uint32_t wi
     return _mm256_permute4x64_epi64(joined, 0xd8);
 }
 
-/* `from` has zeros up to a multiple of 16 integers. Writes up to 32 bytes past the end, which it
+/* 32 integers of a width below 8, through bytes, of which each eight make `width`. */
+static inline void pack_narrow(uint8_t *to, const uint32_t *from, size_t width)
+{
+    __m256i x[4];
+    for (int i = 0; i < 4; i++)
+        x[i] = _mm256_and_si256(_mm256_loadu_si256((const __m256i *)from + i),
+                                _mm256_set1_epi32((int)low_mask((uint32_t)width)));
+    const __m256i bytes =
+        _mm256_packus_epi16(_mm256_packs_epi32(x[0], x[1]), _mm256_packs_epi32(x[2], x[3]));
+    const __m256i twos = _mm256_maddubs_epi16(_mm256_set1_epi16((short)(1 | 256 << width)), bytes);
+    const __m256i fours = _mm256_permutevar8x32_epi32(
+        _mm256_madd_epi16(twos, _mm256_set1_epi32(1 | 65536 << 2 * width)),
+        _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+    const __m256i eights = _mm256_or_si256(
+        _mm256_and_si256(fours, _mm256_set1_epi64x(UINT32_MAX)),
+        _mm256_sllv_epi64(_mm256_srli_epi64(fours, 32), _mm256_set1_epi64x(4 * (int64_t)width)));
+    for (size_t i = 0; i < 4; i++)
+        memcpy(to + i * width, (const char *)&eights + 8 * i, 8);
+}
+
+/* `from` has zeros up to a multiple of 32 integers. Writes up to 32 bytes past the end, which it
  * returns. */
 static inline uint8_t *bits_pack(uint8_t *to, const uint32_t *from, uint32_t count, uint32_t width)
 {
     uint32_t joined[BLOCK / 2];
     uint8_t *const end = to + bits_to_bytes(count, width);
-    if (width == 0)
+    for (uint32_t i = 0; width > 0 && width < 8 && i < count; i += 32, to += 4 * (size_t)width)
+        pack_narrow(to, from + i, width);
+    if (width < 8)
         return end;
     for (; width < 16; width *= 2, count = (count + 1) / 2, from = joined)
         for (uint32_t i = 0; i < count; i += 16)
@@ -166,15 +188,13 @@ static inline int64_t bits_running_sum(uint32_t *words, int64_t count, uint32_t 
     return done;
 }
 
-/* From a float's exponent. Dropping the lowest bit keeps the integer positive, and clearing the bit
- * below the highest keeps it from rounding up. */
-static inline __m256i lengths_of_eight(const uint32_t *from)
+/* The sign and exponent of each as a float. Clearing the bit below the highest keeps it from
+ * rounding up. */
+static inline __m256i exponents_of_eight(const uint32_t *from)
 {
     const __m256i x = _mm256_loadu_si256((const __m256i *)from);
-    const __m256i top = _mm256_andnot_si256(_mm256_srli_epi32(x, 2), _mm256_srli_epi32(x, 1));
-    const __m256i exponent = _mm256_srli_epi32(_mm256_castps_si256(_mm256_cvtepi32_ps(top)), 23);
-    return _mm256_max_epi32(_mm256_sub_epi32(exponent, _mm256_set1_epi32(125)),
-                            _mm256_min_epu32(x, _mm256_set1_epi32(1)));
+    const __m256i top = _mm256_andnot_si256(_mm256_srli_epi32(x, 1), x);
+    return _mm256_srli_epi32(_mm256_castps_si256(_mm256_cvtepi32_ps(top)), 23);
 }
 
 static inline void bits_lengths(uint8_t to[BLOCK], const uint32_t from[BLOCK])
@@ -182,9 +202,11 @@ static inline void bits_lengths(uint8_t to[BLOCK], const uint32_t from[BLOCK])
     const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     for (int i = 0; i < BLOCK; i += 32) {
         const uint32_t *x = from + i;
-        const __m256i bytes = _mm256_packs_epi16(
-            _mm256_packs_epi32(lengths_of_eight(x), lengths_of_eight(x + 8)),
-            _mm256_packs_epi32(lengths_of_eight(x + 16), lengths_of_eight(x + 24)));
+        const __m256i exponents = _mm256_packus_epi16(
+            _mm256_packs_epi32(exponents_of_eight(x), exponents_of_eight(x + 8)),
+            _mm256_packs_epi32(exponents_of_eight(x + 16), exponents_of_eight(x + 24)));
+        const __m256i bytes = _mm256_min_epu8(_mm256_subs_epu8(exponents, _mm256_set1_epi8(126)),
+                                              _mm256_set1_epi8(32));
         _mm256_storeu_si256((__m256i *)(to + i), _mm256_permutevar8x32_epi32(bytes, order));
     }
 }

@@ -110,7 +110,7 @@ static inline void block_pack(uint8_t *to, block_shape shape, const uint32_t int
         return;
     const uint64_t bitmap[2] = {bits_longer(lengths, shape.width),
                                 bits_longer(lengths + 64, shape.width)};
-    uint32_t high[BLOCK + 16], found = 0;
+    uint32_t high[BLOCK + 32], found = 0;
     if (shape.exceptions > MARK_BYTES) {
         memcpy(to, bitmap, MARK_BYTES);
         bits_gather(high, integers, (const uint8_t *)bitmap, shape.width);
@@ -122,7 +122,7 @@ static inline void block_pack(uint8_t *to, block_shape shape, const uint32_t int
             high[found++] = integers[place] >> shape.width;
         }
     }
-    memset(high + shape.exceptions, 0, 16 * sizeof *high);
+    memset(high + shape.exceptions, 0, 32 * sizeof *high);
     bits_pack(to + mark_bytes(shape.exceptions), high, shape.exceptions, shape.extra);
 }
 
