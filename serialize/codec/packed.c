@@ -37,6 +37,18 @@ static csparse_status take_count(uint32_t *out, cursor *c, size_t size, uint32_t
     return CSPARSE_OK;
 }
 
+/* This file is built for any processor, where the builtin is a slow call. */
+static uint32_t count_marks(const uint64_t half[2])
+{
+    uint64_t sums = 0;
+    for (int i = 0; i < 2; i++) {
+        const uint64_t pairs = half[i] - (half[i] >> 1 & 0x5555555555555555);
+        sums += (pairs & 0x3333333333333333) + (pairs >> 2 & 0x3333333333333333);
+    }
+    sums = (sums & 0x0f0f0f0f0f0f0f0f) + (sums >> 4 & 0x0f0f0f0f0f0f0f0f);
+    return (uint32_t)(sums * 0x0101010101010101 >> 56);
+}
+
 static bool marks_are_valid(const uint8_t *marks, uint32_t exceptions, uint32_t count)
 {
     if (exceptions <= MARK_BYTES) {
@@ -49,8 +61,7 @@ static bool marks_are_valid(const uint8_t *marks, uint32_t exceptions, uint32_t 
     memcpy(half, marks, sizeof half);
     const bool stray =
         count < 64 ? half[0] >> count || half[1] : count < BLOCK && half[1] >> (count - 64);
-    return !stray &&
-           (uint32_t)(__builtin_popcountll(half[0]) + __builtin_popcountll(half[1])) == exceptions;
+    return !stray && count_marks(half) == exceptions;
 }
 
 static bool blocks_are_valid(const uint8_t *stream, uint32_t bytes, uint32_t count)

@@ -8,6 +8,8 @@
 #include "serialize/codec/unpack_rows.h"
 #include "src/base/scalar.h"
 
+#include <stdlib.h>
+
 /* add_term, with the sign out of the loop and in no more bits than the words have. */
 SPECIALIZED void add_terms(void *restrict words, const uint32_t *restrict integers, int64_t count,
                            uint32_t shift, bool negated, size_t size)
@@ -72,7 +74,8 @@ SPECIALIZED bool unpack_dictionary(void *out, const void *entries, const packed_
         uint32_t codes[BLOCK];
         const uint32_t count = block_count(total, first);
         stream_next(codes, &reader, count);
-        for (uint32_t i = 0; i < count; i++) {
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < count; i++) {
             const int64_t entry = used - codes[i];
             if ((uint64_t)entry >= distinct)
                 return false;
@@ -137,17 +140,19 @@ SPECIALIZED bool unpack_copies(uint8_t *out, const uint8_t *literals, const pack
 }
 
 /* from_decimal, in two loops so that the second is vectorized. */
-static inline void floats_from_decimals(uint64_t *words, uint32_t count)
+static inline void floats_from_decimals(uint64_t *words, uint32_t count,
+                                        const uint64_t powers[EXPONENTS])
 {
-    double up[BLOCK], down[BLOCK];
-    for (uint32_t i = 0; i < count; i++) {
-        const int exponent = exponent_of(words[i]), raised = exponent > 0 ? exponent : 0;
-        up[i] = power_of_ten(raised);
-        down[i] = power_of_ten(raised - exponent);
-    }
+    uint64_t own[BLOCK];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        own[i] = powers[exponent_of(words[i]) - LEAST_EXPONENT];
     for (size_t i = 0; i < count; i++) {
+        const uint64_t if_down = (words[i] >> DIGIT_BITS & (EXPONENTS - 1)) / -LEAST_EXPONENT - 1;
+        const uint64_t swap = (own[i] ^ bits_of(1)) & if_down;
         const double digits = float_of_digits(words[i] & DIGIT_MASK);
-        words[i] = bits_of(digits * up[i] / down[i]) | (words[i] & SIGN_BIT);
+        words[i] = bits_of(digits * float_of(own[i] ^ swap) / float_of(bits_of(1) ^ swap)) |
+                   (words[i] & SIGN_BIT);
     }
 }
 
@@ -156,11 +161,14 @@ static inline void unpack_corrections(uint64_t *words, uint32_t total, const pac
 {
     stream_reader low_reader = stream_open(chunk, stored, by.low, total);
     stream_reader high_reader = stream_open(chunk, stored, by.high, total);
+    uint64_t powers[EXPONENTS];
+    for (int i = 0; decimal && i < EXPONENTS; i++)
+        powers[i] = bits_of(power_of_ten(abs(i + LEAST_EXPONENT)));
     for (uint32_t first = 0; first < total; first += BLOCK, words += BLOCK) {
         uint32_t integers[BLOCK];
         const uint32_t count = block_count(total, first);
         if (decimal)
-            floats_from_decimals(words, count);
+            floats_from_decimals(words, count, powers);
         if (by.low.bytes || by.low.base) {
             stream_next(integers, &low_reader, count);
             for (size_t i = 0; i < count; i++)
