@@ -102,7 +102,7 @@ SPECIALIZED bool unpack_copies(uint8_t *out, const uint8_t *literals, const pack
                                const uint8_t *stored, size_t size)
 {
     enum {
-        SHORT = 32 /* up to this many bytes move as one piece, where the excess does no harm */
+        SHORT = 64 /* up to this many bytes move as one piece, where the excess does no harm */
     };
     const uint32_t total = chunk->copies;
     stream_reader run_reader = stream_open(chunk, stored, chunk->runs, total);
@@ -127,10 +127,12 @@ SPECIALIZED bool unpack_copies(uint8_t *out, const uint8_t *literals, const pack
             literals += run;
             to_take -= run;
             at += run;
-            if (length <= SHORT && distance >= SHORT && to_copy >= SHORT)
-                memcpy(out + at, out + at - distance, SHORT);
-            else
+            if (length <= SHORT && distance >= length && to_copy >= SHORT) {
+                uint8_t piece[SHORT];
+                memcpy(out + at, memcpy(piece, out + at - distance, SHORT), SHORT);
+            } else {
                 copy_back(out + at, distance, length);
+            }
             to_copy -= length;
             at += length;
         }
