@@ -80,7 +80,9 @@ typedef struct element_run {
 } element_run;
 
 /* Compresses a run in host memory into `out`, which has room for it uncompressed. If compression
- * does not pay, *codec is CODEC_RAW and `out` is left alone. The bytes depend on nothing but the run, any that it follows, the mode and the version, which is that of the newest codecs that may be used. */
+ * does not pay, *codec is CODEC_RAW and `out` is left alone. The bytes depend on nothing but the
+ * run, any that it follows, the mode and the version, which is that of the newest codecs that may
+ * be used. */
 csparse_status chunk_encode(codec_id *codec, void *out, size_t *bytes, encoder **work,
                             element_run run, csparse_compression mode, int version);
 

@@ -65,7 +65,8 @@ SPECIALIZED size_t number_words(uint32_t *numbers, uint32_t *codes, uint64_t *en
 }
 
 /* The same as the two loops above, but faster while new words are rare. */
-static size_t number_known_words(dictionary_search *d, int bits, size_t count, size_t first, size_t end)
+static size_t number_known_words(dictionary_search *d, int bits, size_t count, size_t first,
+                                 size_t end)
 {
     const uint64_t *words = d->list.words;
 #pragma GCC unroll 8
@@ -95,7 +96,8 @@ static void find_drafts(dictionary_search *d, word_list list)
         if (fresh < STRETCH / 8) {
             count = number_known_words(d, bits, count, first, end);
         } else {
-            link_words(d->draft_of, d->table, bits, list.words, first, end, but_for(0), FIRST_FACTOR);
+            link_words(d->draft_of, d->table, bits, list.words, first, end, but_for(0),
+                       FIRST_FACTOR);
             count = number_words(d->draft_of, d->codes, d->drafts, count, d->draft_of, list.words,
                                  first, end, but_for(0));
         }
@@ -104,8 +106,8 @@ static void find_drafts(dictionary_search *d, word_list list)
     d->draft_count = (uint32_t)count;
 }
 
-/* Takes words by their value, not their place, so both of a pair are taken or neither. Half of a long
- * list holds enough pairs. */
+/* Takes words by their value, not their place, so both of a pair are taken or neither. Half of a
+ * long list holds enough pairs. */
 static word_list sample_by_value(uint64_t *to, word_list list, likeness like)
 {
     if (list.count <= STRETCH)
@@ -225,8 +227,9 @@ word_list dictionary_make(dictionary_search *d, const shrink_loops *loops, int d
     d->known = 0;
     if (!d->searched_twice)
         return (word_list){d->drafts, d->draft_count};
-    const uint32_t distinct = (uint32_t)number_words(d->entry_of, NULL, d->entries, 0, d->alike, d->drafts, 0,
-                                           d->draft_count, but_for(differences));
+    const uint32_t distinct =
+        (uint32_t)number_words(d->entry_of, NULL, d->entries, 0, d->alike, d->drafts, 0,
+                               d->draft_count, but_for(differences));
     if (distinct <= MOST_RANKED && distinct <= d->list.count / 8 &&
         code_by_rank(d, loops, distinct))
         d->known = distinct;

@@ -45,8 +45,8 @@ typedef uint32_t lanes __attribute__((vector_size(4 * AT_ONCE), aligned(4)));
 typedef int32_t signed_lanes __attribute__((vector_size(4 * AT_ONCE)));
 typedef float float_lanes __attribute__((vector_size(4 * AT_ONCE)));
 
-/* Like row_kind, for 4-byte words that go on for AT_ONCE past the row. Unless the row is one of gaps,
- * it leaves the codes of the steps from word `first` on at `to`. */
+/* Like row_kind, for 4-byte words that go on for AT_ONCE past the row. Unless the row is one of
+ * gaps, it leaves the codes of the steps from word `first` on at `to`. */
 SPECIALIZED uint32_t try_steps(uint64_t *to, const uint32_t *row, int32_t length, bool first)
 {
     const uint32_t anchor_step = row[first ? 0 : length - 1] - row[first ? -length : -1];
@@ -59,8 +59,10 @@ SPECIALIZED uint32_t try_steps(uint64_t *to, const uint32_t *row, int32_t length
         const signed_lanes inside = places < length - 1;
         differing |= inside & (step != anchor_step);
         /* A float's bits grow with its logarithm. */
-        const signed_lanes gap_bits = (signed_lanes)__builtin_convertvector((signed_lanes)(gap & INT32_MAX), float_lanes);
-        const signed_lanes code_bits = (signed_lanes)__builtin_convertvector((signed_lanes)((code + 1) & INT32_MAX), float_lanes);
+        const signed_lanes gap_bits =
+            (signed_lanes) __builtin_convertvector((signed_lanes)(gap & INT32_MAX), float_lanes);
+        const signed_lanes code_bits = (signed_lanes) __builtin_convertvector(
+            (signed_lanes)((code + 1) & INT32_MAX), float_lanes);
         saved += inside & (gap_bits - code_bits) >> 20;
         for (int i = 0; i < AT_ONCE; i++)
             to[k + i] = code[i];
@@ -100,7 +102,8 @@ SPECIALIZED word_list find_sized(row_search *found, uint64_t *room, const void *
         above = length;
         if (kind >= ROW_OF_GAPS)
             put_gaps(to, words, size, start, length - 1, count);
-        for (int64_t k = 0, at = start + !last; kind == ROW_STEPPED && !in_lanes && k < length - 1; k++)
+        for (int64_t k = 0, at = start + !last; kind == ROW_STEPPED && !in_lanes && k < length - 1;
+             k++)
             to[k] = step_code(words, size, at + k - length, at + k);
         to += kind == ROW_SHIFTED ? 0 : length - 1;
     }

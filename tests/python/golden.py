@@ -98,7 +98,8 @@ def second_stages(count=3000):
             rows += [row, row + 1, row + 2, row + 2 + steps[0], row + 2 + steps[0] + steps[1]]
         offsets = np.concatenate([[0], np.cumsum(np.repeat(lengths, 5))]).astype(index_type)
         structure = (offsets, np.concatenate(rows).astype(index_type))
-        yield Entry(f"{index_type} {far}", "matrix", "pattern", None, "csr", (300, 30_000), *structure)
+        name = f"{index_type} {far}"
+        yield Entry(name, "matrix", "pattern", None, "csr", (300, 30_000), *structure)
 
 
 def every_kind():

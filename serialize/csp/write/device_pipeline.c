@@ -72,7 +72,7 @@ static csparse_status write_wave(device_saving *save, int wave, const shrunk_chu
     const slice *all = &save->waves[wave];
     const int32_t each = device_chunk_elements(all->run.type);
     const int64_t count = divide_up(all->run.count, each);
-    const int64_t in_segment = (int64_t)(SEGMENT_BYTES / chunk_bytes(all->run.type));
+    const size_t whole_chunk = chunk_bytes(all->run.type);
     crossing c = {.carriers = save->carriers,
                   .from = save->memory + (size_t)wave * save->wave_bytes};
     for (int64_t i = 0; i < count; i++)
@@ -80,7 +80,7 @@ static csparse_status write_wave(device_saving *save, int wave, const shrunk_chu
     for (int64_t i = 0; i < count;) {
         chunk chunks[SEGMENT_CHUNKS];
         segment s = {all->array, all->first + i * each, .chunks = chunks};
-        for (; i < count && s.chunk_count < in_segment; i++) {
+        for (; i < count && (size_t)s.chunk_count * whole_chunk < SEGMENT_BYTES; i++) {
             const shrunk_chunk *r = &results[i];
             const int32_t elements = (int32_t)min_i64(each, all->run.count - i * each);
             chunks[s.chunk_count++] =
