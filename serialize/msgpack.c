@@ -4,10 +4,24 @@
 #include "serialize/csp/write/rehearsal.h"
 #include "serialize/save.h"
 
-static csparse_status pack(const csparse_matrix *matrix, msgpack_packer *packer, sink *first_pass,
-                           csparse_write_options *options, meter *progress)
+typedef struct packing {
+    const csparse_matrix *matrix;
+    csparse_write_options options;
+    meter progress;
+} packing;
+
+static csparse_status write_message(void *context, sink *out)
 {
-    const csparse_status status = save_and_close(matrix, first_pass, options);
+    packing *job = context;
+    return save_and_close(job->matrix, out, &job->options);
+}
+
+static csparse_status pack(packing *job, msgpack_packer *packer, sink *first_pass)
+{
+    const csparse_info info = csparse_get_info(job->matrix);
+    const csparse_status status =
+        rehearse(first_pass, (rehearsal){write_message, job, job->options.compression,
+                                         info_bytes(&info), UINT32_MAX, 1, &job->progress});
     if (first_pass->position > UINT32_MAX)
         return fail(CSPARSE_OVER_LIMIT,
                     "the matrix takes 4 GiB or more, which MessagePack cannot hold in one value; "
@@ -17,27 +31,24 @@ static csparse_status pack(const csparse_matrix *matrix, msgpack_packer *packer,
     if (result != 0)
         return fail(CSPARSE_IO_ERROR, "the write callback returned %d", result);
     sink out;
-    TRY(sink_open(&out, csparse_callbacks(NULL, packer->callback, packer->data), options,
-                  progress));
+    TRY(sink_open(&out, csparse_callbacks(NULL, packer->callback, packer->data), &job->options,
+                  &job->progress));
     TRY(rehearsal_is_kept(first_pass) ? sink_close(&out, rehearsal_replay(first_pass, &out))
-                                      : save_and_close(matrix, &out, options));
+                                      : write_message(job, &out));
     return rehearsal_check(first_pass, out.position);
 }
 
 csparse_status csparse_msgpack_pack(const csparse_matrix *matrix, msgpack_packer *packer,
                                     const csparse_write_options *options)
 {
-    csparse_write_options resolved;
-    meter progress;
+    packing job = {.matrix = matrix};
     REQUIRE(packer);
     REQUIRE(packer->callback);
-    TRY(save_prepare(&resolved, &progress, matrix, options));
-    if (resolved.format > CSPARSE_FORMAT_CSP)
+    TRY(save_prepare(&job.options, &job.progress, matrix, options));
+    if (job.options.format > CSPARSE_FORMAT_CSP)
         return fail(CSPARSE_BAD_ARGUMENT, "a MessagePack value holds only .csp");
-    const csparse_info info = csparse_get_info(matrix);
     sink first_pass;
-    rehearsal_open(&first_pass, resolved.compression, info_bytes(&info), UINT32_MAX, 1, &progress);
-    const csparse_status status = pack(matrix, packer, &first_pass, &resolved, &progress);
+    const csparse_status status = pack(&job, packer, &first_pass);
     free(first_pass.memory.data);
     return status;
 }

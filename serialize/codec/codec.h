@@ -60,6 +60,7 @@ SHARED bool stage_pays(size_t with, size_t without)
 typedef struct encoder encoder;
 typedef struct decoder decoder;
 
+encoder *encoder_new(void); /* for whoever must know early; NULL if memory is refused */
 void encoder_free(encoder *work);
 void decoder_free(decoder *work);
 

@@ -30,22 +30,6 @@ static void put_corrections(composition *c, const staged_chunk *s, const correct
     put_stream(c, s, by->high, count);
 }
 
-static term_list choose_terms(const staged_chunk *s, word_cut cut)
-{
-    const word_list list = s->words;
-    const word_survey seen = s->loops->survey(list.words, list.count);
-    term_list terms = {.base = list.count ? list.words[0] : 0};
-    if (cut == CUT_BY_MEANING) {
-        terms_by_meaning(&terms, seen, terms.base, s->type);
-        return terms;
-    }
-    const uint64_t changing = seen.changing & UINT64_MAX >> (64 - 8 * element_size(s->type)) % 64;
-    const uint64_t low = changing & UINT32_MAX, high = changing >> 32;
-    add_fields(&terms, FROM_WORD, low ? low | 1 : 0);
-    add_fields(&terms, FROM_WORD, high ? (high | 1) << 32 : 0);
-    return terms;
-}
-
 static void put_words(composition *c, staged_chunk *s, word_cut cut)
 {
     const size_t size = type_size(s->type);
@@ -56,7 +40,8 @@ static void put_words(composition *c, staged_chunk *s, word_cut cut)
         c->size += list.count * size;
         return;
     }
-    const term_list terms = choose_terms(s, cut);
+    term_list terms = {.base = list.count ? list.words[0] : 0};
+    terms_by_meaning(&terms, s->loops->survey(list.words, list.count), terms.base, s->type);
     put(c, terms.base, size);
     put(c, (uint64_t)terms.count, 1);
     for (const word_field *field = terms.fields; field < terms.fields + terms.count; field++) {

@@ -7,7 +7,6 @@
 /* How words are cut into terms. */
 typedef enum word_cut {
     CUT_BY_MEANING,
-    CUT_IN_HALVES,
     CUT_NOT /* verbatim */
 } word_cut;
 

@@ -3,6 +3,17 @@
 #include "src/base/cpu.h"
 #include "src/base/float_mode.h"
 
+encoder *encoder_new(void)
+{
+    encoder *work = memory_sparse(sizeof *work);
+    if (!work)
+        return NULL;
+    work->zstd = NULL;
+    work->last_bytes = 0;
+    work->staged.loops = cpu_has_avx2() ? &shrink_avx2 : &shrink_portable;
+    return work;
+}
+
 void encoder_free(encoder *work)
 {
     if (work)
@@ -101,14 +112,8 @@ static void encode_fast(encoding *best, encoder *work)
 
 static csparse_status encoder_start(encoder **work, element_run run, int version)
 {
-    if (!*work) {
-        *work = memory_sparse(sizeof **work);
-        if (!*work)
-            return CSPARSE_OUT_OF_MEMORY;
-        (*work)->zstd = NULL;
-        (*work)->last_bytes = 0;
-        (*work)->staged.loops = cpu_has_avx2() ? &shrink_avx2 : &shrink_portable;
-    }
+    if (!*work && !(*work = encoder_new()))
+        return CSPARSE_OUT_OF_MEMORY;
     (*work)->run = run;
     (*work)->count = (uint32_t)run.count * (class_of(run.type) == CLASS_COMPLEX ? 2 : 1);
     (*work)->may_use_second = version >= 2;

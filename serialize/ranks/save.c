@@ -105,8 +105,9 @@ static csparse_status write_block(writer *w, const joint_save *job)
 }
 
 /* Writes this rank's part, keeps its rows and closes the sink. */
-static csparse_status write_part(joint_save *job, sink *out)
+static csparse_status write_part(void *context, sink *out)
 {
+    joint_save *job = context;
     writer w = writer_resume(out, (byte_list){0});
     const csparse_status status = write_block(&w, job);
     free(job->rows.data);
@@ -173,9 +174,9 @@ static csparse_status save(joint_save *job, const char *path)
     int neighbours = 1;
     if (job->options.compression != CSPARSE_COMPRESS_NONE)
         TRY(g->count_neighbours(g, &neighbours));
-    rehearsal_open(&job->first_pass, job->options.compression, info_bytes(&job->tiles.block),
-                   INT64_MAX, neighbours, &job->progress);
-    TRY(agree(g, write_part(job, &job->first_pass)));
+    TRY(agree(g, rehearse(&job->first_pass, (rehearsal){write_part, job, job->options.compression,
+                                                        info_bytes(&job->tiles.block), INT64_MAX,
+                                                        neighbours, &job->progress})));
     int64_t position = job->first_pass.position, end;
     TRY(sum_over_ranks(g, &position, &end, 1));
     TRY(agree(g, store_part(job, position)));

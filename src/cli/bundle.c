@@ -10,7 +10,7 @@
 enum {
     META, /* first, so that it may be repeated */
     COMPRESS,
-    CODEC_VERSION,
+    MAX_CODEC,
     NO_FSYNC,
     READING
 };
@@ -137,7 +137,7 @@ const command bundle_command = {
                "the one that is named NAME, with its kind and metadata.\n",
     .options = {[META] = {"meta", "KEY=VALUE", "metadata for every entry; may be repeated"},
                 [COMPRESS] = {"compress", "none|fast|small", "how OUT is packed; default: fast"},
-                [CODEC_VERSION] = CODEC_VERSION_OPTION,
+                [MAX_CODEC] = MAX_CODEC_OPTION,
                 [NO_FSYNC] = {"no-fsync", NULL, "do not wait for the disk"},
                 [READING] = READING_OPTIONS},
     .examples = "  csparse bundle problem.csp A=stiffness.mtx b=load.mtx --meta units=SI\n",

@@ -17,7 +17,8 @@ enum {
     FORMAT_CHOICES_BYTES = 256
 };
 
-/* One option, from which both the parser and the help are made. */
+/* One option, from which both the parser and the help are made. Users may abbreviate a name, so
+ * a new one must not begin like the shortest abbreviation of an old one. */
 typedef struct option_spec {
     const char *name;  /* without the dashes; NULL ends a list */
     const char *value; /* as the help shows it, choices between bars; NULL for a flag */
@@ -30,6 +31,8 @@ typedef struct option_spec {
     {"petsc-scalar", "f32|f64|c64|c128", "a PETSc input's values, if it is unclear"}, \
     {"limits", "NAME=N,...", "change the input's limits, such as max_bytes"}, \
     {"mirror-all", NULL, "mirror a symmetric .mtx input that lists both triangles"}
+
+#define MAX_CODEC_OPTION {"max-codec", "1|2", "1 for .csp that every release reads; default: 2"}
 /* clang-format on */
 
 typedef struct arguments arguments;
@@ -62,12 +65,7 @@ bool option_count(int32_t *out, const arguments *given, int option, int32_t leas
 bool option_number(double *out, const arguments *given, int option);
 bool option_range(int64_t *first, int64_t *end, const arguments *given, int option);
 
-/* Of none|fast|small; fast if it was not given. */
-/* Reads --compress, and CODEC_VERSION_OPTION right after it. */
-#define CODEC_VERSION_OPTION                                                                       \
-    {                                                                                              \
-        "codec-version", "1|2", "1 for .csp that every release reads; default: 2"                  \
-    }
+/* Reads --compress, which is fast if it was not given, and MAX_CODEC_OPTION right after it. */
 bool option_compression(csparse_write_options *out, const arguments *given, int option);
 
 /* The library's formats between bars, in its order, once learn_formats has run. */

@@ -15,7 +15,7 @@ enum {
     BASE,
     KEEP_TRIANGLE,
     COMPRESS,
-    CODEC_VERSION,
+    MAX_CODEC,
     NO_FSYNC,
     READING
 };
@@ -172,7 +172,7 @@ const command convert_command = {
                                    "do not mirror a symmetric Matrix Market file"},
                 [COMPRESS] = {"compress", "none|fast|small",
                               "how .csp and .npz are packed; default: fast"},
-                [CODEC_VERSION] = CODEC_VERSION_OPTION,
+                [MAX_CODEC] = MAX_CODEC_OPTION,
                 [NO_FSYNC] = {"no-fsync", NULL, "do not wait for the disk"},
                 [READING] = READING_OPTIONS},
     .examples = "  csparse convert stiffness.mtx stiffness.csp\n"

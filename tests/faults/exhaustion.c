@@ -104,6 +104,7 @@ static const scenario scenarios[] = {
     {"convert large", .run = derive, CONVERT, LARGE},
     {"spmv large", .run = compute, SPMV_TRANSPOSED, LARGE},
     {"save large", .run = save, .subject = LARGE, .compression = CSPARSE_COMPRESS_NONE},
+    {"compress large", .run = save, .subject = LARGE, .compression = CSPARSE_COMPRESS_FAST},
     {"load large", .run = load, LOAD, LARGE},
     {"map large", .run = load, MAP, LARGE, .compression = CSPARSE_COMPRESS_NONE},
     {"read large", .run = load, READ_CALLBACK, LARGE},

@@ -1,4 +1,5 @@
 /* What calls do not ask the system for. */
+#include "src/base/compiler.h"
 #include "src/device/lane.h"
 #include "tests/codec/samples.h"
 #include "tests/faults/inject.h"
@@ -6,6 +7,9 @@
 #include "tests/support/transports.h"
 
 #include <csparse/msgpack.h>
+
+#include <sys/resource.h>
+#include <unistd.h>
 
 TEST_SUITE(thrift);
 TEST_SUITE(gpu_thrift);
@@ -116,6 +120,52 @@ Test(thrift, a_packed_value_is_encoded_twice_only_if_memory_is_short)
     csparse_destroy(matrix);
     reference_free(&r);
 }
+
+#ifndef SANITIZED /* whose allocators reserve their address space at the start */
+static size_t address_space_used(void)
+{
+    char pages[32];
+    FILE *file = fopen("/proc/self/statm", "r");
+    assert_true(file && fgets(pages, sizeof pages, file) && fclose(file) == 0);
+    return strtoul(pages, NULL, 10) * (size_t)getpagesize();
+}
+
+static int write_into_room(void *context, const char *bytes, size_t size)
+{
+    blob *room = context;
+    memcpy(room->data + room->size, bytes, size);
+    room->size += size;
+    return 0;
+}
+
+Test(thrift, a_limit_on_the_address_space_costs_threads_or_a_second_pass)
+{
+    reference r = reference_mesh((recipe){0}, 200000);
+    csparse_matrix *matrix = matrix_from(&r, csparse_host(NULL));
+    const blob expected = compressed_message(&r, CSPARSE_COMPRESS_FAST);
+    csparse_write_options options = compressing(CSPARSE_COMPRESS_FAST, csparse_host(NULL));
+    options.threads = 16;
+    blob found = {malloc(5 + expected.size), 0};
+    struct rlimit before;
+    assert_equal(getrlimit(RLIMIT_AS, &before), 0);
+    for (size_t spare = 30 * MIB; spare < 200 * MIB; spare += spare / 4) {
+        set_case("%zu MiB to spare", spare / MIB);
+        found.size = 0;
+        const struct rlimit tight = {address_space_used() + spare, before.rlim_max};
+        assert_equal(setrlimit(RLIMIT_AS, &tight), 0);
+        const csparse_status status =
+            csparse_msgpack_pack(matrix, &(msgpack_packer){&found, write_into_room}, &options);
+        assert_equal(setrlimit(RLIMIT_AS, &before), 0);
+        assert_ok(status);
+        assert_equal(found.size, 5 + expected.size);
+        assert_bytes(found.data + 5, expected.data, expected.size);
+    }
+    free(found.data);
+    free(expected.data);
+    csparse_destroy(matrix);
+    reference_free(&r);
+}
+#endif
 
 Test(gpu_thrift, a_device_without_room_leaves_the_encoding_to_the_host)
 {

@@ -81,7 +81,7 @@ static blob compose_with(const shrink_loops *loops, element_run run, uint32_t kn
                              s.type == CSPARSE_F64 && !(knob & 128),
                              knob & 64};
     stage_chunk(&s, run.data, (uint32_t)run.count * (s.type == run.type ? 1 : 2), plan);
-    return exact_copy(composed, compose(composed, &s, (word_cut)(knob / 16 % 3), knob & 8).size);
+    return exact_copy(composed, compose(composed, &s, (word_cut)(knob / 16 % 2), knob & 8).size);
 }
 
 /* Any plan is lossless, not only the one that the encoder picks, and both encoders write alike. */

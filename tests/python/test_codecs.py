@@ -101,7 +101,7 @@ def test_the_command_takes_a_codec_version(verb, command, tmp_path):
     source, target = tmp_path / "in.csp", tmp_path / "out.csp"
     binding.from_scipy(printed_mesh()).save(source, no_fsync=1)
     operands = [source, target] if verb == "convert" else [target, f"A={source}"]
-    for option, is_second in ([], True), (["--codec-version", "1"], False):
+    for option, is_second in ([], True), (["--max-codec", "1"], False):
         command(verb, *operands, "--no-fsync", *option)
         assert ("packed2" in codecs_of(target.read_bytes())) == is_second
 

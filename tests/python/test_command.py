@@ -199,6 +199,13 @@ def test_wrong_usage_gives_2_and_says_why(command, line, words):
     assert words in done.stderr.decode()
 
 
+def test_released_abbreviations_keep_their_meaning(command):
+    options = "--r 0:2 --f csp --la csc --t f32 --i 64 --b 1 --k --c small --no --p f64"
+    command("convert", write("a.mtx", EXAMPLE), "a.csp", *options.split(), "--li=max_entries=9")
+    facts = json.loads(command("info", "--j", "a.csp").stdout)
+    assert (facts["rows"], facts["layout"], facts["value_type"]) == (2, "csc", "f32")
+
+
 def test_help_and_version(command):
     assert re.fullmatch(rb"csparse \d+\.\d+\.\d+\n", command("--version").stdout)
     for name in "convert", "info", "verify", "diff", "spy":

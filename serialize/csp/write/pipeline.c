@@ -155,6 +155,35 @@ static int count_threads(const saving *save, size_t bytes, int requested)
                                          : threads;
 }
 
+static int count_slots(const saving *save, int threads)
+{
+    const int most = on_device(save->parts->place) ? MAX_LANES - MOST_HELD : INT32_MAX;
+    return threads == 1 ? 1 : (int)min_i64(JOBS_PER_WORKER * ((int64_t)threads + 1), most);
+}
+
+static bool equip_thread(saving *save, int worker)
+{
+    for (job *j = save->held; j < save->jobs + count_slots(save, worker + 1); j++)
+        if (!j->encoded && !(j->encoded = memory_sparse(ENCODED_JOB_BYTES)))
+            return false;
+    save->encoders[worker] = encoder_new();
+    return save->encoders[worker] != NULL;
+}
+
+/* Returns how many threads to use. Their memory is taken before they start, so that a limit on the
+ * address space costs threads and not the save. At the limit, half is left for stacks and the sink.
+ */
+static int equip_threads(saving *save, int threads)
+{
+    int ready = 0;
+    while (ready < threads && equip_thread(save, ready))
+        ready++;
+    const int kept = ready == threads ? threads : (int)max_i64(ready / 2, 1);
+    for (int worker = kept; worker < ready; worker++)
+        encoder_free(save->encoders[worker]);
+    return kept;
+}
+
 static csparse_status write_from_host(writer *w, const entry_parts *parts, size_t bytes,
                                       const csparse_write_options *options)
 {
@@ -165,23 +194,22 @@ static csparse_status write_from_host(writer *w, const entry_parts *parts, size_
                    (int)options->codec_version,
                    .needs_no_data = raw && w->out->measures_up_to,
                    .job_bytes = raw ? RAW_JOB_BYTES : ENCODED_JOB_BYTES};
-    const int threads = count_threads(&save, bytes, options->threads);
-    const int slots =
-        threads == 1 ? 1
-                     : (int)min_i64(JOBS_PER_WORKER * (threads + 1),
-                                    on_device(parts->place) ? MAX_LANES - MOST_HELD : INT32_MAX);
-    save.jobs = memory_zeroed((size_t)slots + MOST_HELD, sizeof *save.jobs);
-    if (!save.jobs)
+    int threads = count_threads(&save, bytes, options->threads);
+    const size_t job_count = MOST_HELD + (size_t)count_slots(&save, threads);
+    save.held = memory_zeroed(job_count, sizeof *save.held);
+    if (!save.held)
         return CSPARSE_OUT_OF_MEMORY;
-    save.held = save.jobs + slots;
+    save.jobs = save.held + MOST_HELD;
+    if (!raw && threads > 1)
+        threads = equip_threads(&save, threads);
     csparse_status status = pipeline_run(
-        &(pipeline){plan_job, run_job, end_job, &save, slots, threads,
+        &(pipeline){plan_job, run_job, end_job, &save, count_slots(&save, threads), threads,
                     save.mode == CSPARSE_COMPRESS_FAST && threads >= THREADS_WITH_A_WRITER});
-    for (job *j = save.jobs; j < save.held + MOST_HELD; j++) {
+    for (job *j = save.held; j < save.held + job_count; j++) {
         free(j->encoded);
         status = lane_release(j->staging, status);
     }
-    free(save.jobs);
+    free(save.held);
     for (int worker = 0; worker < threads; worker++)
         encoder_free(save.encoders[worker]);
     return status;

@@ -6,14 +6,22 @@
 
 #include "serialize/transport/sink.h"
 
-/* `bytes` are those of the arrays, and `processes` like this one share the machine. The sink
- * refuses to pass `most`. Once it is closed, the caller frees out->memory.data. */
-void rehearsal_open(sink *out, csparse_compression mode, int64_t bytes, int64_t most, int processes,
-                    meter *progress);
+typedef struct rehearsal {
+    csparse_status (*pass)(void *context, sink *out); /* writes everything, and closes the sink */
+    void *context;
+    csparse_compression mode;
+    int64_t bytes; /* of the arrays */
+    int64_t most;  /* that the sink takes */
+    int processes; /* like this one, that share the machine */
+    meter *progress;
+} rehearsal;
+
+/* Whatever the status, the caller frees out->memory.data. */
+csparse_status rehearse(sink *out, rehearsal how);
 
 static inline bool rehearsal_is_kept(const sink *out)
 {
-    return out->memory.data && (size_t)out->position <= out->memory.capacity;
+    return out->memory.data != NULL;
 }
 
 /* Writes the bytes that were kept. */
