@@ -33,8 +33,10 @@ csparse_status write_options_resolve(csparse_write_options *out, const csparse_w
     TRY(check_option("timeout_ms", out->timeout_ms, INT64_MAX));
     TRY(check_option("deadline_ms", out->deadline_ms, INT64_MAX));
     TRY(check_option("codec_version", out->codec_version, NEWEST_CODEC_VERSION));
+    /* A program that was built without the option cannot ask for what its old peers read. */
+    const bool unaware = given && given->size <= offsetof(csparse_write_options, codec_version);
     if (out->codec_version == 0)
-        out->codec_version = NEWEST_CODEC_VERSION;
+        out->codec_version = unaware ? 1 : NEWEST_CODEC_VERSION;
     TRY(label_check((label){out->name, out->metadata}));
     return check_option("compression", out->compression, CSPARSE_COMPRESS_SMALL);
 }

@@ -125,7 +125,8 @@ typedef struct csparse_write_options {
     int64_t deadline_ms; /* as when reading; the final wait for the disk is not cut short */
 
     /* The newest codecs that may be used: 1 for files that every release reads, or 2, the default,
-     * whose files are smaller. A writer's version also bounds that of each entry. */
+     * whose files are smaller. A writer's version also bounds that of each entry. Options from a
+     * header without this field mean 1. */
     int64_t codec_version;
 } csparse_write_options;
 
