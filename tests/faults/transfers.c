@@ -43,6 +43,18 @@ csparse_status save(trial *t)
     return replaced_file(t, FAULTY(csparse_save(t->with->matrix, t->with->output, &options)));
 }
 
+/* The answer is the matrix that the file holds, not its bytes: those differ when a device is
+ * refused its workspace and the host encodes instead. */
+csparse_status save_and_load(trial *t)
+{
+    const csparse_status status = save(t);
+    if (status != CSPARSE_OK)
+        return status;
+    t->answer = 0;
+    assert_ok(csparse_load(&t->made, t->with->output, NULL));
+    return made_matrix(t, status);
+}
+
 static csparse_status add_entries(csparse_writer *file, const fixture *f)
 {
     static const char *const metadata[] = {"unit", "metre", "origin", "a test", NULL};
