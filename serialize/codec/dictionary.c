@@ -136,8 +136,8 @@ static repeat_counts search_again(dictionary_search *d, word_list list, likeness
         const uint64_t word = list.words[i], other = list.words[d->alike[i]];
         const bool alike = key_of(word, like) == key_of(other, like);
         found.all += alike;
-        found.signs += alike & (bool)((word ^ other) >> 63);
-        found.last_bits += alike & (bool)((word ^ other) << 1);
+        found.signs += (uint32_t)(alike & (bool)((word ^ other) >> 63));
+        found.last_bits += (uint32_t)(alike & (bool)((word ^ other) << 1));
     }
     return found;
 }
