@@ -121,7 +121,7 @@ Test(thrift, a_packed_value_is_encoded_twice_only_if_memory_is_short)
     reference_free(&r);
 }
 
-#ifndef SANITIZED /* whose allocators reserve their address space at the start */
+#ifndef SANITIZED /* whose allocators hold freed blocks and reserve space of their own */
 static size_t address_space_used(void)
 {
     char pages[32];
