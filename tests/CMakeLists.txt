@@ -23,8 +23,7 @@ set(wrapped access close faccessat fchmod fchown fcntl fgets fopen fremovexattr 
     unlinkat write)
 if(CSPARSE_SANITIZE)
   list(APPEND wrapped malloc calloc realloc free)
-  set_source_files_properties(faults/memory.c faults/thrift.c
-    PROPERTIES COMPILE_DEFINITIONS SANITIZED)
+  target_compile_definitions(csparse_tests PRIVATE SANITIZED)
 endif()
 if(CSPARSE_HAS_CUDA)
   list(APPEND wrapped cudaMalloc cudaFree cudaMallocAsync cudaFreeAsync
