@@ -161,6 +161,11 @@ class Bench:
                 paths.append(path)
         return paths
 
+    def synthetic_and_real(self, kinds: list[str]) -> list[str]:
+        """For `workload`: the chosen kinds, or else these and the long real matrices, if any."""
+        has_real = not self.kinds and "CSPARSE_TEST_DATA" in os.environ
+        return self.kinds or [*kinds, *map(str, self.long_real_matrices() if has_real else [])]
+
     def settle(self) -> None:
         """Writes the scratch files back now, so that the system does not do it during a sample."""
         for path in self.scratch.iterdir():

@@ -104,6 +104,8 @@ csparse_status cursor_check_end(cursor *c)
 {
     char byte;
     size_t more;
+    if (walker_has_commits(&c->walk)) /* what follows is an append that has not finished */
+        return CSPARSE_OK;
     TRY(source_read(&c->in, &byte, 1, &more));
     return more ? fail(CSPARSE_CORRUPT, "the message ends at byte %" PRId64 ", but more follow",
                        c->in.position - 1)
@@ -151,15 +153,13 @@ static csparse_status walk_to(cursor *c, csparse_entry_kind kind, bool *found)
 
 static csparse_status look_up(cursor *c, csparse_entry_kind kind, bool *found)
 {
-    TRY(directory_read(&c->directory, &c->in));
+    TRY(directory_read(&c->directory, &c->walk));
     if (is_named(c->options.name) && c->directory.is_indexed)
         return directory_find(found, &c->directory, &c->walk, c->options.name);
-    const directory_row *rows = rows_begin(&c->directory.table);
-    for (size_t i = 0; i < rows_count(&c->directory.table) && !*found; i++)
-        if (rows[i].role == ROLE_HEAD) {
-            TRY(directory_visit(&c->walk, &rows[i]));
-            *found = is_sought(c, kind);
-        }
+    for (int64_t i = 0; i < c->directory.entries && !*found; i++) {
+        TRY(directory_visit(&c->directory, &c->walk, directory_entry(&c->directory, i)));
+        *found = is_sought(c, kind);
+    }
     return CSPARSE_OK;
 }
 
@@ -198,6 +198,8 @@ csparse_status cursor_select(cursor *c, csparse_entry_kind kind, approach way)
     bool found = false;
     c->checks_rest = way != BY_SKIPPING && !is_named(options->name);
     TRY(walker_begin(&c->walk));
+    if (walker_has_commits(&c->walk) && is_named(options->name))
+        way = BY_DIRECTORY;
     TRY((options->position                           ? jump_to
          : way == BY_DIRECTORY && cursor_can_jump(c) ? look_up
                                                      : walk_to)(c, kind, &found));

@@ -33,6 +33,22 @@ csparse_status load_dense_entry(csparse_dense *out, cursor *c, const csparse_rea
 csparse_status load_block(csparse_dense view, cursor *c, const int64_t *corner,
                           const csparse_read_options *options);
 
+/* New values for a matrix, which are checked in a second array first. Start from {matrix}. */
+typedef struct update {
+    csparse_matrix *matrix;
+    csparse_info whole; /* of the matrix that it is a block of; only the shape and nnz count */
+    uint64_t pattern;   /* likewise */
+    int64_t first;      /* of its entries there */
+    head found;
+    bool fits;
+    void *values; /* the new ones, in the matrix's place; the caller frees them */
+} update;
+
+/* The first reads the present entry if it fits, and the third gives the matrix what was read. */
+csparse_status update_stage(update *u, cursor *c, int threads);
+csparse_status update_check_fit(const update *u);
+csparse_status update_apply(const update *u, void *stream);
+
 csparse_status load_update(csparse_matrix *matrix, cursor *c, const csparse_read_options *options);
 
 /* Lists the message, from a cursor that is at its start. */

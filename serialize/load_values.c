@@ -4,59 +4,71 @@
 
 #include <csparse/entries.h>
 
-typedef struct update {
-    csparse_matrix *matrix;
-    csparse_info info;
-    uint64_t pattern;
-    head found;
-    bool fits;
-    void *values; /* the new ones, in the matrix's place */
-} update;
+static csparse_status read_part(cursor *c, destination *to, int threads)
+{
+    listed_entry entry;
+    csparse_status status = listed_open(&entry, &c->walk, &c->directory);
+    if (status == CSPARSE_OK)
+        status = listed_read(&entry, to, threads);
+    listed_close(&entry);
+    return status;
+}
 
-/* Reads the present entry, if it fits. */
-static csparse_status stage(update *u, cursor *c, int threads)
+csparse_status update_stage(update *u, cursor *c, int threads)
 {
     const head *entry = &c->walk.entry;
+    const csparse_matrix *matrix = u->matrix;
     u->found = *entry;
-    u->fits = entry->pattern == u->pattern && entry->info.nnz == u->info.nnz;
-    if (!u->fits || u->info.value_type == CSPARSE_PATTERN)
+    u->fits = entry->pattern == u->pattern && entry->info.nnz == u->whole.nnz;
+    if (!u->fits || matrix->value_type == CSPARSE_PATTERN)
         return CSPARSE_OK;
-    destination to = {.stored = entry->info, .wanted = entry->info, .place = u->matrix->place};
-    to.wanted.value_type = u->info.value_type;
-    TRY(buffer_allocate(&u->values, u->info.nnz, type_size(u->info.value_type), to.place));
+    const element_range part[ARRAY_COUNT] = {[ARRAY_VALUES] = {u->first, u->first + matrix->nnz}};
+    destination to = {.stored = entry->info,
+                      .wanted = entry->info,
+                      .place = matrix->place,
+                      .part = matrix->nnz < u->whole.nnz ? part : NULL};
+    to.wanted.value_type = matrix->value_type;
+    to.wanted.nnz = matrix->nnz;
+    TRY(buffer_allocate(&u->values, matrix->nnz, type_size(matrix->value_type), to.place));
     to.arrays[ARRAY_VALUES] = u->values;
-    return cursor_read(c, &to, threads);
+    return to.part ? read_part(c, &to, threads) : cursor_read(c, &to, threads);
 }
 
 static csparse_status prepare(update *u, int threads)
 {
-    TRY(matrix_describe(&u->info, u->matrix));
+    TRY(matrix_describe(&u->whole, u->matrix));
     TRY(matrix_check_writable(u->matrix));
     return matrix_pattern_digest(&u->pattern, u->matrix, threads);
 }
 
-static csparse_status apply(const update *u, void *stream)
+csparse_status update_check_fit(const update *u)
 {
     const csparse_info *found = &u->found.info;
-    if (!u->fits)
-        return fail(CSPARSE_BAD_ARGUMENT,
-                    "the values are for another pattern: %" PRId64 " x %" PRId64 " with %" PRId64
-                    " entries and digest %016" PRIx64 ", expected %" PRId64 " x %" PRId64
-                    " with %" PRId64 " and %016" PRIx64,
-                    found->rows, found->cols, found->nnz, u->found.pattern, u->info.rows,
-                    u->info.cols, u->info.nnz, u->pattern);
+    if (u->fits)
+        return CSPARSE_OK;
+    return fail(CSPARSE_BAD_ARGUMENT,
+                "the values are for another pattern: %" PRId64 " x %" PRId64 " with %" PRId64
+                " entries and digest %016" PRIx64 ", expected %" PRId64 " x %" PRId64
+                " with %" PRId64 " and %016" PRIx64,
+                found->rows, found->cols, found->nnz, u->found.pattern, u->whole.rows,
+                u->whole.cols, u->whole.nnz, u->pattern);
+}
+
+csparse_status update_apply(const update *u, void *stream)
+{
+    TRY(update_check_fit(u));
     const csparse_place place = matrix_place(u->matrix, stream);
     return buffer_copy(u->matrix->values, place, u->values, place,
-                       (size_t)array_bytes(&u->info, ARRAY_VALUES));
+                       (size_t)u->matrix->nnz * type_size(u->matrix->value_type));
 }
 
 csparse_status load_update(csparse_matrix *matrix, cursor *c, const csparse_read_options *options)
 {
     update u = {.matrix = matrix};
     TRY(prepare(&u, options->threads));
-    csparse_status status = stage(&u, c, options->threads);
+    csparse_status status = update_stage(&u, c, options->threads);
     if (status == CSPARSE_OK)
-        status = apply(&u, options->place.stream);
+        status = update_apply(&u, options->place.stream);
     buffer_free(u.values, matrix->place);
     return status;
 }
@@ -68,8 +80,8 @@ static csparse_status read_values(update *u, cursor *c, csparse_endpoint from,
     TRY(cursor_open(c, from, given));
     TRY(prepare(u, c->options.threads));
     TRY(cursor_select(c, CSPARSE_ENTRY_VALUES, BY_CHECKING));
-    TRY(cursor_finish(c, stage(u, c, c->options.threads)));
-    return apply(u, c->options.place.stream);
+    TRY(cursor_finish(c, update_stage(u, c, c->options.threads)));
+    return update_apply(u, c->options.place.stream);
 }
 
 static csparse_status load(csparse_matrix *matrix, csparse_endpoint from,

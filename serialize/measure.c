@@ -1,6 +1,6 @@
 /* The public call that tells whether a message has arrived whole. It follows the lengths in the
  * records, all of which a checksum covers, so damage never makes a caller wait for more. */
-#include "serialize/csp/read/record_reader.h"
+#include "serialize/csp/read/read_preamble.h"
 #include "serialize/options.h"
 #include "src/base/arithmetic.h"
 #include "src/base/hash.h"
@@ -8,7 +8,8 @@
 #include <csparse/reader.h>
 
 typedef struct measured {
-    int64_t position; /* of the next record; negative once the length is known */
+    int64_t position;  /* of the next record; negative once the length is known */
+    int64_t committed; /* the length of an appendable file; else 0 */
     int64_t entries;
     int64_t kind;
     csparse_info info; /* of the latest head */
@@ -39,6 +40,19 @@ static csparse_status take_head(measured *state, const record_reader *r, const s
                                         options));
 }
 
+/* The commit pointers tell where the commits start, once they are there themselves. */
+static csparse_status pass_preamble(int64_t *length, measured *state, const record_reader *r,
+                                    source *in)
+{
+    preamble found;
+    const csparse_status status = read_preamble(&found, r, in);
+    *length = max_i64(PREAMBLE_BYTES, in->size + 1);
+    TRY(status);
+    *length = in->position;
+    state->committed = (int64_t)found.pointer.length;
+    return CSPARSE_OK;
+}
+
 /* Passes one record and its payload, and raises *length to what is then known. Gives
  * CSPARSE_TRUNCATED if the record is not all there. */
 static csparse_status pass_record(int64_t *length, measured *state, record_reader *r, source *in,
@@ -60,8 +74,13 @@ static csparse_status pass_record(int64_t *length, measured *state, record_reade
         *length += (int64_t)(BIN_HEADER_BYTES + framing_padding(*length, s.align) +
                              BIN_HEADER_BYTES + s.bytes);
     }
-    state->position = r->kind == RECORD_DIRECTORY ? -1 : *length;
-    *length += r->kind == RECORD_DIRECTORY ? TRAILER_BYTES : 0;
+    if (r->kind == RECORD_PREAMBLE)
+        TRY(pass_preamble(length, state, r, in));
+    if (state->committed && *length > state->committed)
+        return in_record(r, fail(CSPARSE_CORRUPT, "it passes the end of the last commit"));
+    const bool ends = state->committed ? *length == state->committed : r->kind == RECORD_DIRECTORY;
+    state->position = ends ? -1 : *length;
+    *length += ends && !state->committed ? TRAILER_BYTES : 0;
     return CSPARSE_OK;
 }
 

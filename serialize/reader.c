@@ -85,7 +85,7 @@ static csparse_status leave(csparse_reader *r, csparse_status status)
 static csparse_status read_directory(cursor *c)
 {
     TRY(walker_begin(&c->walk));
-    TRY(directory_read(&c->directory, &c->in));
+    TRY(directory_read(&c->directory, &c->walk));
     return CHECK_LIMIT("its entries are", c->directory.entries, &c->in.limits, max_entries);
 }
 
@@ -144,7 +144,7 @@ static csparse_status enter_moving(csparse_reader *r)
     TRY(enter(r, NULL));
     const bool is_unread =
         source_is_in_place(&c->in) && c->walk.stage == WALK_AT_MAGIC && !c->directory.position;
-    if (!(r->end_reported || is_unread) || !c->in.continues)
+    if (!(r->end_reported || is_unread) || !c->in.continues || walker_has_commits(&c->walk))
         return CSPARSE_OK;
     TRY(source_begin_message(&c->in));
     walker_rewind(&c->walk);
@@ -195,7 +195,7 @@ static csparse_status find_in_file(bool *found, cursor *c, const char *name)
     TRY(directory_index(&c->directory, &c->walk));
     TRY(directory_find(found, &c->directory, &c->walk, name));
     if (!*found)
-        walker_move(&c->walk, c->directory.position);
+        directory_visit_end(&c->directory, &c->walk);
     return CSPARSE_OK;
 }
 
@@ -223,22 +223,44 @@ static csparse_status find(csparse_reader *r, const char *name)
                         printable(name, strlen(name)).text);
 }
 
-static csparse_status seek(csparse_reader *r, int64_t position)
+static csparse_status enter_seeking(csparse_reader *r)
 {
     cursor *c = &r->at;
     TRY(enter(r, NULL));
     if (!source_is_seekable(&c->in))
         return fail(CSPARSE_UNSUPPORTED, "a stream cannot seek, unless it has been listed");
-    if (cursor_is_csp(c))
-        TRY(read_directory(c));
-    const directory_row *row = directory_head_at(&c->directory, (uint64_t)position);
-    if (cursor_is_csp(c) ? !row : position != 0)
-        return fail(CSPARSE_NOT_FOUND, "no entry is at position %" PRId64, position);
+    return cursor_is_csp(c) ? read_directory(c) : CSPARSE_OK;
+}
+
+static csparse_status go_to(csparse_reader *r, uint64_t position)
+{
+    cursor *c = &r->at;
     bool found;
     c->walk.entries = 0;
-    if (!row)
-        walker_rewind(&c->walk);
-    return arrive(r, row ? directory_visit(&c->walk, row) : cursor_next(c, &found), true);
+    if (cursor_is_csp(c))
+        return arrive(r, directory_visit(&c->directory, &c->walk, position), true);
+    walker_rewind(&c->walk);
+    return arrive(r, cursor_next(c, &found), true);
+}
+
+static csparse_status seek(csparse_reader *r, int64_t position)
+{
+    cursor *c = &r->at;
+    const directory_row *row;
+    TRY(enter_seeking(r));
+    TRY(directory_head_at(&row, &c->directory, &c->walk, (uint64_t)position));
+    if (cursor_is_csp(c) ? !row : position != 0)
+        return fail(CSPARSE_NOT_FOUND, "no entry is at position %" PRId64, position);
+    return go_to(r, (uint64_t)position);
+}
+
+static csparse_status seek_last(csparse_reader *r)
+{
+    const directory *d = &r->at.directory;
+    TRY(enter_seeking(r));
+    if (cursor_is_csp(&r->at) && d->entries == 0)
+        return fail(CSPARSE_NOT_FOUND, "it holds no entries");
+    return go_to(r, d->entries ? directory_entry(d, d->entries - 1) : 0);
 }
 
 static csparse_status show(const csparse_entry **out, csparse_reader *r, csparse_status status)
@@ -273,6 +295,14 @@ csparse_status csparse_reader_seek(const csparse_entry **out, csparse_reader *re
     *out = NULL;
     REQUIRE(reader);
     return show(out, reader, seek(reader, position));
+}
+
+csparse_status csparse_reader_last(const csparse_entry **out, csparse_reader *reader)
+{
+    REQUIRE(out);
+    *out = NULL;
+    REQUIRE(reader);
+    return show(out, reader, seek_last(reader));
 }
 
 /* What is no matrix at all is refused before it fills the memory. */

@@ -12,4 +12,8 @@ csparse_status save_prepare(csparse_write_options *out, meter *progress,
 csparse_status save_and_close(const csparse_matrix *matrix, sink *out,
                               csparse_write_options *options);
 
+/* A whole save, on the thread of a task. The options are resolved. */
+csparse_status save_snapshot(const csparse_matrix *matrix, csparse_endpoint to,
+                             csparse_write_options *options);
+
 #endif

@@ -16,10 +16,10 @@ add_executable(csparse_tests ${test_sources})
 target_link_libraries(csparse_tests PRIVATE csparse_objects PkgConfig::CRITERION ${CMAKE_DL_LIBS})
 set_target_properties(csparse_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The files of faults/ count these calls, and refuse them in turn.
-set(wrapped access close faccessat fchmod fchown fcntl fgets fopen fremovexattr fsetxattr fstat
-    fstatat fstatfs fsync ftruncate getrusage getsockopt getxattr linkat lseek madvise memfd_create
+set(wrapped access close faccessat fchmod fchown fcntl fdatasync fgets flock fopen fremovexattr fsetxattr fstat
+    fstatat fstatfs fsync ftruncate getcwd getrusage getsockopt getxattr linkat lseek madvise memfd_create
     mmap mprotect munmap open openat poll posix_memalign pread pthread_create pthread_join read
-    readlinkat recv recvmsg renameat sched_getaffinity send sendmsg setsockopt stat sync_file_range
+    readlinkat recv recvmsg renameat renameat2 sched_getaffinity send sendmsg setsockopt stat sync_file_range
     unlinkat write)
 if(CSPARSE_SANITIZE)
   list(APPEND wrapped malloc calloc realloc free)

@@ -2,9 +2,8 @@
  * mpirun -n N bench_mpi load ROUNDS CSP
  *
  * Times csparse_mpi_send beside MPI_Send of the three arrays, or csparse_mpi_load on 1, 2, 4 ... N
- * ranks of one thread each. A time is the slowest rank's. */
-#include "bench/common/measure.h"
-#include "bench/common/raw.h"
+ * ranks of one thread each. */
+#include "bench/common/ranks.h"
 
 #include <csparse/mpi.h>
 
@@ -13,21 +12,6 @@
 #include <string.h>
 
 static int rank;
-
-static double start_together(MPI_Comm comm)
-{
-    MPI_Barrier(comm);
-    return now();
-}
-
-/* Here and below, round -1 warms up. */
-static void report_largest(const char *name, double own, int64_t round, MPI_Comm comm)
-{
-    double largest;
-    MPI_Reduce(&own, &largest, 1, MPI_DOUBLE, MPI_MAX, 0, comm);
-    if (rank == 0 && round >= 0)
-        report(name, largest);
-}
 
 static void move_array(void *data, int64_t count, MPI_Datatype type)
 {

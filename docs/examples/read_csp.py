@@ -2,7 +2,8 @@
 
     python read_csp.py matrix.csp
 
-It needs msgpack, NumPy and csp_codecs.py. Hashes are checked if xxhash is installed.
+It needs msgpack, NumPy and csp_codecs.py. Hashes are checked if xxhash is installed, which a file
+that was appended to requires.
 """
 
 import importlib.util
@@ -17,6 +18,7 @@ from csp_codecs import decode, require
 from numpy.typing import NDArray
 
 MAGIC = b"\x92\xa7csparse\x01"
+BLOCK = 4096
 ARRAYS = ("offsets", "indices", "values")
 HEADS = ("matrix", "dense", "values")
 ROLES = {**dict.fromkeys(HEADS, 3), "end": 4}
@@ -93,12 +95,13 @@ class Message:
             if kind == "segment":
                 count = sum(chunk[1] for chunk in record["chunks"])
                 role = ARRAYS.index(record["array"])
-            if kind != "directory":
+            if kind not in ("directory", "appendable", "commit"):
                 self.table += struct.pack("<Q8sII", position, digest[::-1], count, role)
             if role <= 3:
                 self.hashes += digest[::-1]
             if kind in kinds:
-                require(not record.get("requires"), f"it requires {record.get('requires')}")
+                features = record.get("requires", [])
+                require(features == ["append"] * (kind == "appendable"), f"it requires {features}")
                 self.last_record = (position, digest)
                 return record
             require(role == 5 and record.get("optional") is True, f"unexpected record {kind}")
@@ -121,6 +124,57 @@ class Message:
         position, digest = self.last_record
         numbers = struct.pack(">2BQBQ", 0x93, 0xCF, self.position + 29, 0xCF, position)
         self.expect(numbers + b"\xc4\x08" + digest, "trailer")
+
+
+class Commits:
+    """What an appendable file's pointer says, and what its commit records must say."""
+
+    def __init__(self, message: Message) -> None:
+        require(message.last_record[0] == len(MAGIC), "a preamble is out of place")
+        tag, size = struct.unpack(">BI", message.take(5))
+        start = message.position + size
+        require(tag == 0xC6 and 3 * BLOCK <= start <= 1 << 17, "wrong length of the preamble")
+        message.expect(bytes(BLOCK - message.position), "preamble")
+        pointers = [pointer for _ in range(2) if (pointer := sound_pointer(message.take(BLOCK)))]
+        require(len(pointers) > 0, "both commit pointers are damaged")
+        first, self.length, *last = max(pointers, key=lambda pointer: pointer[1])
+        require(first == start, "wrong length of the preamble")
+        message.expect(bytes(start - message.position), "preamble")
+        self.last = (last[0], struct.pack(">Q", last[1]))
+        self.number, self.rows = 0, bytearray()
+        self.chain = [(0, bytes(8), 0)]  # position, hash, and the bytes of the rows up to there
+        self.heads: list[tuple[str, int]] = []
+
+    def end_commit(self, message: Message, directory: Any) -> None:
+        require(directory["table"] == message.table and self.heads, "wrong directory")
+        position, digest = message.last_record
+        for name, head in self.heads:
+            name_hash = xxhash.xxh3_64_intdigest(name.encode())
+            self.rows += struct.pack("<3Q8s", name_hash, head, position, digest[::-1])
+        end = message.position
+        commit = message.record("commit")
+        self.number += 1
+        require(message.last_record[0] == end and commit["number"] == self.number, "wrong commit")
+        while self.chain[-1][0] > commit["after"]:
+            self.chain.pop()
+        *link, listed = self.chain[-1]
+        require(link == [commit["after"], commit["hash"]], "wrong link of a commit")
+        require(commit["table"] == self.rows[listed:], "wrong table of a commit")
+        self.chain.append((*message.last_record, len(self.rows)))
+        message.table, self.heads = b"", []
+
+    def have_ended(self, message: Message) -> bool:
+        if message.position < self.length:
+            return False
+        is_last = self.chain[-1][:2] == self.last and not message.table
+        require(message.position == self.length and is_last, "wrong commit pointer")
+        return True
+
+
+def sound_pointer(block: bytes) -> tuple[int, ...] | None:
+    *pointer, check = struct.unpack("<5Q", block[:40])
+    is_sound = check == xxhash.xxh3_64_intdigest(block[:32]) and not any(block[40:])
+    return tuple(pointer) if is_sound else None
 
 
 def check_structure(matrix: Matrix, nnz: int) -> None:
@@ -192,12 +246,24 @@ def read_entries(file: BinaryIO) -> list[Entry]:
     """Reads one message, and not a byte more."""
     message = Message(file)
     message.expect(MAGIC, "magic or version")
-    entries = []
-    while (head := message.record(*HEADS, "directory"))["is"] != "directory":
-        name, metadata = head.get("name", ""), head.get("metadata", {})
-        data = read_data(message, head)
-        entries.append(Entry(head["is"], name, metadata, data, head.get("pattern")))
-    message.finish(head)
+    entries: list[Entry] = []
+    commits = None
+    while not (commits and commits.have_ended(message)):
+        head = message.record(*HEADS, "directory", "appendable")
+        if head["is"] in HEADS:
+            name, metadata = head.get("name", ""), head.get("metadata", {})
+            if commits:
+                commits.heads.append((name, message.last_record[0]))
+            data = read_data(message, head)
+            entries.append(Entry(head["is"], name, metadata, data, head.get("pattern")))
+        elif head["is"] == "appendable":
+            require(HAS_XXHASH, "an appendable file needs xxhash, to tell a torn commit pointer")
+            commits = Commits(message)
+        elif commits:
+            commits.end_commit(message, head)
+        else:
+            message.finish(head)
+            break
     return entries
 
 

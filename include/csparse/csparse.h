@@ -25,12 +25,14 @@
  *     structs that a caller fills or gets by value never change.
  *   - Threads. A const matrix may be shared between threads. Callbacks run on the calling thread.
  *   - The library needs no set-up call, never prints or exits, and installs no signal handler.
+ *     <csparse/background.h> states its own exceptions to this rule and to the one above.
  *
  * This header needs no other library's headers. <csparse/cuda.h> adds the cuSPARSE descriptors,
  * <csparse/mpi.h> the calls across ranks, and <csparse/msgpack.h> those for msgpack-c. */
 #ifndef CSPARSE_CSPARSE_H
 #define CSPARSE_CSPARSE_H
 
+#include <csparse/background.h>
 #include <csparse/compute.h>
 #include <csparse/contents.h>
 #include <csparse/dense.h>

@@ -21,14 +21,24 @@ extern "C" {
  *
  * A file holds about 560,000 small matrices, or 930,000 updates. An entry that does not fit gives
  * CSPARSE_OVER_LIMIT and is left out, whole, even if it came in blocks; a commit then keeps all the
- * others. */
+ * others. In a file that is appended to, that limit is each commit's. */
 typedef struct csparse_writer csparse_writer;
 
 /* Starts a file that will replace `path` as csparse_save does. The options that count here are
- * no_fsync, and also timeout_ms, deadline_ms and `progress`, which apply anew to each call that
- * is not given its own. No entry uses newer codecs than its codec_version. Entries inherit nothing
- * else: give each its own compression, label, threads and stream. A format or an extension that
- * names another format than .csp is CSPARSE_BAD_ARGUMENT. The caller destroys *out. */
+ * append, background, no_fsync, and also timeout_ms, deadline_ms and `progress`, which apply anew
+ * to each call that is not given its own. No entry uses newer codecs than its codec_version.
+ * Entries inherit nothing else: give each its own compression, label, threads and stream. A format
+ * or an extension that names another format than .csp is CSPARSE_BAD_ARGUMENT. The caller destroys
+ * *out.
+ *
+ * With the option `append` the writer adds to the file, or creates it, and may commit any number of
+ * times. Each commit is all or nothing, and durable unless no_fsync is set; with no_fsync a power
+ * cut may lose the whole file. Readers see only finished commits. A failure or a crash keeps them
+ * all, and the next writer goes on from there. The rules for names count the earlier entries too.
+ * While the writer is open, another that appends gets CSPARSE_IO_ERROR with the errno EWOULDBLOCK.
+ * An ordinary .csp file is copied once, here, into the form that can grow, and the first commit
+ * puts the copy in its place; its entries then have other positions. Any other content is refused,
+ * with the errors of a load, and left alone. */
 CSPARSE_API csparse_status csparse_writer_open(csparse_writer **out, const char *path,
                                                const csparse_write_options *options);
 
@@ -58,10 +68,12 @@ CSPARSE_API csparse_status csparse_writer_begin(csparse_writer *file, const cspa
 CSPARSE_API csparse_status csparse_writer_append(csparse_writer *file, const csparse_matrix *block,
                                                  void *stream);
 
-/* Finishes the message, and puts a file in place. */
+/* Finishes the message, and puts a file in place. A writer that appends makes the entries since its
+ * last commit part of the file, and stays open. */
 CSPARSE_API csparse_status csparse_writer_commit(csparse_writer *file);
 
-/* Frees the writer. Without a commit, the old file stays and nothing else. NULL is allowed. */
+/* Frees the writer, and drops what is not committed. Without a commit, the old file stays and
+ * nothing else. NULL is allowed. */
 CSPARSE_API void csparse_writer_destroy(csparse_writer *file);
 
 /* ---- Dense arrays. ---- */

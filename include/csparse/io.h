@@ -82,7 +82,7 @@ typedef struct csparse_read_options {
     int32_t max_nesting;        /* the levels of a .csp record: 16; at most 30 */
     int64_t max_bytes;          /* the arrays, decoded: csparse_host_memory(); none on a device */
     int64_t max_dimension;      /* rows, and columns: whatever fits i64 */
-    int64_t max_entries;        /* the matrices, dense arrays and updates of a message: 2^21 */
+    int64_t max_entries;        /* the matrices, dense arrays and updates of a message: none */
     int64_t max_record_bytes;   /* a .csp record: 64 MiB */
     int64_t max_line_bytes;     /* a line of text with its ending: 256 KiB; at most 1 GiB */
     int64_t max_inflated_bytes; /* gzipped text, or a member of .npz, unpacked: 1 TiB. If it is set,
@@ -128,6 +128,13 @@ typedef struct csparse_write_options {
      * whose files are smaller. A writer's version also bounds that of each entry. Options from a
      * header without this field mean 1. */
     int64_t codec_version;
+
+    /* Add to the .csp file at a path, or start one, instead of replacing it; csparse_writer_open
+     * describes that. A save is then one commit of one entry. Other endpoints and formats give
+     * CSPARSE_BAD_ARGUMENT. */
+    int64_t append;
+
+    int64_t background; /* for opening a writer, as <csparse/background.h> describes */
 } csparse_write_options;
 
 #define CSPARSE_WRITE_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_write_options)

@@ -18,11 +18,12 @@
  * only. A save that is cut short leaves the old file whole, and may leave a .csparse-*.tmp by it.
  *
  * Collective calls work on a duplicate of the communicator, so they never meet the caller's own
- * messages. Only the calling thread calls MPI: MPI_THREAD_FUNNELED is enough. */
+ * messages. Only the calling thread calls MPI, so MPI_THREAD_FUNNELED is enough, except for a
+ * writer in the background. */
 #ifndef CSPARSE_MPI_H
 #define CSPARSE_MPI_H
 
-#include <csparse/io.h>
+#include <csparse/background.h>
 
 #include <mpi.h>
 
@@ -73,7 +74,8 @@ CSPARSE_API csparse_status csparse_mpi_gather(csparse_matrix **out, const cspars
 
 /* Saves the matrix that csparse_mpi_gather would make as one ordinary .csp file, as atomically and
  * durably as csparse_save. Each rank writes its own block, so all must see the path's folder. The
- * name, metadata, compression, codec_version and no_fsync are rank 0's; values_only is refused. */
+ * name, metadata, compression, codec_version, append and no_fsync are rank 0's; values_only is
+ * refused. */
 CSPARSE_API csparse_status csparse_mpi_save(const csparse_matrix *block,
                                             const csparse_settings *settings, const char *path,
                                             MPI_Comm comm, const csparse_write_options *options);
@@ -81,10 +83,52 @@ CSPARSE_API csparse_status csparse_mpi_save(const csparse_matrix *block,
 /* Gives each rank the block that csparse_mpi_scatter would, from any .csp file, whoever wrote it.
  * A rank reads only the chunks that hold its block, unless the matrix is not general. If the ranks
  * do not all find the same content, as when a save replaces the file meanwhile, the status is
- * CSPARSE_IO_ERROR. Other formats and pipes give CSPARSE_UNSUPPORTED. */
+ * CSPARSE_IO_ERROR. Of another format or a pipe, rank 0 loads the whole matrix and scatters it. */
 CSPARSE_API csparse_status csparse_mpi_load(csparse_matrix **out, int64_t *first, const char *path,
                                             const int64_t *range, MPI_Comm comm,
                                             const csparse_read_options *options);
+
+/* Gives each rank the rows of a dense entry from `first` on, as csparse_reader_load_dense_into
+ * does. The view has all the array's columns, in either order. To split a vector like its matrix,
+ * pass the `first` and the rows of the block from csparse_mpi_load. Of another format each rank
+ * reads the whole file. A pipe gives CSPARSE_UNSUPPORTED. */
+CSPARSE_API csparse_status csparse_mpi_load_dense_into(csparse_dense view, int64_t first,
+                                                       const char *path, MPI_Comm comm,
+                                                       const csparse_read_options *options);
+
+/* Applies an update as csparse_load_values does, to blocks that together have its pattern, however
+ * they are split. No block changes unless all ranks have read their values. */
+CSPARSE_API csparse_status csparse_mpi_load_values(csparse_matrix *block, const char *path,
+                                                   MPI_Comm comm,
+                                                   const csparse_read_options *options);
+
+/* ---- The collective writer. ---- */
+
+/* Opens a csparse_writer on one regular file, whose directory all ranks must see. The options
+ * append, background and no_fsync are rank 0's. `background` needs MPI_THREAD_MULTIPLE, and gives
+ * CSPARSE_UNSUPPORTED without it.
+ *
+ * On this writer csparse_writer_commit, csparse_writer_commit_async and csparse_writer_destroy are
+ * collective, and a commit's task has the same status on every rank. Waiting for a task is not
+ * collective. Destroy the writer before MPI_Finalize; that waits for tasks that are under way, and
+ * an exit without it does not.
+ *
+ * Rank 0 alone may add entries of its own, with the calls of <csparse/entries.h>. If one fails
+ * after it has begun to write, the next collective call fails on all ranks. */
+CSPARSE_API csparse_status csparse_mpi_writer_open(csparse_writer **out, const char *path,
+                                                   MPI_Comm comm,
+                                                   const csparse_write_options *options);
+
+/* Collective. The first adds the matrix that csparse_mpi_gather would make, or its values only. The
+ * second adds the dense array that has each rank's rows, in rank order; the ranks agree in type and
+ * columns, and an array of several columns is stored row-major. The name, metadata, compression,
+ * codec_version and values_only are rank 0's. A `file` that csparse_mpi_writer_open did not make is
+ * refused on the spot. */
+CSPARSE_API csparse_status csparse_mpi_writer_add(csparse_writer *file, const csparse_matrix *block,
+                                                  const csparse_settings *settings,
+                                                  const csparse_write_options *options);
+CSPARSE_API csparse_status csparse_mpi_writer_add_dense(csparse_writer *file, csparse_dense rows,
+                                                        const csparse_write_options *options);
 
 #ifdef __cplusplus
 }

@@ -31,7 +31,8 @@ typedef struct csparse_reader csparse_reader;
  * another format than .csp is one matrix with no name. Opening a path or a buffer reads the
  * directory of .csp, so one that was cut short is refused here; through a descriptor, stepping
  * gives the whole entries up to the cut. A regular file is read from its descriptor's offset, which
- * moves only when the end of a message is reported.
+ * moves only when the end of a message is reported. Of a file that is being appended to, a reader
+ * has the commits that were finished when it first read it; open another to see later ones.
  *
  * The format, petsc_scalar and the limits hold for the reader's life. timeout_ms, deadline_ms and
  * `progress` apply anew to each call that is not given its own. `name` and `position` are
@@ -52,7 +53,7 @@ CSPARSE_API void csparse_reader_destroy(csparse_reader *reader);
 /* Steps to the next entry. At the end of a message the call checks that no entry was missing, and
  * succeeds with *out NULL. A stream or a descriptor has then been read up to that end and not a
  * byte more. The call after that starts the next message, or gives CSPARSE_END_OF_STREAM. A buffer
- * and the path of a file hold one message. */
+ * and the path of a file hold one message, and no message follows an appendable file. */
 CSPARSE_API csparse_status csparse_reader_next(const csparse_entry **out, csparse_reader *reader);
 
 /* Goes to the entry of that name: in a file through the directory, and in a stream by stepping
@@ -65,6 +66,10 @@ CSPARSE_API csparse_status csparse_reader_find(const csparse_entry **out, cspars
  * position CSPARSE_NOT_FOUND. */
 CSPARSE_API csparse_status csparse_reader_seek(const csparse_entry **out, csparse_reader *reader,
                                                int64_t position);
+
+/* Goes to the last entry, which in a checkpoint file belongs to the latest commit. A stream gives
+ * CSPARSE_UNSUPPORTED, and a file with no entries CSPARSE_NOT_FOUND. */
+CSPARSE_API csparse_status csparse_reader_last(const csparse_entry **out, csparse_reader *reader);
 
 /* Lists the message as csparse_list does, and leaves the reader before its first entry; release
  * *out with csparse_free. It starts a new message when csparse_reader_find would. A stream must be

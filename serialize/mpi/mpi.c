@@ -4,8 +4,12 @@
 
 #include <csparse/mpi.h>
 
+#include <time.h>
+
 enum {
-    MOST_UNDER_WAY = 64
+    MOST_UNDER_WAY = 64,
+    SHORTEST_NAP_NS = 1000,
+    LONGEST_NAP_NS = 500000
 };
 
 typedef struct mpi_group {
@@ -70,6 +74,22 @@ static csparse_status minimum(group *g, int *value)
     return checked(m, MPI_Allreduce(&own, value, 1, MPI_INT, MPI_MIN, m->comm));
 }
 
+/* Ranks wait for each other here, and MPI would spin on a core that the solver needs. */
+static csparse_status minimum_with_naps(group *g, int *value)
+{
+    const mpi_group *m = (mpi_group *)g;
+    const int own = *value;
+    MPI_Request request;
+    TRY(checked(m, MPI_Iallreduce(&own, value, 1, MPI_INT, MPI_MIN, m->comm, &request)));
+    for (long nap = SHORTEST_NAP_NS;; nap += nap < LONGEST_NAP_NS ? nap / 4 : 0) {
+        int is_done;
+        TRY(checked(m, MPI_Test(&request, &is_done, MPI_STATUS_IGNORE)));
+        if (is_done)
+            return CSPARSE_OK;
+        (void)nanosleep(&(struct timespec){0, nap}, NULL);
+    }
+}
+
 static csparse_status add_up(group *g, int64_t *values, int count)
 {
     const mpi_group *m = (mpi_group *)g;
@@ -86,10 +106,56 @@ static csparse_status count_neighbours(group *g, int *count)
     return checked(m, error);
 }
 
+static int before_finalizing(MPI_Comm comm, int key, void *calls, void *unused)
+{
+    (void)comm, (void)key, (void)unused;
+    ((const group_calls *)calls)->await_tasks();
+    return MPI_SUCCESS;
+}
+
+/* MPI_Finalize deletes the attributes of MPI_COMM_SELF while MPI still works. */
+static csparse_status allow_background(const mpi_group *m)
+{
+    static _Atomic bool is_hooked;
+    int level, key;
+    TRY(checked(m, MPI_Query_thread(&level)));
+    if (level < MPI_THREAD_MULTIPLE) {
+        m->calls->set_message("a collective writer in the background needs MPI_Init_thread to "
+                              "provide MPI_THREAD_MULTIPLE");
+        return CSPARSE_UNSUPPORTED;
+    }
+    if (is_hooked)
+        return CSPARSE_OK;
+    TRY(checked(m, MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, before_finalizing, &key, NULL)));
+    TRY(checked(m, MPI_Comm_set_attr(MPI_COMM_SELF, key, (void *)m->calls)));
+    is_hooked = true;
+    return checked(m, MPI_Comm_free_keyval(&key));
+}
+
+static csparse_status duplicate(group *g, group *out, bool for_background)
+{
+    const mpi_group *m = (mpi_group *)g;
+    mpi_group *copy = (mpi_group *)out;
+    *copy = *m;
+    copy->comm = MPI_COMM_NULL;
+    TRY(checked(m, MPI_Comm_dup(m->comm, &copy->comm)));
+    if (!for_background)
+        return CSPARSE_OK;
+    out->minimum = minimum_with_naps;
+    return allow_background(m);
+}
+
+static void release(group *g)
+{
+    mpi_group *m = (mpi_group *)g;
+    if (m->comm != MPI_COMM_NULL)
+        MPI_Comm_free(&m->comm);
+}
+
 static csparse_status open_group(mpi_group *m, MPI_Comm comm)
 {
     *m = (mpi_group){{0, 0, send_bytes, wait_for_sends, receive_bytes, broadcast_bytes, minimum,
-                      add_up, count_neighbours},
+                      add_up, count_neighbours, sizeof *m, duplicate, release},
                      .comm = comm};
     for (int i = 0; i < MOST_UNDER_WAY; i++)
         m->sends[i] = MPI_REQUEST_NULL;
@@ -215,4 +281,47 @@ csparse_status csparse_mpi_load(csparse_matrix **out, int64_t *first, const char
     mpi_group m;
     TRY(begin_collective(&m, comm, out));
     return end_collective(&m, m.calls->load(&m.base, out, first, path, range, options));
+}
+
+csparse_status csparse_mpi_load_dense_into(csparse_dense view, int64_t first, const char *path,
+                                           MPI_Comm comm, const csparse_read_options *options)
+{
+    mpi_group m;
+    TRY(begin_collective(&m, comm, NULL));
+    return end_collective(&m, m.calls->load_dense(&m.base, view, first, path, options));
+}
+
+csparse_status csparse_mpi_load_values(csparse_matrix *block, const char *path, MPI_Comm comm,
+                                       const csparse_read_options *options)
+{
+    mpi_group m;
+    TRY(begin_collective(&m, comm, NULL));
+    return end_collective(&m, m.calls->load_values(&m.base, block, path, options));
+}
+
+csparse_status csparse_mpi_writer_open(csparse_writer **out, const char *path, MPI_Comm comm,
+                                       const csparse_write_options *options)
+{
+    if (out)
+        *out = NULL;
+    mpi_group m;
+    TRY(begin_collective(&m, comm, NULL));
+    return end_collective(&m, m.calls->open_writer(&m.base, out, path, options));
+}
+
+csparse_status csparse_mpi_writer_add(csparse_writer *file, const csparse_matrix *block,
+                                      const csparse_settings *settings,
+                                      const csparse_write_options *options)
+{
+    const group_calls *calls;
+    TRY(csparse_private_group_calls(&calls, GROUP_INTERFACE));
+    return calls->add(file, block, settings, options);
+}
+
+csparse_status csparse_mpi_writer_add_dense(csparse_writer *file, csparse_dense rows,
+                                            const csparse_write_options *options)
+{
+    const group_calls *calls;
+    TRY(csparse_private_group_calls(&calls, GROUP_INTERFACE));
+    return calls->add_dense(file, rows, options);
 }

@@ -81,6 +81,23 @@ csparse_status tile_blocks(tiling *out, group *g, const csparse_matrix *block,
     return status == CSPARSE_OK ? status : fail_within(status, "the blocks together");
 }
 
+csparse_status tile_rows(tiling *out, group *g, csparse_dense rows)
+{
+    *out = (tiling){.block = {rows.rows, rows.cols, rows.rows * rows.cols, CSPARSE_CSR,
+                              .value_type = rows.type},
+                    .first_line = rows.rows};
+    out->whole = out->block;
+    TRY(g->broadcast(g, 0, &out->whole, sizeof out->whole));
+    TRY(agree(g, check_alike(&out->block, &out->whole)));
+    TRY(sum_over_ranks(g, &out->first_line, &out->whole.rows, 1));
+    out->first_entry = out->first_line * rows.cols;
+    out->whole.nnz = out->whole.rows * rows.cols;
+    /* A vector is the same in both orders, and comes back as csparse_vector makes it. */
+    if (rows.cols == 1)
+        out->whole.layout = CSPARSE_CSC;
+    return CSPARSE_OK;
+}
+
 csparse_status shift_offsets(void *to, const csparse_info *whole, const csparse_matrix *block,
                              int64_t first_entry, void *stream)
 {

@@ -3,16 +3,14 @@
 #define CSPARSE_RANKS_BLOCKS_H
 
 #include "serialize/ranks/agree.h"
-#include "src/matrix/matrix.h"
-
-typedef struct tiling {
-    csparse_info whole, block;
-    int64_t first_line, first_entry; /* of this rank's block */
-} tiling;
+#include "serialize/step.h"
 
 /* Collective, and agreed: checks that the blocks fit together. `settings` may be NULL. */
 csparse_status tile_blocks(tiling *out, group *g, const csparse_matrix *block,
                            const csparse_settings *settings);
+
+/* The same for the rows of a dense array, whose view is well formed. The whole is row-major. */
+csparse_status tile_rows(tiling *out, group *g, csparse_dense rows);
 
 /* Collective: replaces each value by its sum over the lower ranks, and gives the sums over all. */
 csparse_status sum_over_ranks(group *g, int64_t *values, int64_t *totals, int count);

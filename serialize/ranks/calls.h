@@ -20,5 +20,15 @@ csparse_status group_save(group *g, const csparse_matrix *block, const csparse_s
                           const char *path, const csparse_write_options *options);
 csparse_status group_load(group *g, csparse_matrix **out, int64_t *first, const char *path,
                           const int64_t *range, const csparse_read_options *options);
+csparse_status group_load_dense(group *g, csparse_dense view, int64_t first, const char *path,
+                                const csparse_read_options *options);
+csparse_status group_load_values(group *g, csparse_matrix *block, const char *path,
+                                 const csparse_read_options *options);
+csparse_status group_open_writer(group *g, csparse_writer **out, const char *path,
+                                 const csparse_write_options *options);
+csparse_status group_add(csparse_writer *file, const csparse_matrix *block,
+                         const csparse_settings *settings, const csparse_write_options *options);
+csparse_status group_add_dense(csparse_writer *file, csparse_dense rows,
+                               const csparse_write_options *options);
 
 #endif

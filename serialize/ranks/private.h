@@ -3,12 +3,12 @@
 #ifndef CSPARSE_RANKS_PRIVATE_H
 #define CSPARSE_RANKS_PRIVATE_H
 
-#include <csparse/io.h>
+#include <csparse/entries.h>
 
 #include <stdbool.h>
 
 /* Raise the last number with any change to this file. */
-#define GROUP_INTERFACE CSPARSE_VERSION "/3"
+#define GROUP_INTERFACE CSPARSE_VERSION "/4"
 
 enum {
     GREETING_BYTES = 1044 /* of the first message from `send` below to `receive` */
@@ -32,6 +32,13 @@ struct group {
     csparse_status (*add_up)(group *g, int64_t *values, int count);
     csparse_status (*count_neighbours)(group *g,
                                        int *count); /* that share this rank's memory, and itself */
+
+    /* Collective: makes a group of the same ranks in `bytes` of the caller's memory, which outlives
+     * the call and meets no other group's messages. One for the background sleeps while it waits,
+     * and is refused unless it can be used on any thread. The caller releases it, collectively. */
+    size_t bytes;
+    csparse_status (*duplicate)(group *g, group *out, bool for_background);
+    void (*release)(group *g);
 };
 
 /* The calls of <csparse/mpi.h>, and a way to set the message of csparse_last_error. */
@@ -53,6 +60,17 @@ typedef struct group_calls {
                            const char *path, const csparse_write_options *options);
     csparse_status (*load)(group *g, csparse_matrix **out, int64_t *first, const char *path,
                            const int64_t *range, const csparse_read_options *options);
+    csparse_status (*load_dense)(group *g, csparse_dense view, int64_t first, const char *path,
+                                 const csparse_read_options *options);
+    csparse_status (*load_values)(group *g, csparse_matrix *block, const char *path,
+                                  const csparse_read_options *options);
+    csparse_status (*open_writer)(group *g, csparse_writer **out, const char *path,
+                                  const csparse_write_options *options);
+    csparse_status (*add)(csparse_writer *file, const csparse_matrix *block,
+                          const csparse_settings *settings, const csparse_write_options *options);
+    csparse_status (*add_dense)(csparse_writer *file, csparse_dense rows,
+                                const csparse_write_options *options);
+    void (*await_tasks)(void);
 } group_calls;
 
 /* CSPARSE_UNSUPPORTED unless `version` is this library's GROUP_INTERFACE. */

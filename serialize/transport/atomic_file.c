@@ -121,7 +121,7 @@ static csparse_status create(atomic_file *file, const char *path)
 
     /* A file with no name leaves nothing behind, even after SIGKILL. Naming it needs /proc. */
     if (access("/proc/self/fd", X_OK) == 0)
-        file->fd = open_at(file->folder, ".", O_TMPFILE | O_WRONLY, mode);
+        file->fd = open_at(file->folder, ".", O_TMPFILE | O_RDWR, mode);
     if (file->fd < 0)
         TRY(take_temporary_name(file, mode));
     return replaces ? permissions_inherit(file->fd, path, &old) : CSPARSE_OK;
@@ -134,6 +134,17 @@ csparse_status atomic_file_open(atomic_file *file, const char *path, bool durabl
     if (status == CSPARSE_OK)
         status = create(file, path);
     return status == CSPARSE_OK ? status : atomic_file_close(file, status);
+}
+
+csparse_status atomic_file_locate(atomic_file *file, const char *path, bool durable)
+{
+    *file = (atomic_file){.fd = -1, .folder = AT_FDCWD, .durable = durable};
+    const csparse_status status = find_target(file, path, NULL);
+    if (status != CSPARSE_OK && file->folder >= 0) {
+        close(file->folder);
+        file->folder = -1;
+    }
+    return status;
 }
 
 csparse_status atomic_file_scratch(int *fd, const atomic_file *file)
@@ -149,7 +160,7 @@ csparse_status atomic_file_scratch(int *fd, const atomic_file *file)
 }
 
 /* Some folders can be written but not read, and some file systems cannot sync one. */
-static csparse_status sync_folder(const atomic_file *file)
+csparse_status atomic_file_sync_folder(const atomic_file *file)
 {
     const int fd = open_at(file->folder, ".", O_RDONLY | O_DIRECTORY, 0);
     const int error = fd < 0 || !synced(fd) ? errno : 0;
@@ -178,9 +189,22 @@ static csparse_status finish_writing(atomic_file *file)
     return closed == 0 ? CSPARSE_OK : fail_errno(errno, "cannot finish writing");
 }
 
+/* NFS lacks the first way, and FAT the second, which leaves the temporary name to be removed. */
+static csparse_status take_free_name(atomic_file *file)
+{
+    if (renameat2(file->folder, file->temporary, file->folder, file->name, RENAME_NOREPLACE) == 0)
+        file->temporary[0] = '\0';
+    else if ((errno != EINVAL && errno != ENOSYS) ||
+             linkat(file->folder, file->temporary, file->folder, file->name, 0) != 0)
+        return fail_errno(errno, "cannot put the new file in place");
+    return CSPARSE_OK;
+}
+
 static csparse_status commit(atomic_file *file)
 {
     TRY(finish_writing(file));
+    if (file->exclusive)
+        return take_free_name(file);
     if (renameat(file->folder, file->temporary, file->folder, file->name) != 0)
         return fail_errno(errno, "cannot put the new file in place");
     file->temporary[0] = '\0';
@@ -205,34 +229,24 @@ csparse_status atomic_file_close(atomic_file *file, csparse_status status)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 
     if (status == CSPARSE_OK && file->durable)
-        status = sync_folder(file);
+        status = atomic_file_sync_folder(file);
     if (file->folder >= 0)
         close(file->folder);
     return status;
 }
 
-csparse_status atomic_file_join(atomic_file *file, const char *path, const atomic_file *opened)
+csparse_status atomic_file_join(int *fd, const char *path, const atomic_file *opened)
 {
-    *file = *opened;
-    file->fd = -1;
-    file->folder = AT_FDCWD;
-    csparse_status status = find_target(file, path, opened);
-    if (status == CSPARSE_OK && strcmp(file->name, opened->name) != 0)
-        status = fail(CSPARSE_BAD_ARGUMENT, "its own path, %s, names another file", path);
-    if (status == CSPARSE_OK && file->fd < 0)
-        status = fail_errno(ENOENT, "cannot open the new file; do all see the same folder?");
-    return status == CSPARSE_OK ? status : atomic_file_leave(file, status);
-}
-
-csparse_status atomic_file_leave(atomic_file *file, csparse_status status)
-{
-    if (status == CSPARSE_OK)
-        status = sync_file(file);
-    if (status == CSPARSE_OK)
-        status = finish_writing(file);
-    if (file->fd >= 0)
-        close(file->fd);
-    if (file->folder >= 0)
-        close(file->folder);
-    return status;
+    atomic_file file = *opened;
+    file.fd = -1;
+    file.folder = AT_FDCWD;
+    const csparse_status status = find_target(&file, path, opened);
+    if (file.folder >= 0)
+        close(file.folder);
+    *fd = file.fd;
+    TRY(status);
+    if (strcmp(file.name, opened->name) != 0)
+        return fail(CSPARSE_BAD_ARGUMENT, "its own path, %s, names another file", path);
+    return *fd >= 0 ? CSPARSE_OK
+                    : fail_errno(ENOENT, "cannot open the new file; do all see the same folder?");
 }

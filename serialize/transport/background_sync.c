@@ -1,10 +1,9 @@
 #include "serialize/transport/background_sync.h"
 
-#include "src/base/cpu.h"
 #include "src/base/memory.h"
+#include "src/base/parallel.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <unistd.h>
 
 /* The new bytes that are worth a thread and a commit of the file system's journal. */
@@ -27,12 +26,8 @@ static void *sync_once(void *argument)
 /* If the system refuses the thread, a later sync does its share. */
 static void start(background_sync *syncing)
 {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     syncing->is_done = false;
-    syncing->is_running = pthread_create(&syncing->thread, NULL, sync_once, syncing) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    syncing->is_running = thread_start(&syncing->thread, sync_once, syncing);
 }
 
 csparse_status background_sync_advance(background_sync *syncing, int64_t end)

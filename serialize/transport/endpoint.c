@@ -1,5 +1,15 @@
 #include "serialize/transport/endpoint.h"
 
+#include "serialize/transport/atomic_file.h"
+#include "serialize/transport/channel.h"
+#include "src/base/hash.h"
+#include "src/base/task.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 csparse_endpoint csparse_path(const char *path)
 {
     return (csparse_endpoint){CSPARSE_ENDPOINT_PATH, .path = path};
@@ -38,4 +48,49 @@ void endpoint_clear(csparse_endpoint to)
         *to.new_bytes = NULL;
     if (to.written)
         *to.written = 0;
+}
+
+static uint64_t key_of(const struct stat *about, const char *name)
+{
+    const uint64_t words[] = {about->st_dev, about->st_ino, hash_bytes(name, strlen(name))};
+    return hash_bytes(words, sizeof words);
+}
+
+/* A save puts another file under the name, so the name is what stays. */
+static csparse_status key_of_name(uint64_t *out, const char *path)
+{
+    atomic_file file;
+    struct stat about;
+    TRY(atomic_file_locate(&file, path, false));
+    const int error = fstat(file.folder, &about) == 0 ? 0 : errno;
+    close(file.folder);
+    if (error)
+        return fail_errno(error, "cannot inspect its folder");
+    *out = key_of(&about, file.name);
+    return CSPARSE_OK;
+}
+
+csparse_status endpoint_key(uint64_t *out, csparse_endpoint to)
+{
+    struct stat about;
+    const int fd = to.path ? channel_named_fd(to.path) : to.fd;
+    if (to.path && fd < 0) {
+        if (stat(to.path, &about) != 0 || S_ISREG(about.st_mode))
+            return key_of_name(out, to.path);
+    } else if (fstat(fd, &about) != 0) {
+        return errno == EBADF ? fail(CSPARSE_BAD_ARGUMENT, "descriptor %d is not open", fd)
+                              : fail_errno(errno, "cannot inspect descriptor %d", fd);
+    }
+    *out = key_of(&about, "");
+    return CSPARSE_OK;
+}
+
+csparse_status endpoint_await(csparse_endpoint to)
+{
+    uint64_t key;
+    if (!tasks_exist() || (!to.path && to.kind != CSPARSE_ENDPOINT_FD))
+        return CSPARSE_OK;
+    TRY(endpoint_key(&key, to));
+    tasks_await(key);
+    return CSPARSE_OK;
 }

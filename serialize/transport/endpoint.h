@@ -17,4 +17,10 @@ static inline csparse_status at_endpoint(const csparse_endpoint *where, csparse_
 /* Clears the results of a buffer that is to be written, before anything can fail. */
 void endpoint_clear(csparse_endpoint to);
 
+/* A number that is the same for every path or descriptor that leads to one place. */
+csparse_status endpoint_key(uint64_t *out, csparse_endpoint to);
+
+/* Waits for what the background is writing to a path or a descriptor. */
+csparse_status endpoint_await(csparse_endpoint to);
+
 #endif

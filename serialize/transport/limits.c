@@ -23,7 +23,7 @@ read_limits limits_of(const csparse_read_options *options)
 {
     return (read_limits){.max_nesting = or_default(options->max_nesting, 16),
                          .max_dimension = or_default(options->max_dimension, INT64_MAX),
-                         .max_entries = or_default(options->max_entries, 1 << 21),
+                         .max_entries = or_default(options->max_entries, INT64_MAX),
                          .max_record_bytes = or_default(options->max_record_bytes, 64 << 20),
                          .max_line_bytes = or_default(options->max_line_bytes, 256 << 10),
                          .max_inflated_bytes =

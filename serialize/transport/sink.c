@@ -75,6 +75,9 @@ csparse_status sink_open(sink *out, csparse_endpoint to, const csparse_write_opt
                          meter *progress)
 {
     *out = (sink){.kind = SINK_CHANNEL, .channel.meter = progress, .to = to};
+    if (options->append)
+        return fail(CSPARSE_BAD_ARGUMENT, "only the path of a .csp file can be appended to");
+    TRY(endpoint_await(to));
     switch (to.kind) {
     case CSPARSE_ENDPOINT_PATH:
         return open_path(out, to.path, !options->no_fsync, options->timeout_ms);
@@ -106,13 +109,28 @@ void sink_to_new_memory(sink *out)
     *out = (sink){.kind = SINK_GROWING};
 }
 
+static csparse_status seek_to(const sink *out, int64_t position)
+{
+    return lseek(out->channel.fd, position, SEEK_SET) < 0 ? fail_errno(errno, "cannot seek")
+                                                          : CSPARSE_OK;
+}
+
+csparse_status sink_skip_to(sink *out, int64_t position)
+{
+    TRY(sink_flush(out));
+    out->position = position;
+    if (out->file.durable)
+        out->behind = write_behind_begin(position);
+    return seek_to(out, position);
+}
+
 csparse_status sink_resume(sink *out, const atomic_file *file, int64_t position, meter *progress)
 {
-    *out = (sink){.position = position,
-                  .channel = {.fd = file->fd, .is_file = true, .meter = progress}};
-    if (file->durable)
-        out->behind = write_behind_begin(position);
-    return lseek(file->fd, position, SEEK_SET) < 0 ? fail_errno(errno, "cannot seek") : CSPARSE_OK;
+    *out = (sink){.kind = SINK_FILE,
+                  .channel = {.fd = file->fd, .is_file = true, .meter = progress},
+                  .file = *file,
+                  .is_lent = true};
+    return sink_skip_to(out, position);
 }
 
 void sink_allow_thread(sink *out, int threads)
@@ -140,7 +158,7 @@ static csparse_status deliver(sink *out, const void *bytes, size_t size)
     return meter_transfer(out->channel.meter, size);
 }
 
-static csparse_status flush(sink *out)
+csparse_status sink_flush(sink *out)
 {
     const size_t size = out->pending.size;
     out->pending.size = 0;
@@ -149,7 +167,7 @@ static csparse_status flush(sink *out)
 
 csparse_status sink_flush_stream(sink *out)
 {
-    return out->kind == SINK_FILE ? CSPARSE_OK : flush(out);
+    return out->kind == SINK_FILE ? CSPARSE_OK : sink_flush(out);
 }
 
 csparse_status sink_write(sink *out, const void *bytes, size_t size)
@@ -167,7 +185,7 @@ csparse_status sink_write(sink *out, const void *bytes, size_t size)
                    ? byte_list_append(&out->memory, bytes, size)
                    : CSPARSE_OK;
     if (out->pending.size + size > PENDING_BYTES)
-        TRY(flush(out));
+        TRY(sink_flush(out));
     TRY(size < PENDING_BYTES ? byte_list_append(&out->pending, bytes, size)
                              : deliver(out, bytes, size));
     const int64_t delivered = out->position - (int64_t)out->pending.size;
@@ -181,20 +199,19 @@ csparse_status sink_rewrite(sink *out, const void *bytes, size_t size, int64_t p
         memcpy(out->memory.data + position, bytes, size);
         return CSPARSE_OK;
     }
-    TRY(flush(out));
-    if (lseek(out->channel.fd, position, SEEK_SET) < 0)
-        return fail_errno(errno, "cannot seek");
+    TRY(sink_flush(out));
+    TRY(seek_to(out, position));
     TRY(channel_write(&out->channel, bytes, size));
-    return lseek(out->channel.fd, 0, SEEK_END) < 0 ? fail_errno(errno, "cannot seek") : CSPARSE_OK;
+    return seek_to(out, out->position);
 }
 
 csparse_status sink_truncate(sink *out, int64_t position)
 {
-    TRY(flush(out));
+    TRY(sink_flush(out));
     out->position = position;
     if (TEMP_FAILURE_RETRY(ftruncate(out->channel.fd, position)) != 0)
         return fail_errno(errno, "cannot truncate");
-    return lseek(out->channel.fd, 0, SEEK_END) < 0 ? fail_errno(errno, "cannot seek") : CSPARSE_OK;
+    return seek_to(out, position);
 }
 
 static csparse_status hand_over_buffer(sink *out, csparse_status status)
@@ -217,14 +234,14 @@ csparse_status sink_close(sink *out, csparse_status status)
     if (status == CSPARSE_OK) /* the last chance to cancel, while the trailer is still held */
         status = meter_report(out->channel.meter);
     if (status == CSPARSE_OK)
-        status = flush(out);
+        status = sink_flush(out);
     if (status == CSPARSE_OK)
         status = channel_push(&out->channel);
     free(out->pending.data);
     out->pending = (byte_list){0};
     if (out->to.written)
         return hand_over_buffer(out, status);
-    if (out->kind == SINK_FILE)
+    if (out->kind == SINK_FILE && !out->is_lent)
         return atomic_file_close(&out->file, background_sync_end(&out->syncing, status));
     if (out->owns_fd && close(out->channel.fd) != 0 && status == CSPARSE_OK)
         return fail_errno(errno, "cannot finish writing");

@@ -25,6 +25,8 @@ typedef struct sink {
     channel channel;  /* its meter serves every kind */
     bool owns_fd;
     atomic_file file;
+    bool is_lent;        /* the file is its opener's to finish */
+    bool spares_device;  /* a solver is using the GPU, so the host does the encoding */
     write_behind behind; /* these two serve a durable file */
     background_sync syncing;
     byte_list memory; /* a growing sink's result, for its opener to take or free */
@@ -33,14 +35,17 @@ typedef struct sink {
     byte_list pending;      /* small writes wait here to leave together */
 } sink;
 
-/* A sink that fails to open needs no closing. Past a fixed buffer, bytes are counted and dropped.
- */
+/* Waits for what the background is writing there. A sink that fails to open needs no closing. Past
+ * a fixed buffer, bytes are counted and dropped. */
 csparse_status sink_open(sink *out, csparse_endpoint to, const csparse_write_options *options,
                          meter *progress);
 void sink_to_new_memory(sink *out);
 
-/* Goes on writing a file that another has opened, from `position`. */
+/* A SINK_FILE that goes on writing a file which another has opened, from `position`. */
 csparse_status sink_resume(sink *out, const atomic_file *file, int64_t position, meter *progress);
+
+/* Has a SINK_FILE pass over bytes that others write. */
+csparse_status sink_skip_to(sink *out, int64_t position);
 
 /* Lets a durable file be synced on a thread of its own, unless the option `threads` comes to 1.
  * Only for a sink that is closed within the call that opened it, since no thread outlives a call.
@@ -52,7 +57,8 @@ void sink_expect(sink *out, int64_t bytes);
 
 csparse_status sink_write(sink *out, const void *bytes, size_t size);
 
-/* Has a stream take the small writes that are waiting. */
+/* Passes on the small writes that are waiting. The second does so only for a stream. */
+csparse_status sink_flush(sink *out);
 csparse_status sink_flush_stream(sink *out);
 
 /* Changes bytes that a SINK_FILE or SINK_GROWING has taken already. */

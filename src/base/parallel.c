@@ -3,10 +3,8 @@
 #include "src/base/arithmetic.h"
 #include "src/base/memory.h"
 
-#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
 
 /* What the threads of one call share. Items below `claimed` have gone to a worker. */
 typedef struct team {
@@ -19,9 +17,7 @@ typedef struct team {
     bool *finished; /* [slots], for a pipeline */
     int slots;
     int64_t failed_item; /* the lowest so far, or INT64_MAX */
-    csparse_status status;
-    char message[MESSAGE_BYTES];
-    int error;
+    failure outcome;
     atomic_int next_worker;
     int started;
     pthread_t threads[MAX_THREADS];
@@ -45,9 +41,7 @@ static void note_result(team *t, int64_t item, csparse_status status)
     if (status == CSPARSE_OK || item >= t->failed_item)
         return;
     t->failed_item = item;
-    t->status = status;
-    t->error = csparse_last_errno();
-    (void)snprintf(t->message, sizeof t->message, "%s", csparse_last_error());
+    failure_keep(&t->outcome, status);
 }
 
 static bool has_work(const team *t)
@@ -83,7 +77,7 @@ static void *worker_main(void *argument)
     return NULL;
 }
 
-static void start_worker(team *t)
+bool thread_start(pthread_t *out, void *(*run)(void *), void *argument)
 {
     sigset_t all, before;
     sigfillset(&all);
@@ -91,9 +85,14 @@ static void start_worker(team *t)
     sigdelset(&all, SIGSEGV);
     sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (pthread_create(&t->threads[t->started], NULL, worker_main, t) == 0)
-        t->started++;
+    const bool started = pthread_create(out, NULL, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
+
+static void start_worker(team *t)
+{
+    t->started += thread_start(&t->threads[t->started], worker_main, t);
 }
 
 /* Entered with the lock held. */
@@ -107,9 +106,7 @@ static csparse_status team_finish(team *t)
     pthread_cond_destroy(&t->work_ready);
     pthread_cond_destroy(&t->work_done);
     pthread_mutex_destroy(&t->lock);
-    if (t->status != CSPARSE_OK)
-        message_restore(t->message, t->error);
-    return t->status;
+    return failure_repeat(&t->outcome);
 }
 
 csparse_status parallel_for(int threads, int64_t items, parallel_task task, void *context)

@@ -6,7 +6,12 @@
 #include "src/base/cpu.h"
 #include "src/base/status.h"
 
+#include <pthread.h>
+
 BEGIN_C
+
+/* Starts such a thread, for the caller to join, and says whether the system allowed it. */
+bool thread_start(pthread_t *out, void *(*run)(void *), void *argument);
 
 /* Runs task(context, item, worker) for each item of [0, items), on `threads` threads counting the
  * caller's. `worker` is below `threads`, and no two running tasks share one. Returns the status and

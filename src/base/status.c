@@ -39,6 +39,21 @@ void message_restore(const char *text, int error)
     message_errno = error;
 }
 
+void failure_keep(failure *out, csparse_status status)
+{
+    out->status = status;
+    out->error = message_errno;
+    if (status != CSPARSE_OK)
+        memcpy(out->message, message, strlen(message) + 1);
+}
+
+csparse_status failure_repeat(const failure *kept)
+{
+    if (kept->status != CSPARSE_OK)
+        message_restore(kept->message, kept->error);
+    return kept->status;
+}
+
 void message_set_errno(int error, const char *format, ...)
 {
     char words[128];

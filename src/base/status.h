@@ -21,6 +21,17 @@ void message_prefix(const char *format, ...) PRINTF_LIKE(1);
 /* Takes over the message and the errno of another thread or process. */
 void message_restore(const char *text, int error);
 
+/* A status with its message and errno, for another thread or a later call. */
+typedef struct failure {
+    csparse_status status;
+    int error;
+    char message[MESSAGE_BYTES];
+} failure;
+
+/* With CSPARSE_OK, neither touches a message. */
+void failure_keep(failure *out, csparse_status status);
+csparse_status failure_repeat(const failure *kept);
+
 /* These are macros so that analyzers see which status comes back. */
 #ifndef __cplusplus
 #define fail(status, ...) (message_set(__VA_ARGS__), (status))

@@ -9,6 +9,7 @@
 
 enum {
     META, /* first, so that it may be repeated */
+    APPEND,
     COMPRESS,
     MAX_CODEC,
     NO_FSYNC,
@@ -105,6 +106,7 @@ static outcome run(const arguments *given)
 {
     copying how = {output_path(given->operands[0]), .writing = CSPARSE_WRITE_OPTIONS_INIT};
     how.writing.no_fsync = given->values[NO_FSYNC] != NULL;
+    how.writing.append = given->values[APPEND] != NULL;
     if (!option_compression(&how.writing, given, COMPRESS) ||
         !option_reading(&how.reading, given, READING) ||
         !split_pairs(given->repeated, "KEY=VALUE") || !check_operands(given->operands))
@@ -136,9 +138,11 @@ const command bundle_command = {
                "Market array becomes a dense entry. A .csp file gives its only entry, or else\n"
                "the one that is named NAME, with its kind and metadata.\n",
     .options = {[META] = {"meta", "KEY=VALUE", "metadata for every entry; may be repeated"},
+                [APPEND] = {"append", NULL, "add to OUT as one commit, instead of replacing it"},
                 [COMPRESS] = {"compress", "none|fast|small", "how OUT is packed; default: fast"},
                 [MAX_CODEC] = MAX_CODEC_OPTION,
                 [NO_FSYNC] = {"no-fsync", NULL, "do not wait for the disk"},
                 [READING] = READING_OPTIONS},
-    .examples = "  csparse bundle problem.csp A=stiffness.mtx b=load.mtx --meta units=SI\n",
+    .examples = "  csparse bundle problem.csp A=stiffness.mtx b=load.mtx --meta units=SI\n"
+                "  csparse bundle problem.csp x=solution.mtx --append\n",
     .run = run};

@@ -177,7 +177,7 @@ csparse_status buffer_spread(void *to, csparse_place to_place, size_t pitch, con
     int previous;
     TRY(device_enter(to_place.device, &previous));
     const csparse_status status =
-        device_spread_async(to, pitch, from, bytes, lines, to_place.stream);
+        device_copy_lines_async(to, pitch, from, bytes, bytes, lines, to_place.stream);
     device_leave(previous);
     return status == CSPARSE_OK ? place_wait(to_place) : status;
 }

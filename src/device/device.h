@@ -28,10 +28,15 @@ void device_give_back(void *data, csparse_place place);
 /* Enqueues a copy between any two memories. */
 csparse_status device_copy_async(void *to, const void *from, size_t bytes, void *stream);
 
-/* The same for `lines` runs of `bytes`, which lie side by side in `from` and `pitch` apart in `to`.
- */
-csparse_status device_spread_async(void *to, size_t pitch, const void *from, size_t bytes,
-                                   size_t lines, void *stream);
+/* The same for `lines` runs of `bytes`, which lie a pitch apart at either end. */
+csparse_status device_copy_lines_async(void *to, size_t to_pitch, const void *from,
+                                       size_t from_pitch, size_t bytes, size_t lines, void *stream);
+
+/* A mark is a point of a stream that another thread can sleep until. Making one refuses a stream
+ * that is being captured, and waiting frees it. */
+csparse_status device_mark_new(void **out, void *stream);
+csparse_status device_mark_set(void *mark, void *stream);
+csparse_status device_mark_await(void *mark);
 
 csparse_status device_wait(void *stream);
 void device_wait_all(void);

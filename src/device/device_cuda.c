@@ -142,17 +142,42 @@ csparse_status device_copy_async(void *to, const void *from, size_t bytes, void 
                       "copy to or from the device");
 }
 
-csparse_status device_spread_async(void *to, size_t pitch, const void *from, size_t bytes,
-                                   size_t lines, void *stream)
+csparse_status device_copy_lines_async(void *to, size_t to_pitch, const void *from,
+                                       size_t from_pitch, size_t bytes, size_t lines, void *stream)
 {
-    if (pitch <= INT32_MAX) /* CUDA's limit */
-        return check_cuda(
-            cudaMemcpy2DAsync(to, pitch, from, bytes, bytes, lines, cudaMemcpyDefault, stream),
-            "copy to the device");
+    if (lines > 1 && to_pitch <= INT32_MAX && from_pitch <= INT32_MAX) /* CUDA's limit */
+        return check_cuda(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, bytes, lines,
+                                            cudaMemcpyDefault, stream),
+                          "copy to the device");
     for (size_t line = 0; line < lines; line++)
-        TRY(device_copy_async((char *)to + line * pitch, (const char *)from + line * bytes, bytes,
-                              stream));
+        TRY(device_copy_async((char *)to + line * to_pitch, (const char *)from + line * from_pitch,
+                              bytes, stream));
     return CSPARSE_OK;
+}
+
+csparse_status device_mark_new(void **out, void *stream)
+{
+    enum cudaStreamCaptureStatus capture;
+    cudaEvent_t event;
+    TRY(check_cuda(cudaStreamIsCapturing(stream, &capture), "inspect the stream"));
+    if (capture != cudaStreamCaptureStatusNone)
+        return fail(CSPARSE_BAD_ARGUMENT, "the stream is being captured, and a graph cannot save");
+    TRY(check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming | cudaEventBlockingSync),
+                   "create an event"));
+    *out = event;
+    return CSPARSE_OK;
+}
+
+csparse_status device_mark_set(void *mark, void *stream)
+{
+    return check_cuda(cudaEventRecord(mark, stream), "record an event");
+}
+
+csparse_status device_mark_await(void *mark)
+{
+    const cudaError_t result = cudaEventSynchronize(mark);
+    (void)cudaEventDestroy(mark);
+    return check_cuda(result, "finish the stream's work");
 }
 
 csparse_status device_wait(void *stream)

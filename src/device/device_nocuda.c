@@ -48,8 +48,23 @@ csparse_status device_copy_async(void *to, const void *from, size_t bytes, void 
     return no_cuda();
 }
 
-csparse_status device_spread_async(void *to, size_t pitch, const void *from, size_t bytes,
-                                   size_t lines, void *stream)
+csparse_status device_copy_lines_async(void *to, size_t to_pitch, const void *from,
+                                       size_t from_pitch, size_t bytes, size_t lines, void *stream)
+{
+    return no_cuda();
+}
+
+csparse_status device_mark_new(void **out, void *stream)
+{
+    return no_cuda();
+}
+
+csparse_status device_mark_set(void *mark, void *stream)
+{
+    return no_cuda();
+}
+
+csparse_status device_mark_await(void *mark)
 {
     return no_cuda();
 }

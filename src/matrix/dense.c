@@ -1,6 +1,7 @@
 #include "src/matrix/dense.h"
 
 #include "src/base/arithmetic.h"
+#include "src/base/memory.h"
 
 #include <stdio.h>
 
@@ -113,4 +114,37 @@ csparse_status dense_check_apart(csparse_dense view, const char *name, const csp
             return fail(CSPARSE_BAD_ARGUMENT, "%s overlaps the matrix's %s", name,
                         array_name(array));
     return CSPARSE_OK;
+}
+
+static void pack_elements(char *to, csparse_dense from, csparse_order order)
+{
+    const size_t size = type_size(from.type), length = (size_t)stretch_length(from);
+    const size_t count = (size_t)stretch_count(from), pitch = (size_t)from.leading * size;
+    for (size_t i = 0; i < count && order == from.order; i++)
+        memmove(to + i * length * size, (const char *)from.data + i * pitch, length * size);
+    for (size_t k = 0; k < length && order != from.order; k++)
+        for (size_t i = 0; i < count; i++)
+            memcpy(to + (k * count + i) * size, (const char *)from.data + i * pitch + k * size,
+                   size);
+}
+
+csparse_status dense_pack_on_host(void **out, csparse_dense view, csparse_order order)
+{
+    const size_t span = (size_t)dense_span(view);
+    const bool fetches = on_device(view.place), in_place = fetches && order == view.order;
+    *out = memory_new(1, in_place ? span : (size_t)(view.rows * view.cols) * type_size(view.type));
+    if (!*out || span == 0)
+        return *out ? CSPARSE_OK : CSPARSE_OUT_OF_MEMORY;
+    void *fetched = in_place ? *out : fetches ? memory_new(1, span) : view.data;
+    if (!fetched)
+        return CSPARSE_OUT_OF_MEMORY;
+    const csparse_status status =
+        fetches ? buffer_copy(fetched, csparse_host(NULL), view.data, view.place, span)
+                : CSPARSE_OK;
+    view.data = fetched;
+    if (status == CSPARSE_OK)
+        pack_elements(*out, view, order);
+    if (fetches && !in_place)
+        free(fetched);
+    return status;
 }

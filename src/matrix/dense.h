@@ -42,6 +42,10 @@ bool dense_overlap(csparse_dense a, csparse_dense b);
 csparse_status dense_check_apart(csparse_dense view, const char *name,
                                  const csparse_matrix *matrix);
 
+/* The elements side by side in that order, in new host memory for the caller to free either way.
+ * The work on the view's stream is done. */
+csparse_status dense_pack_on_host(void **out, csparse_dense view, csparse_order order);
+
 /* "the host" or "CUDA device N". */
 printable_text place_name(csparse_place place);
 

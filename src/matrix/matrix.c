@@ -5,6 +5,7 @@
 #include "src/base/memory.h"
 #include "src/device/device.h"
 #include "src/matrix/region.h"
+#include "src/matrix/spare.h"
 #include "src/matrix/validate.h"
 
 const char *array_name(array_id array)
@@ -134,6 +135,8 @@ void csparse_destroy(csparse_matrix *matrix)
         buffer_free(matrix_array(matrix, array), matrix->place);
     if (matrix->release)
         matrix->release(matrix->release_context);
+    spares_free(matrix->spares);
+    csparse_destroy(matrix->own_pattern);
     descriptor_destroy(matrix->descr);
     free(matrix);
 }

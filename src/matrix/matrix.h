@@ -40,12 +40,14 @@ struct csparse_matrix {
     descriptor *descr;
     bool borrowed;
     bool read_only;       /* the values may not be written */
-    int64_t other_owners; /* DLPack tensors over the arrays; accessed atomically */
+    int64_t other_owners; /* DLPack tensors and snapshots; accessed atomically */
     csparse_release_fn release;
     void *release_context;
     struct region *region; /* the shareable memory under the arrays, if they are in such */
     int order; /* an index_order: a cache, filled on first need and accessed atomically */
-    uint64_t pattern_digest; /* such a cache too; 0 while it is not known */
+    uint64_t pattern_digest;     /* such a cache too; 0 while it is not known */
+    struct spare *spares;        /* for snapshots of the values */
+    csparse_matrix *own_pattern; /* a copy that snapshots use, if the arrays are borrowed */
 };
 
 static inline int64_t info_lines(const csparse_info *info)

@@ -94,6 +94,15 @@ static const scenario scenarios[] = {
     {"write a message with an index", .run = write_message},
     {"pack and unpack", .run = pack_and_unpack},
 
+    {"append to no file", .run = append_entries, NO_FILE},
+    {"append to an ordinary file", .run = append_entries, ORDINARY_FILE},
+    {"append again", .run = append_entries, APPENDABLE_FILE},
+    {"append in the background", .run = append_entries, APPENDABLE_FILE + IN_BACKGROUND},
+    {"read commits", .run = read_commits},
+    {"save in the background", .run = run_task, SAVE_TASK},
+    {"save one more entry in the background", .run = run_task, APPEND_TASK},
+    {"send in the background", .run = run_task, SEND_TASK},
+
     {"cross a pipe", .run = send_and_receive, BY_PIPE},
     {"cross a socket", .run = send_and_receive, BY_UNIX_SOCKET},
     {"hand over", .run = hand_over, BY_UNIX_SOCKET},
@@ -113,7 +122,8 @@ static const scenario scenarios[] = {
 
 static bool makes_files(const scenario *which)
 {
-    return which->run == save || which->run == write_entries || which->run == open_scratch;
+    return which->run == save || which->run == write_entries || which->run == open_scratch ||
+           which->run == append_entries;
 }
 
 static void sweep_all(fault how, csparse_place place, bool with_large)

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,13 +65,27 @@ bool lacks_tmpfile(void)
     return counting && chosen.without_tmpfile;
 }
 
+void (*observer)(bool synced);
+
+void tell_observer(bool synced)
+{
+    if (!observer || !counting)
+        return;
+    counting = false;
+    observer(synced);
+    counting = true;
+}
+
 bool refused(fault_kind kind, const char *call, int error)
 {
     if (!counting || kind != chosen.kind)
         return false;
+    tell_observer(false);
     const long left = --countdown;
     if (left > 0 || (left < 0 && !chosen.lasts))
         return false;
+    if (chosen.kills)
+        (void)raise(SIGKILL);
     if (left == 0)
         first = (refusal){call, error};
     errno = error;

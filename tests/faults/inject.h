@@ -19,6 +19,7 @@ typedef struct fault {
     fault_kind kind;
     bool lasts;           /* every later request is refused too */
     bool without_tmpfile; /* as on a file system that has no O_TMPFILE */
+    bool kills;           /* the process, in place of the request */
 } fault;
 
 /* The first request that was refused; `call` is NULL if there was none. */
@@ -74,7 +75,13 @@ extern played_disk disk;
 /* Unless it is 0, what getrusage gives as the most memory that the process has used. */
 extern long played_peak_kib;
 
+/* Unless it is NULL, this is called within FAULTY before each request of the chosen kind, with
+ * false, and after each fdatasync that succeeds, with true. */
+extern void (*observer)(bool synced);
+
 /* ---- For the wrappers. ---- */
+
+void tell_observer(bool synced);
 
 bool is_watching(void);
 bool lacks_tmpfile(void);

@@ -97,4 +97,22 @@ csparse_status read_other_format(trial *t);
 csparse_status write_message(trial *t);
 csparse_status pack_and_unpack(trial *t);
 
+/* ---- checkpoints.c ---- */
+
+enum earlier_file {
+    NO_FILE,
+    ORDINARY_FILE,
+    APPENDABLE_FILE,  /* with an append that did not finish */
+    IN_BACKGROUND = 4 /* may be added to any of those */
+};
+csparse_status append_entries(trial *t);
+csparse_status read_commits(trial *t);
+
+enum task_kind {
+    SAVE_TASK,
+    APPEND_TASK,
+    SEND_TASK
+};
+csparse_status run_task(trial *t);
+
 #endif

@@ -9,6 +9,7 @@
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -45,6 +46,7 @@ REFUSE(int, faccessat, fails, EIO, (int at, const char *path, int mode, int flag
        (at, path, mode, flags))
 REFUSE(int, fchmod, fails, EIO, (int fd, mode_t mode), (fd, mode))
 REFUSE(int, fchown, fails, EIO, (int fd, uid_t user, gid_t group), (fd, user, group))
+REFUSE(int, flock, stops, ENOLCK, (int fd, int how), (fd, how))
 REFUSE(int, fremovexattr, fails, EIO, (int fd, const char *name), (fd, name))
 REFUSE(int, fsetxattr, fails, ENOSPC,
        (int fd, const char *name, const void *from, size_t size, int flags),
@@ -73,6 +75,9 @@ REFUSE(ssize_t, recv, stops, ECONNRESET, (int fd, void *to, size_t size, int fla
        (fd, to, some("recv", size), flags))
 REFUSE(int, renameat, fails, ENOSPC, (int at, const char *from, int to_at, const char *to),
        (at, from, to_at, to))
+REFUSE(int, renameat2, fails, ENOSPC,
+       (int at, const char *from, int to_at, const char *to, unsigned flags),
+       (at, from, to_at, to, flags))
 REFUSE(int, sched_getaffinity, fails, EINVAL, (pid_t pid, size_t size, cpu_set_t *out),
        (pid, size, out))
 REFUSE(ssize_t, send, stops, ENOBUFS, (int fd, const void *from, size_t size, int flags),
@@ -182,6 +187,19 @@ WRAP(int, fsync, (int fd))
     if (stops("fsync", ENOSPC))
         return -1;
     return is_watching() ? 0 : real_fsync(fd);
+}
+
+WRAP(int, fdatasync, (int fd))
+{
+    if (stops("fdatasync", ENOSPC))
+        return -1;
+    tell_observer(true);
+    return is_watching() ? 0 : real_fdatasync(fd);
+}
+
+WRAP(char *, getcwd, (char *to, size_t size))
+{
+    return fails("getcwd", EIO) ? NULL : real_getcwd(to, size);
 }
 
 WRAP(FILE *, fopen, (const char *path, const char *mode))

@@ -1,4 +1,4 @@
-/* mpirun csparse_mpi_rank FOLDER
+/* mpirun csparse_mpi_rank FOLDER [multiple]
  *
  * Makes the calls that tests/python/ranks.py asks for, so that one launch serves many tests. Each
  * line of FOLDER/orders.RANK is one call, as fields "\tkey=value". Each gets a line of
@@ -22,7 +22,8 @@ enum {
     ORDER_BYTES = 4 * PATH_MAX
 };
 
-static char order[ORDER_BYTES]; /* with NUL for each tab, and NULs to the end */
+/* With NUL for each tab, and NULs to the end. A background thread has none. */
+static _Thread_local char order[ORDER_BYTES];
 
 static void require(bool holds, const char *why)
 {
@@ -128,6 +129,67 @@ static csparse_matrix *read_input(void)
     return matrix;
 }
 
+/* The values of a matrix that has every entry, by rows; or with "turn" by columns, in `room`. */
+static csparse_dense dense_of(csparse_matrix *full, double **room)
+{
+    const csparse_info info = csparse_get_info(full);
+    double *values = csparse_mutable_values(full);
+    if (!number("turn"))
+        return csparse_block(CSPARSE_F64, values, info.rows, info.cols, CSPARSE_ROW_MAJOR, place());
+    csparse_matrix *on_host;
+    require_ok(csparse_copy(&on_host, full, csparse_host(NULL)));
+    values = csparse_mutable_values(on_host);
+    require((*room = malloc((size_t)(info.nnz + 1) * sizeof *values)) != NULL, "malloc");
+    for (int64_t k = 0; k < info.nnz; k++)
+        (*room)[k % info.cols * info.rows + k / info.cols] = values[k];
+    require_ok(csparse_set_values_async(full, *room, csparse_host(NULL)));
+    csparse_destroy(on_host);
+    return csparse_block(CSPARSE_F64, csparse_mutable_values(full), info.rows, info.cols,
+                         CSPARSE_COLUMN_MAJOR, place());
+}
+
+static csparse_status call_writer(csparse_matrix *input, const csparse_settings *settings,
+                                  MPI_Comm comm, const csparse_write_options *write)
+{
+    static csparse_writer *file;
+    static csparse_task *task;
+    if (call_is("open"))
+        return csparse_mpi_writer_open(&file, text("path"), comm, write);
+    if (call_is("add"))
+        return csparse_mpi_writer_add(file, input, settings, write);
+    if (call_is("add_own"))
+        return csparse_writer_add(file, input, write);
+    if (call_is("commit"))
+        return csparse_writer_commit(file);
+    if (call_is("commit_async"))
+        return csparse_writer_commit_async(&task, file);
+    csparse_status status = CSPARSE_OK;
+    if (call_is("add_dense")) {
+        double *room = NULL;
+        status = csparse_mpi_writer_add_dense(file, dense_of(input, &room), write);
+        free(room);
+    } else if (call_is("wait")) {
+        status = csparse_task_wait(task);
+        task = NULL;
+    } else {
+        require(call_is("destroy"), "unknown call");
+        csparse_writer_destroy(file);
+    }
+    return status;
+}
+
+/* These two fill the input, and a copy of that is the answer. */
+static csparse_status call_filling(csparse_matrix **out, csparse_matrix *input, MPI_Comm comm,
+                                   const csparse_read_options *read)
+{
+    const csparse_status status =
+        call_is("load_values")
+            ? csparse_mpi_load_values(input, text("path"), comm, read)
+            : csparse_mpi_load_dense_into(dense_of(input, &(double *){NULL}), number("first"),
+                                          text("path"), comm, read);
+    return status == CSPARSE_OK ? csparse_copy(out, input, place()) : status;
+}
+
 static csparse_status call(csparse_matrix **out, int64_t *first, csparse_matrix *input,
                            MPI_Comm comm)
 {
@@ -140,6 +202,9 @@ static csparse_status call(csparse_matrix **out, int64_t *first, csparse_matrix 
     reading.name = writing.name = text("name");
     writing.compression = (csparse_compression)number("compression");
     writing.codec_version = number("codec_version");
+    writing.values_only = number("values_only");
+    writing.append = number("append");
+    writing.background = number("background");
     writing.no_fsync = !number("fsync");
     writing.progress = number("count_bytes") ? note_done : NULL;
     writing.context = first;
@@ -165,8 +230,11 @@ static csparse_status call(csparse_matrix **out, int64_t *first, csparse_matrix 
         return csparse_mpi_gather(out, input, settings, root, comm, read);
     if (call_is("save"))
         return csparse_mpi_save(input, settings, text("path"), comm, write);
-    require(call_is("load"), "unknown call");
-    return csparse_mpi_load(out, first, text("path"), range, comm, read);
+    if (call_is("load"))
+        return csparse_mpi_load(out, first, text("path"), range, comm, read);
+    if (call_is("load_values") || call_is("load_dense"))
+        return call_filling(out, input, comm, read);
+    return call_writer(input, settings, comm, write);
 }
 
 static void obey(FILE *answers, MPI_Comm comm)
@@ -175,7 +243,8 @@ static void obey(FILE *answers, MPI_Comm comm)
     int64_t first = 0;
     limit_files((rlim_t)number("file_limit"));
     const csparse_status status = call(&out, &first, input, comm);
-    limit_files(0);
+    if (!call_is("add")) /* whose work may still be under way */
+        limit_files(0);
     if (out) {
         csparse_write_options quickly = CSPARSE_WRITE_OPTIONS_INIT;
         quickly.no_fsync = 1;
@@ -201,10 +270,10 @@ static FILE *open_own(const char *folder, const char *name, int rank, const char
 int main(int argc, char **argv)
 {
     int rank, size, provided;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(&argc, &argv, argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    require(argc == 2 && size <= MOST_RANKS, "usage: mpirun csparse_mpi_rank FOLDER");
+    require(argc >= 2 && size <= MOST_RANKS, "usage: mpirun csparse_mpi_rank FOLDER");
     MPI_Comm lowest[MOST_RANKS + 1]; /* by their number of ranks */
     for (int ranks = 1; ranks <= size; ranks++)
         MPI_Comm_split(MPI_COMM_WORLD, rank < ranks, rank, &lowest[ranks]);

@@ -126,7 +126,7 @@ class WriteOptions(c.Structure):
         (c.c_int64, "values_only"),
         (PROGRESS, "progress"),
         (c.c_void_p, "context"),
-        (c.c_int64, "deadline_ms codec_version"),
+        (c.c_int64, "deadline_ms codec_version append background"),
     )
 
 

@@ -126,6 +126,12 @@ def long_vector():
     yield Entry("", "dense", "f64", (np.arange(600_000.0) // 9999).reshape(-1, 1))
 
 
+def many_steps():
+    yield from every_kind()
+    for step in range(2, 20):
+        yield Entry(f"x {step}", "dense", "f64", noise(f"x {step}", "f8", step).reshape(-1, 1))
+
+
 CONTENTS = {
     **{f"types-{mode}.csp": every_type for mode in MODES},
     **{f"stages-{mode}.csp": every_stage for mode in ("fast", "small")},
@@ -134,6 +140,8 @@ CONTENTS = {
     "aligned-none.csp.gz": long_vector,  # segments on 64 KiB; gzipped only to keep the tree small
     "blocks-fast.csp": lambda: diagonal(1_100_000),
     "ranks-fast.csp": lambda: diagonal(1000, "f32"),
+    "commits-fast.csp": many_steps,  # a commit for each entry
+    "grown-none.csp.gz": many_steps,  # an ordinary file of three entries, and then the same
 }
 
 
@@ -180,9 +188,16 @@ def write(path, entries):
             ranks.succeed(3, "save", input=blocks_of(next(entries)), path=path)
             ranks.close()
         return
-    with binding.writing(path) as file:
+    if how == "grown":
+        with binding.writing(path) as file:
+            for entry in itertools.islice(entries, 3):
+                add(file, entry, MODES[mode], False)
+    appends = how in ("commits", "grown")
+    with binding.writing(path, append=appends) as file:
         for entry in entries:
             add(file, entry, MODES[mode], how == "blocks")
+            if appends:
+                binding.call("writer_commit", file)
     if path.suffix == ".gz":
         path.write_bytes(gzip.compress(path.read_bytes(), mtime=0))
 

@@ -45,11 +45,11 @@ class Answer:
 
 
 class Ranks:
-    def __init__(self, count, folder):
+    def __init__(self, count, folder, *threading):
         self.folder = folder
         self.orders = [self._fifo(f"orders.{rank}") for rank in range(count)]
         self.answers = [self._fifo(f"answers.{rank}") for rank in range(count)]
-        self.job = mpirun(count, "mpi_rank", folder)
+        self.job = mpirun(count, "mpi_rank", folder, *threading)
         assert [self._line(rank) for rank in range(count)] == ["ready"] * count
 
     def _fifo(self, name):
@@ -70,6 +70,7 @@ class Ranks:
             path = self.folder / f"input.{rank}"
             fields["input"].save(path, no_fsync=1, compression=binding.NONE)
             fields["input"] = path
+        fields = {key: +value if isinstance(value, bool) else value for key, value in fields.items()}
         line = "".join(f"\t{key}={value}" for key, value in fields.items() if value is not None)
         os.write(self.orders[rank], f"{line}\toutput={self.folder}/output.{rank}\n".encode())
 

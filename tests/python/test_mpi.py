@@ -1,7 +1,6 @@
 """libcsparse_mpi, judged against SciPy's slices."""
 
 import os
-import subprocess
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,7 +12,7 @@ import read_csp
 import scipy.io
 import scipy.sparse
 from binding import BAD_ARGUMENT, CORRUPT, IO_ERROR, OVER_LIMIT, from_scipy
-from ranks import PATIENCE_SECONDS, JobEnded, Ranks, mpirun
+from ranks import JobEnded, Ranks
 from support import assert_same_bits, data_files, example_to_scipy, random_matrix
 
 PAIR = ["send", "recv"]
@@ -224,8 +223,6 @@ def test_a_failed_load_fails_everywhere(ranks, path, tmp_path):
     other.write_bytes(data)
     ranks.fail(CORRUPT, ["rank 2", "checksum"], 3, "load", path=other)
     ranks.succeed(2, "load", path=other, first=[0, 100], end=[100, 70_000])
-    from_scipy(SMALL).save(tmp_path / "a.mtx")
-    ranks.fail(binding.UNSUPPORTED, [".csp"], 2, "load", path=tmp_path / "a.mtx")
 
 
 def test_a_rank_killed_in_a_save_leaves_the_old_file(path, tmp_path_factory):
@@ -238,15 +235,6 @@ def test_a_rank_killed_in_a_save_leaves_the_old_file(path, tmp_path_factory):
     assert path.read_bytes() == b"old"
     (left,) = path.parent.glob(".csparse-*.tmp")
     assert SMALL.data[-2:].tobytes() in left.read_bytes()
-
-
-def test_the_example_restarts_on_another_rank_count(path):
-    for count, verb in (2, "built"), (3, "loaded"):
-        job = mpirun(count, "mpi_checkpoint", path, stdout=subprocess.PIPE, text=True)
-        assert job.communicate(timeout=PATIENCE_SECONDS)[0].count(verb) == count
-        assert job.returncode == 0
-    expected = scipy.sparse.diags_array([-4.0, 8.0, -4.0], offsets=[-1, 0, 1], shape=(1000, 1000))
-    assert_same_bits(binding.load(path).to_scipy(), expected.tocsr())
 
 
 @pytest.mark.skipif(

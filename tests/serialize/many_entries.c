@@ -69,14 +69,6 @@ Test(many_entries, the_one_that_does_not_fit_is_refused_and_the_rest_are_kept)
     reference_free(&r);
 }
 
-static int64_t bytes_read_so_far(void)
-{
-    const blob text = read_file("/proc/self/io");
-    const int64_t bytes = strtoll((const char *)text.data + strlen("rchar:"), NULL, 10);
-    free(text.data);
-    return bytes;
-}
-
 Test(many_entries, a_position_spares_a_range_and_a_mapping_the_directory)
 {
     const char *path = temp_path("a.csp");

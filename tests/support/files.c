@@ -154,3 +154,11 @@ int wait_for(pid_t child)
     assert_equal(waitpid(child, &status, 0), child);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
+
+int64_t bytes_read_so_far(void)
+{
+    const blob text = read_file("/proc/self/io");
+    const int64_t bytes = strtoll((const char *)text.data + strlen("rchar:"), NULL, 10);
+    free(text.data);
+    return bytes;
+}

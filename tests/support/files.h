@@ -32,6 +32,9 @@ blob read_file(const char *path);
 void write_file(const char *path, const void *bytes, size_t size);
 void blob_append(blob *to, const void *bytes, size_t size);
 
+/* What this process has taken through read() and its kin. */
+int64_t bytes_read_so_far(void);
+
 /* Executes arguments[0] with the given standard input and output; -1 leaves one as it is. */
 pid_t start_program(const char *const arguments[], int input, int output);
 

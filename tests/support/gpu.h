@@ -23,6 +23,9 @@ void *place_download(csparse_place place, const void *memory, size_t size);
 /* Holds up everything that is queued on place.stream from now on. */
 void stall_stream(csparse_place place, int milliseconds);
 
+/* Whether work on place.stream is unfinished. */
+int stream_is_busy(csparse_place place);
+
 /* Shared by the two builds: skips or fails as require_gpu says. */
 _Noreturn void no_gpu(const char *reason);
 

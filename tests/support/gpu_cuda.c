@@ -68,3 +68,8 @@ void stall_stream(csparse_place place, int milliseconds)
     *argument = (unsigned)milliseconds;
     assert_cuda(cudaLaunchHostFunc(place.stream, sleep_for, argument));
 }
+
+int stream_is_busy(csparse_place place)
+{
+    return cudaStreamQuery(place.stream) == cudaErrorNotReady;
+}

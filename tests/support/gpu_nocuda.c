@@ -37,3 +37,8 @@ void place_write(csparse_place place, void *memory, const void *bytes, size_t si
     if (size > 0)
         memcpy(memory, bytes, size);
 }
+
+int stream_is_busy(csparse_place place)
+{
+    return place.stream != NULL;
+}

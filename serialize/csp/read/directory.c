@@ -5,7 +5,9 @@
 void directory_free(directory *d)
 {
     free(d->table.data);
+    free(d->heads.data);
     free(d->names.data);
+    commit_index_free(&d->commits);
     *d = (directory){0};
 }
 
@@ -28,7 +30,8 @@ static csparse_status walk_to_trailer(directory *d, source *in)
     TRY(status);
     if (!in->continues || d->position)
         return fail(CSPARSE_CORRUPT, "the trailer changed while being read");
-    *d = (directory){w.record.position, in->position - TRAILER_BYTES, .hash = w.record.hash};
+    *d = (directory){
+        .position = w.record.position, .end = in->position - TRAILER_BYTES, .hash = w.record.hash};
     return CSPARSE_OK;
 }
 
@@ -45,7 +48,7 @@ static csparse_status read_trailer(directory *d, source *in)
     framing_trailer(expected, end, position, hash);
     if (memcmp(trailer, expected, sizeof trailer) != 0 || position < MAGIC_BYTES || position >= end)
         return walk_to_trailer(d, in);
-    *d = (directory){position, end, .hash = hash};
+    *d = (directory){.position = position, .end = end, .hash = hash};
     return CSPARSE_OK;
 }
 
@@ -57,8 +60,9 @@ csparse_status directory_locate(directory *d, source *in)
     return status;
 }
 
-/* Positions ascend from the magic to the directory, and heads and ends enclose the segments. */
-static csparse_status check_table(const byte_list *table, int64_t directory_position)
+/* Positions ascend up to the directory, in an ordinary message from the magic, and heads and ends
+ * enclose the segments. */
+static csparse_status check_table(const byte_list *table, int64_t directory_position, bool is_whole)
 {
     const directory_row *rows = rows_begin(table);
     const size_t count = rows_count(table);
@@ -66,7 +70,8 @@ static csparse_status check_table(const byte_list *table, int64_t directory_posi
     for (size_t i = 0; i < count && valid; i++) {
         const uint32_t role = rows[i].role;
         valid =
-            (i ? rows[i].position > rows[i - 1].position : rows[i].position == MAGIC_BYTES) &&
+            (i ? rows[i].position > rows[i - 1].position
+               : !is_whole || rows[i].position == MAGIC_BYTES) &&
             rows[i].position < (uint64_t)directory_position &&
             (role == ROLE_OPTIONAL || (role < ROLE_OPTIONAL && inside == (role != ROLE_HEAD))) &&
             (rows[i].count > 0) == (role < ROLE_HEAD);
@@ -95,6 +100,16 @@ static csparse_status read_index(directory *d, source *in, record_reader *r)
     return CSPARSE_OK;
 }
 
+static csparse_status take_table(directory *d, const record_reader *r, bool is_whole)
+{
+    const void *rows;
+    size_t bytes;
+    TRY(in_record(r, parse_directory(&rows, &bytes, &r->map)));
+    d->table.size = 0;
+    TRY(byte_list_append(&d->table, rows, bytes));
+    return check_table(&d->table, r->position, is_whole);
+}
+
 static csparse_status read_table(directory *d, source *in, record_reader *r)
 {
     TRY(directory_locate(d, in));
@@ -102,26 +117,61 @@ static csparse_status read_table(directory *d, source *in, record_reader *r)
     TRY(record_read(r, in));
     if (r->kind != RECORD_DIRECTORY || r->hash != d->hash || in->position != d->end)
         return walk_to_trailer(d, in);
-    const void *rows;
-    size_t bytes;
-    TRY(in_record(r, parse_directory(&rows, &bytes, &r->map)));
-    d->table.size = 0;
-    TRY(byte_list_append(&d->table, rows, bytes));
-    TRY(check_table(&d->table, d->position));
-    d->entries = 0;
+    TRY(take_table(d, r, true));
+    const directory_row *rows = rows_begin(&d->table);
+    d->heads.size = 0;
     for (size_t i = 0; i < rows_count(&d->table); i++)
-        d->entries += rows_begin(&d->table)[i].role == ROLE_HEAD;
+        if (rows[i].role == ROLE_HEAD)
+            TRY(byte_list_append(&d->heads, &rows[i].position, sizeof rows[i].position));
+    d->entries = (int64_t)(d->heads.size / sizeof rows->position);
     return read_index(d, in, r);
 }
 
-csparse_status directory_read(directory *d, source *in)
+static csparse_status read_commits(directory *d, const walker *w)
 {
+    TRY(commit_index_read(&d->commits, w->in, w->preamble.pointer));
+    d->entries = (int64_t)log_entries(&d->commits.log);
+    d->is_indexed = true;
+    return CSPARSE_OK;
+}
+
+csparse_status directory_read(directory *d, const walker *w)
+{
+    if (d->is_read)
+        return CSPARSE_OK;
+    const int64_t before = w->in->position;
+    record_reader r = {0};
+    const csparse_status status =
+        walker_has_commits(w) ? read_commits(d, w) : read_table(d, w->in, &r);
+    record_reader_free(&r);
+    w->in->position = before;
+    d->is_read = status == CSPARSE_OK;
+    return status;
+}
+
+uint64_t directory_entry(const directory *d, int64_t number)
+{
+    return d->heads.size ? ((const uint64_t *)d->heads.data)[number]
+                         : log_rows(&d->commits.log)[number].position;
+}
+
+static csparse_status read_table_of_commit(directory *d, source *in, const entry_row *entry)
+{
+    if ((uint64_t)d->position == entry->directory_position && d->hash == entry->directory_hash)
+        return CSPARSE_OK;
     const int64_t before = in->position;
     record_reader r = {0};
-    const csparse_status status = d->is_read ? CSPARSE_OK : read_table(d, in, &r);
+    in->position = (int64_t)entry->directory_position;
+    csparse_status status = record_read(&r, in);
+    if (status == CSPARSE_OK)
+        status = r.kind == RECORD_DIRECTORY && r.hash == entry->directory_hash
+                     ? take_table(d, &r, false)
+                     : fail_unlisted(r.position);
+    d->position = status == CSPARSE_OK ? r.position : 0;
+    d->end = in->position;
+    d->hash = r.hash;
     record_reader_free(&r);
     in->position = before;
-    d->is_read = status == CSPARSE_OK;
     return status;
 }
 
@@ -131,16 +181,25 @@ static int by_position(const void *left, const void *right)
     return (a->position > b->position) - (a->position < b->position);
 }
 
-const directory_row *directory_head_at(const directory *d, uint64_t position)
+csparse_status directory_head_at(const directory_row **out, directory *d, const walker *w,
+                                 uint64_t position)
 {
+    *out = NULL;
+    if (walker_has_commits(w)) {
+        const entry_row *entry = commit_index_at(&d->commits, position);
+        if (!entry)
+            return CSPARSE_OK;
+        TRY(read_table_of_commit(d, w->in, entry));
+    }
     if (d->table.size == 0)
-        return NULL;
+        return CSPARSE_OK;
     const directory_row *row = bsearch(&(directory_row){.position = position}, d->table.data,
                                        rows_count(&d->table), sizeof *row, by_position);
-    return row && row->role == ROLE_HEAD ? row : NULL;
+    *out = row && row->role == ROLE_HEAD ? row : NULL;
+    return CSPARSE_OK;
 }
 
-csparse_status directory_visit(walker *w, const directory_row *head_row)
+static csparse_status visit_row(walker *w, const directory_row *head_row)
 {
     bool found;
     TRY(walker_jump(w, (int64_t)head_row->position, &found));
@@ -149,37 +208,60 @@ csparse_status directory_visit(walker *w, const directory_row *head_row)
                : fail_unlisted((int64_t)head_row->position);
 }
 
+csparse_status directory_visit(directory *d, walker *w, uint64_t position)
+{
+    const directory_row *row;
+    TRY(directory_head_at(&row, d, w, position));
+    return row ? visit_row(w, row) : fail_unlisted((int64_t)position);
+}
+
+void directory_visit_end(const directory *d, walker *w)
+{
+    walker_move(w, walker_has_commits(w) ? INT64_MAX : d->position);
+}
+
 csparse_status directory_index(directory *d, walker *w)
 {
     if (d->is_indexed)
         return CSPARSE_OK;
-    const directory_row *rows = rows_begin(&d->table);
     d->names.size = 0;
-    for (size_t i = 0; i < rows_count(&d->table); i++)
-        if (rows[i].role == ROLE_HEAD) {
-            TRY(directory_visit(w, &rows[i]));
-            TRY(name_index_add(&d->names, w->entry.label.name, (int64_t)rows[i].position));
-        }
+    for (int64_t i = 0; i < d->entries; i++) {
+        TRY(directory_visit(d, w, directory_entry(d, i)));
+        TRY(name_index_add(&d->names, w->entry.label.name, (int64_t)directory_entry(d, i)));
+    }
     name_index_sort(&d->names);
     d->is_indexed = true;
     w->entries = 0;
     return CSPARSE_OK;
 }
 
-csparse_status directory_find(bool *found, const directory *d, walker *w, const char *name)
+/* Visits an entry that an index lists under the name's hash. */
+static csparse_status try_entry(bool *found, directory *d, walker *w, const char *name,
+                                uint64_t position)
 {
-    const name_row *rows = (const name_row *)d->names.data;
+    const directory_row *head_row;
+    TRY(directory_head_at(&head_row, d, w, position));
+    if (head_row)
+        TRY(visit_row(w, head_row));
+    if (!head_row || name_hash(w->entry.label.name) != name_hash(name))
+        return fail(CSPARSE_CORRUPT, "the index of names is wrong about byte %" PRIu64, position);
+    *found = strcmp(name, w->entry.label.name) == 0;
+    return CSPARSE_OK;
+}
+
+csparse_status directory_find(bool *found, directory *d, walker *w, const char *name)
+{
     const uint64_t hash = name_hash(name);
     *found = false;
-    for (size_t i = name_index_search(&d->names, hash);
-         !*found && i < d->names.size / sizeof *rows && rows[i].hash == hash; i++) {
-        const directory_row *head_row = directory_head_at(d, rows[i].position);
-        if (head_row)
-            TRY(directory_visit(w, head_row));
-        if (!head_row || name_hash(w->entry.label.name) != hash)
-            return fail(CSPARSE_CORRUPT, "the index of names is wrong about byte %" PRIu64,
-                        rows[i].position);
-        *found = strcmp(name, w->entry.label.name) == 0;
+    if (walker_has_commits(w)) {
+        for (const entry_row *row = NULL;
+             !*found && (row = commit_index_find(&d->commits, hash, row));)
+            TRY(try_entry(found, d, w, name, row->position));
+        return CSPARSE_OK;
     }
+    const name_row *rows = (const name_row *)d->names.data;
+    for (size_t i = name_index_search(&d->names, hash);
+         !*found && i < d->names.size / sizeof *rows && rows[i].hash == hash; i++)
+        TRY(try_entry(found, d, w, name, rows[i].position));
     return CSPARSE_OK;
 }

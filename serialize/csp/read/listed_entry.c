@@ -37,6 +37,7 @@ static csparse_status list_segments(listed_entry *entry, const directory_row *he
         seen[row->role] += row->count;
     }
     TRY(read_listed(w, row, RECORD_END));
+    entry->hash = row->hash;
     const byte_list rows = {(uint8_t *)head_row, .size = (size_t)(row - head_row) * sizeof *row};
     return in_record(&w->record, record_check_end(&w->record, &w->entry, seen, &rows));
 }
@@ -44,8 +45,9 @@ static csparse_status list_segments(listed_entry *entry, const directory_row *he
 csparse_status listed_open(listed_entry *entry, walker *w, directory *d)
 {
     *entry = (listed_entry){w, .position = w->in->position};
-    TRY(directory_locate(d, w->in));
-    const int64_t directory_bytes = d->end - d->position;
+    if (!walker_has_commits(w))
+        TRY(directory_locate(d, w->in));
+    const int64_t directory_bytes = walker_has_commits(w) ? INT64_MAX : d->end - d->position;
     if (!d->is_read && directory_bytes > max_i64(SMALL_DIRECTORY_BYTES,
                                                  info_bytes(&w->entry.info) / PADDING_SHARE)) {
         /* The entry's own records give its rows more cheaply. */
@@ -53,9 +55,9 @@ csparse_status listed_open(listed_entry *entry, walker *w, directory *d)
         entry->position = w->in->position;
         return list_segments(entry, walker_head_row(w));
     }
-    TRY(directory_read(d, w->in));
-    const directory_row *own = walker_head_row(w);
-    const directory_row *row = directory_head_at(d, own->position);
+    TRY(directory_read(d, w));
+    const directory_row *own = walker_head_row(w), *row;
+    TRY(directory_head_at(&row, d, w, own->position));
     if (!row || memcmp(row, own, sizeof *row) != 0)
         return fail_unlisted((int64_t)own->position);
     return list_segments(entry, row);

@@ -9,6 +9,7 @@
 typedef struct listed_entry {
     walker *walk;     /* its `entry` is the head */
     int64_t position; /* of the source, which closing puts back */
+    uint64_t hash;    /* of its end, which covers all of it */
     byte_list segments[ARRAY_COUNT];
 } listed_entry;
 

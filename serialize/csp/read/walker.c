@@ -9,6 +9,7 @@ void walker_close(walker *w)
     free(w->label.data);
     free(w->rows.data);
     free(w->names.data);
+    commit_log_free(&w->log);
 }
 
 void walker_rewind(walker *w)
@@ -16,7 +17,43 @@ void walker_rewind(walker *w)
     w->in->position = w->entries = 0;
     w->stage = WALK_AT_MAGIC;
     w->rows.size = w->names.size = 0;
+    w->log.rows.size = w->log.links.size = 0;
     w->jumped = false;
+}
+
+static int64_t committed_length(const walker *w)
+{
+    return (int64_t)w->preamble.pointer.length;
+}
+
+static csparse_status begin_commits(walker *w)
+{
+    preamble found;
+    source *in = w->in;
+    TRY(read_preamble(&found, &w->record, in));
+    const int64_t length = (int64_t)found.pointer.length;
+    if (source_is_seekable(in) && !in->bytes && length > in->size) /* it may just have grown */
+        TRY(source_update_size(in));
+    if (source_is_seekable(in) && length > in->size)
+        return fail(CSPARSE_TRUNCATED,
+                    "the input ends at byte %" PRId64 ", but its last commit at byte %" PRId64,
+                    in->size, length);
+    w->preamble = found;
+    return CSPARSE_OK;
+}
+
+static csparse_status look_for_commits(walker *w)
+{
+    if (walker_has_commits(w)) {
+        w->in->position = (int64_t)w->preamble.pointer.start;
+        return CSPARSE_OK;
+    }
+    bool found;
+    TRY(has_preamble(&found, w->in));
+    if (!found)
+        return CSPARSE_OK;
+    TRY(record_read(&w->record, w->in));
+    return begin_commits(w);
 }
 
 csparse_status walker_begin(walker *w)
@@ -25,6 +62,8 @@ csparse_status walker_begin(walker *w)
         if (source_is_seekable(w->in)) /* an earlier try may have failed */
             w->in->position = 0;
         TRY(read_magic(w->in));
+        if (source_is_seekable(w->in))
+            TRY(look_for_commits(w));
         w->stage = WALK_BETWEEN_ENTRIES;
     }
     return CSPARSE_OK;
@@ -49,18 +88,28 @@ static csparse_status check_name_index(walker *w, const msgpack_object *table)
                 "the index of names does not list the entries that come before it");
 }
 
-/* Reads the next record that we know, which must be of one of two kinds. RECORD_MATRIX stands for
- * any head. */
+static csparse_status read_record(walker *w)
+{
+    if (walker_has_commits(w) && w->in->position >= committed_length(w))
+        return fail(CSPARSE_CORRUPT, "no commit ends at byte %" PRId64 ", where the pointer says",
+                    committed_length(w));
+    return record_read(&w->record, w->in);
+}
+
+/* Reads the next record that we know, which must be of one of two kinds, or else a preamble in its
+ * place. RECORD_MATRIX stands for any head. */
 static csparse_status read_either(walker *w, record_kind one, record_kind other)
 {
-    TRY(record_read(&w->record, w->in));
+    TRY(read_record(w));
+    if (w->record.kind == RECORD_PREAMBLE && w->record.position == MAGIC_BYTES && !w->jumped)
+        return CSPARSE_OK;
     while (w->record.kind == RECORD_OPTIONAL) {
         const msgpack_object *index;
         TRY(in_record(&w->record, parse_name_index(&index, &w->record.map)));
         if (index)
             TRY(in_record(&w->record, check_name_index(w, index)));
         TRY(add_row(w, ROLE_OPTIONAL, 0));
-        TRY(record_read(&w->record, w->in));
+        TRY(read_record(w));
         if (index && w->record.kind != RECORD_DIRECTORY)
             return in_record(&w->record, fail(CSPARSE_CORRUPT,
                                               "only the directory may follow the index of names"));
@@ -73,7 +122,7 @@ static csparse_status read_either(walker *w, record_kind one, record_kind other)
                                       record_kind_name(other)));
 }
 
-static csparse_status check_closing(walker *w)
+static csparse_status check_directory(walker *w)
 {
     const void *table;
     size_t bytes;
@@ -84,6 +133,32 @@ static csparse_status check_closing(walker *w)
         return in_record(&w->record,
                          fail(CSPARSE_CORRUPT, "the directory does not list the records that "
                                                "come before it"));
+    return CSPARSE_OK;
+}
+
+static csparse_status check_commit(walker *w)
+{
+    record_reader *r = &w->record;
+    commit_record found;
+    log_set_directory(&w->log, (uint64_t)r->position, r->hash);
+    TRY(read_record(w));
+    if (r->kind != RECORD_COMMIT)
+        return in_record(r, fail(CSPARSE_CORRUPT, "only a commit may follow the directory"));
+    TRY(in_record(r, parse_commit(&found, &r->map)));
+    if (!w->jumped) {
+        TRY(in_record(r, log_check_commit(&w->log, &found)));
+        TRY(log_add_commit(&w->log, found.number, (uint64_t)r->position, r->hash));
+    }
+    const commit_pointer *last = &w->preamble.pointer;
+    if (w->in->position >= committed_length(w) &&
+        ((uint64_t)r->position != last->position || r->hash != last->hash))
+        return in_record(r, fail(CSPARSE_CORRUPT, "it is not the commit that the pointer names"));
+    w->rows.size = w->names.size = 0;
+    return CSPARSE_OK;
+}
+
+static csparse_status check_trailer(walker *w)
+{
     const int64_t position = w->in->position;
     uint8_t trailer[TRAILER_BYTES], expected[TRAILER_BYTES];
     framing_trailer(expected, position, w->record.position, w->record.hash);
@@ -99,15 +174,36 @@ static csparse_status check_closing(walker *w)
     return CSPARSE_OK;
 }
 
+/* Passes whatever lies before the next head, and reads that or ends the walk. */
+static csparse_status read_to_head(walker *w)
+{
+    while (w->stage != WALK_ENDED) {
+        if (walker_has_commits(w) && w->in->position == committed_length(w) && w->rows.size == 0) {
+            w->stage = WALK_ENDED;
+            break;
+        }
+        TRY(read_either(w, RECORD_MATRIX, RECORD_DIRECTORY));
+        if (w->record.kind <= RECORD_VALUES)
+            break;
+        if (w->record.kind == RECORD_PREAMBLE) {
+            TRY(begin_commits(w));
+        } else {
+            TRY(check_directory(w));
+            TRY(walker_has_commits(w) ? check_commit(w) : check_trailer(w));
+        }
+    }
+    return CSPARSE_OK;
+}
+
 csparse_status walker_next_entry(walker *w, bool *found)
 {
     *found = false;
     if (w->stage == WALK_ENDED)
         return CSPARSE_OK;
     TRY(w->stage == WALK_IN_ENTRY ? walker_skip_entry(w, NULL) : walker_begin(w));
-    TRY(read_either(w, RECORD_MATRIX, RECORD_DIRECTORY));
-    if (w->record.kind == RECORD_DIRECTORY)
-        return check_closing(w);
+    TRY(read_to_head(w));
+    if (w->stage == WALK_ENDED)
+        return CSPARSE_OK;
     const read_limits *limits = &w->in->limits;
     TRY(record_parse_head(&w->entry, &w->label, &w->record, limits));
     TRY(in_record(&w->record, CHECK_LIMIT("it starts entry", ++w->entries, limits, max_entries)));
@@ -119,6 +215,8 @@ csparse_status walker_next_entry(walker *w, bool *found)
     TRY(add_row(w, ROLE_HEAD, 0));
     if (!w->jumped)
         TRY(name_index_add(&w->names, w->entry.label.name, w->record.position));
+    if (!w->jumped && walker_has_commits(w))
+        TRY(log_add_entry(&w->log, w->entry.label.name, w->record.position));
     walker_restart_entry(w);
     *found = true;
     return CSPARSE_OK;
@@ -126,7 +224,7 @@ csparse_status walker_next_entry(walker *w, bool *found)
 
 void walker_move(walker *w, int64_t position)
 {
-    w->in->position = min_i64(position, w->in->size);
+    w->in->position = min_i64(position, walker_has_commits(w) ? committed_length(w) : w->in->size);
     w->stage = WALK_BETWEEN_ENTRIES;
     w->jumped = true;
     w->rows.size = 0;

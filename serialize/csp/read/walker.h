@@ -2,7 +2,8 @@
 #ifndef CSPARSE_CSP_READ_WALKER_H
 #define CSPARSE_CSP_READ_WALKER_H
 
-#include "serialize/csp/read/record_reader.h"
+#include "serialize/csp/read/read_preamble.h"
+#include "serialize/csp/records/commit.h"
 
 typedef enum walk_stage {
     WALK_AT_MAGIC,
@@ -21,6 +22,10 @@ typedef struct walker {
     bool jumped;     /* then they are only its last rows */
     byte_list names; /* of name_row: what an index of names must say, unless it has jumped */
 
+    /* Of an appendable file, where `rows` and `names` start anew with each commit. */
+    preamble preamble;
+    commit_log log; /* what the commit records must say, unless it has jumped */
+
     /* The latest entry. */
     int64_t entries; /* read so far, with this one */
     head entry;
@@ -32,7 +37,7 @@ typedef struct walker {
 
 void walker_close(walker *w);
 
-/* Starts again at the magic, at position 0. */
+/* Starts again at the magic, at position 0. An appendable file keeps the length that it had. */
 void walker_rewind(walker *w);
 
 static inline const directory_row *walker_head_row(const walker *w)
@@ -40,11 +45,17 @@ static inline const directory_row *walker_head_row(const walker *w)
     return (const directory_row *)(w->rows.data + w->head_row);
 }
 
-/* Reads the magic, unless that is done. */
+/* Known once a seekable source has begun, or a stream has taken a step. */
+static inline bool walker_has_commits(const walker *w)
+{
+    return w->preamble.pointer.start > 0;
+}
+
+/* Reads the magic, and a seekable source's preamble, unless that is done. */
 csparse_status walker_begin(walker *w);
 
 /* Skips what is left of the latest entry, and reads the next head into w->entry. With no entry
- * left, checks the directory and the trailer. */
+ * left, checks the directory and the trailer, or the last commit. */
 csparse_status walker_next_entry(walker *w, bool *found);
 
 /* Goes to any position of a seekable source that is between entries. A jump also steps from there.

@@ -1,8 +1,11 @@
 #include "serialize/csp/records/records.h"
 
+#include "serialize/csp/records/preamble.h"
+
 static const char *const kinds[] = {
-    [RECORD_MATRIX] = "matrix",   [RECORD_DENSE] = "dense", [RECORD_VALUES] = "values",
-    [RECORD_SEGMENT] = "segment", [RECORD_END] = "end",     [RECORD_DIRECTORY] = "directory"};
+    [RECORD_MATRIX] = "matrix",       [RECORD_DENSE] = "dense",  [RECORD_VALUES] = "values",
+    [RECORD_SEGMENT] = "segment",     [RECORD_END] = "end",      [RECORD_DIRECTORY] = "directory",
+    [RECORD_PREAMBLE] = "appendable", [RECORD_COMMIT] = "commit"};
 static const char *const arrays[] = {
     [ARRAY_OFFSETS] = "offsets", [ARRAY_INDICES] = "indices", [ARRAY_VALUES] = "values"};
 static const char *const codecs[] = {[CODEC_RAW] = "raw",
@@ -40,7 +43,10 @@ static csparse_status check_features(const msgpack_object *map, record_kind kind
         return CSPARSE_OK;
     TRY(value_check(features, "requires", MSGPACK_OBJECT_ARRAY));
     static const char *const of_matrix[] = {HAND_OVER_FEATURE};
-    const name_list known = kind == RECORD_MATRIX ? NAME_LIST(of_matrix) : (name_list){0};
+    static const char *const of_preamble[] = {APPEND_FEATURE};
+    const name_list known = kind == RECORD_MATRIX     ? NAME_LIST(of_matrix)
+                            : kind == RECORD_PREAMBLE ? NAME_LIST(of_preamble)
+                                                      : (name_list){0};
     int which;
     for (uint32_t i = 0; i < features->via.array.size; i++)
         TRY(value_choice(&which, &features->via.array.ptr[i], "required feature", known));

@@ -11,6 +11,8 @@ typedef enum record_kind {
     RECORD_SEGMENT,
     RECORD_END,
     RECORD_DIRECTORY,
+    RECORD_PREAMBLE, /* these two only in a file that can be appended to */
+    RECORD_COMMIT,
     RECORD_OPTIONAL /* of a kind that we do not know */
 } record_kind;
 

@@ -49,23 +49,6 @@ csparse_status write_matrix_entry(writer *w, const csparse_matrix *matrix,
     return write_whole(w, &entry, matrix->place, arrays, options);
 }
 
-/* A host copy of the view's lines with no gaps between them, for the caller to free. */
-static csparse_status close_gaps(uint8_t **out, csparse_dense dense, const csparse_info *info)
-{
-    const size_t size = type_size(dense.type), line_bytes = (size_t)info_across(info) * size;
-    const bool fetches = on_device(dense.place);
-    *out = memory_new(1, (size_t)(fetches ? dense_span(dense) : array_bytes(info, ARRAY_VALUES)));
-    if (!*out)
-        return CSPARSE_OUT_OF_MEMORY;
-    if (fetches)
-        TRY(buffer_copy(*out, csparse_host(NULL), dense.data, dense.place,
-                        (size_t)dense_span(dense)));
-    const uint8_t *from = fetches ? *out : dense.data;
-    for (size_t line = 0; line < (size_t)info_lines(info); line++)
-        memmove(*out + line * line_bytes, from + line * (size_t)dense.leading * size, line_bytes);
-    return CSPARSE_OK;
-}
-
 csparse_status write_dense_entry(writer *w, csparse_dense dense,
                                  const csparse_write_options *options)
 {
@@ -76,11 +59,11 @@ csparse_status write_dense_entry(writer *w, csparse_dense dense,
                            .layout = dense.order == CSPARSE_ROW_MAJOR ? CSPARSE_CSR : CSPARSE_CSC,
                            .value_type = dense.type}};
     dense.place.stream = options->stream;
-    uint8_t *copy = NULL;
+    void *copy = NULL;
     csparse_status status = CSPARSE_OK;
     if (dense_span(dense) != array_bytes(&entry.info, ARRAY_VALUES)) {
         const int outer = cpu_exchange_threads(options->threads);
-        status = close_gaps(&copy, dense, &entry.info);
+        status = dense_pack_on_host(&copy, dense, dense.order);
         cpu_exchange_threads(outer);
     }
     const void *const arrays[] = {NULL, NULL, copy ? copy : dense.data};

@@ -231,7 +231,7 @@ csparse_status write_segments(writer *w, const entry_parts *parts,
     TRY(meter_expect(w->out->channel.meter, (int64_t)bytes));
     bool on_host = true;
     if (on_device(parts->place) && options->compression == CSPARSE_COMPRESS_FAST &&
-        bytes >= FEWEST_DEVICE_BYTES)
+        bytes >= FEWEST_DEVICE_BYTES && !w->out->spares_device)
         TRY(write_from_device(&on_host, w, parts, (int)options->codec_version));
     return on_host ? write_from_host(w, parts, bytes, options) : CSPARSE_OK;
 }

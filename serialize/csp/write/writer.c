@@ -52,13 +52,14 @@ csparse_status writer_check_room(const writer *w, int64_t records)
         return CSPARSE_OK;
     return fail(CSPARSE_OVER_LIMIT,
                 "the entry does not fit: a directory lists at most %" PRId64
-                " records; commit this file and start another",
+                " records; commit, and add it to the next commit or file",
                 MOST_ROWS);
 }
 
 csparse_status writer_head(writer *w, const head *entry)
 {
-    TRY(name_index_add(&w->names, entry->label.name, w->out->position));
+    TRY(w->log ? log_add_entry(w->log, entry->label.name, w->out->position)
+               : name_index_add(&w->names, entry->label.name, w->out->position));
     pack_head(&w->record, entry);
     return write_listed(w, ROLE_HEAD, 0);
 }
@@ -78,6 +79,8 @@ csparse_status writer_drop_entry(writer *w)
     if (w->names.size > 0 &&
         ((const name_row *)(w->names.data + w->names.size))[-1].position == row->position)
         w->names.size -= sizeof(name_row);
+    if (w->log)
+        w->log->rows.size -= sizeof(entry_row);
     return sink_truncate(w->out, (int64_t)row->position);
 }
 
@@ -151,6 +154,19 @@ static csparse_status write_closing(writer *w)
     uint8_t trailer[TRAILER_BYTES];
     framing_trailer(trailer, w->out->position, (int64_t)directory.position, directory.hash);
     return sink_write(w->out, trailer, sizeof trailer);
+}
+
+csparse_status writer_end_commit(writer *w)
+{
+    directory_row row;
+    const int64_t number = log_last(w->log).number + 1;
+    pack_directory(&w->record, &w->rows);
+    TRY(write_record(w, &row));
+    w->rows.size = 0;
+    log_set_directory(w->log, row.position, row.hash);
+    log_pack_commit(&w->record, w->log);
+    TRY(write_record(w, &row));
+    return log_add_commit(w->log, number, row.position, row.hash);
 }
 
 byte_list writer_suspend(writer *w)

@@ -2,7 +2,7 @@
 #ifndef CSPARSE_CSP_WRITE_WRITER_H
 #define CSPARSE_CSP_WRITE_WRITER_H
 
-#include "serialize/csp/records/records.h"
+#include "serialize/csp/records/commit.h"
 #include "serialize/transport/sink.h"
 
 typedef struct writer {
@@ -10,6 +10,7 @@ typedef struct writer {
     packer record;
     byte_list rows;  /* of directory_row */
     byte_list names; /* of name_row */
+    commit_log *log; /* of an appendable file, whose `rows` are the open commit's; else NULL */
 } writer;
 
 /* Writes the magic. Close the writer either way. */
@@ -26,6 +27,9 @@ static inline writer writer_resume(sink *out, byte_list rows)
 
 /* With CSPARSE_OK, writes the directory and the trailer. Returns how the message ended. */
 csparse_status writer_close(writer *w, csparse_status status);
+
+/* Writes the directory and the record that end a commit of one or more entries. */
+csparse_status writer_end_commit(writer *w);
 
 /* Refuses to go on if the directory has no room for so many more records. */
 csparse_status writer_check_room(const writer *w, int64_t records);
