@@ -52,6 +52,30 @@ static void check_matrix(const csparse_matrix *matrix, blob message,
     }
 }
 
+/* Whatever an appender takes has the new entry, and stays as sound as it was. */
+static void check_appending(blob message, bool sound)
+{
+    static const char *path;
+    path = path ? path : temp_path("appended.csp");
+    const csparse_write_options write = {sizeof write, .no_fsync = 1, .name = "new", .append = 1};
+    csparse_read_options read = fuzz_options(CSPARSE_FORMAT_CSP);
+    csparse_writer *file;
+    write_file(path, message.data, message.size);
+    if (!accepted(csparse_writer_open(&file, path, &write))) {
+        assert_true(!sound);
+        return;
+    }
+    if (accepted(csparse_writer_add_dense(file, csparse_host_vector(CSPARSE_U8, "x", 1), &write))) {
+        csparse_dense found;
+        assert_ok(csparse_writer_commit(file));
+        assert_true(!sound || accepted(csparse_verify(path, &read)));
+        read.name = write.name;
+        assert_ok(csparse_load_dense(&found, path, &read));
+        csparse_dense_free(found);
+    }
+    csparse_writer_destroy(file);
+}
+
 bool fuzz_container(fuzz_input knobs, fuzz_input rest)
 {
     const uint32_t choice = take_number(&knobs, 1);
@@ -68,6 +92,12 @@ bool fuzz_container(fuzz_input knobs, fuzz_input rest)
         options.name = lists && contents->entry_count > 0
                            ? contents->entries[choice / 2 % contents->entry_count]->name
                            : "b";
+    if (is_appendable(rest) && !sound) { /* a name leads past the damage, but only in a file */
+        csparse_destroy(try_load(path, &options));
+        options.name = NULL;
+    }
+    if (is_appendable(rest) || choice % 8 == 0)
+        check_appending(message, sound);
     csparse_matrix *matrix = check_held_file(knobs, &options);
     check_matrix(matrix, message, &options);
     check_unpacking(message, matrix, &options);

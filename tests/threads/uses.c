@@ -104,6 +104,36 @@ static csparse_status through_hand_over(csparse_matrix **out, const subject *s)
     return status;
 }
 
+/* Two commits and a save are under way at once, all with snapshots of the one matrix. */
+static csparse_status through_background(csparse_matrix **out, const subject *s, int owner)
+{
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/%d.steps", s->folder, owner);
+    csparse_write_options write = compressing(CSPARSE_COMPRESS_NONE, s->place);
+    const csparse_read_options read = reading_into(s->place);
+    csparse_task *tasks[3] = {0};
+    csparse_writer *file = NULL;
+    csparse_status status = csparse_save_async(&tasks[2], s->matrix, "/dev/null", &write);
+    write.no_fsync = 1;
+    write.append = write.background = 1;
+    if (status == CSPARSE_OK)
+        status = csparse_writer_open(&file, path, &write);
+    for (; write.values_only < 2 && status == CSPARSE_OK; write.values_only++)
+        if ((status = csparse_writer_add(file, s->matrix, &write)) == CSPARSE_OK)
+            status = csparse_writer_commit_async(&tasks[write.values_only], file);
+    csparse_writer_destroy(file);
+    for (size_t i = 0; i < COUNT_OF(tasks); i++) {
+        const csparse_status ending = csparse_task_wait(tasks[i]);
+        status = status == CSPARSE_OK ? ending : status;
+    }
+    if (status == CSPARSE_OK)
+        status = csparse_load(out, path, &read);
+    if (status == CSPARSE_OK)
+        status = csparse_load_values(*out, path, &read);
+    (void)unlink(path);
+    return status;
+}
+
 /* A matrix that means the same as the subject's. */
 static csparse_status remake(csparse_matrix **out, const subject *s, int number, int owner)
 {
@@ -124,8 +154,10 @@ static csparse_status remake(csparse_matrix **out, const subject *s, int number,
         return csparse_slice(out, s->matrix, 0, rows, 0, rows, stream);
     case 6:
         return csparse_add(out, &half, s->matrix, &half, s->matrix, stream);
+    case 7:
+        return through_background(out, s, owner);
     default:
-        return through_file(out, s, owner, number - 7);
+        return through_file(out, s, owner, number - 8);
     }
 }
 

@@ -15,7 +15,7 @@ typedef struct subject {
 } subject;
 
 enum {
-    USE_COUNT = 13
+    USE_COUNT = 14
 };
 
 subject subject_new(int64_t side, csparse_kind kind, csparse_place place);
