@@ -50,7 +50,7 @@ static solver solver_new(const csparse_matrix *A)
     s.Ap = csparse_vector(CSPARSE_F64, new_ones(info.rows), info.rows, csparse_cuda(0, NULL));
     s.x = new_ones(s.n);
     s.r = new_ones(s.n);
-    require(csparse_plan_product(&s.product, CSPARSE_OP_N, A, s.p, s.Ap, s.stream));
+    require(csparse_plan_product(&s.product, CSPARSE_OP_N, A, s.p, s.Ap, NULL));
     return s;
 }
 
