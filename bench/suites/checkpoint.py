@@ -43,7 +43,8 @@ def run(bench: Bench) -> Iterator[Table]:
 
     commits = min(COMMITS, entries // 100)
     output = bench.scratch / "output"
-    samples = bench.measure([bench.program("checkpoint", "reopen", bench.rounds or 7, commits, output)])
+    program = bench.program("checkpoint", "reopen", bench.rounds or 7, commits, output)
+    samples = bench.measure([program])
     output.unlink(missing_ok=True)
     table = Table(f"Reopening {commits:,} commits of three entries")
     for name, what in ("append", "to append"), ("load", "to load one entry by name"):

@@ -29,11 +29,9 @@ def run(bench: Bench) -> Iterator[Table]:
             alone = None
             for ranks in counts if source == sources[0] else dict.fromkeys([1, counts[-1]]):
                 programs = [bench.program(name, *arguments) for name in names]
+                launch = [*MPIRUN, "-n", ranks]
                 samples = bench.measure(
-                    [
-                        Command(each.name, [*MPIRUN, "-n", ranks, *each.words], "petsc" in each.name)
-                        for each in programs
-                    ]
+                    [Command(p.name, [*launch, *p.words], "petsc" in p.name) for p in programs]
                 )
                 ours, what = samples.median("checkpoint"), f"{workload.kind}: {ranks} ranks"
                 alone = alone or ours

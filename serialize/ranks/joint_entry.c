@@ -187,7 +187,7 @@ csparse_status write_joint_entry(const step *s)
 {
     joint_entry job = {
         s, s->w->team->steps,
-        .head = {step_kind(s), s->tiles.whole, {s->options.name, s->options.metadata}}};
+        .head = {step_kind(s), s->tiles.whole, .label = {s->options.name, s->options.metadata}}};
     const csparse_status status = write_entry(&job);
     free(job.copy);
     free(job.first_pass.memory.data);

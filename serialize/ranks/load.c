@@ -137,12 +137,13 @@ static csparse_status load_blocks(joint_load *job, group *g, const char *path,
     cursor c;
     identity found = {0};
     csparse_matrix *whole = NULL;
-    csparse_status own = g->rank == 0 ? cursor_open(&c, csparse_path(path), options) : CSPARSE_OK;
-    bool scatters = g->rank == 0 && (own != CSPARSE_OK || !cursor_can_jump(&c));
+    const bool leads = g->rank == 0;
+    csparse_status own = leads ? cursor_open(&c, csparse_path(path), options) : CSPARSE_OK;
+    bool scatters = leads && (own != CSPARSE_OK || !cursor_can_jump(&c));
     own = first_failure(own, g->broadcast(g, 0, &scatters, sizeof scatters));
-    if (!scatters && g->rank > 0)
+    if (!scatters && !leads)
         own = cursor_open(&c, csparse_path(path), options);
-    if (!scatters || g->rank == 0)
+    if (!scatters || leads)
         own = cursor_close(&c, own != CSPARSE_OK ? own
                                : scatters        ? read_whole(&whole, &c)
                                                  : read_block(job, &found, &c));

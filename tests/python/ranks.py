@@ -70,7 +70,7 @@ class Ranks:
             path = self.folder / f"input.{rank}"
             fields["input"].save(path, no_fsync=1, compression=binding.NONE)
             fields["input"] = path
-        fields = {key: +value if isinstance(value, bool) else value for key, value in fields.items()}
+        fields = {key: +item if isinstance(item, bool) else item for key, item in fields.items()}
         line = "".join(f"\t{key}={value}" for key, value in fields.items() if value is not None)
         os.write(self.orders[rank], f"{line}\toutput={self.folder}/output.{rank}\n".encode())
 

@@ -41,7 +41,8 @@ def test_bundle_adds_to_a_file_that_msgpack_can_walk(grown):
     assert [entry.name for entry in entries] == ["A", "b", "x", "y"]
     assert entries[1].metadata == {"step": "1"}
     assert_same_bits(example_to_scipy(entries[0].data), MATRIX)
-    records = [item[3] for item in msgpack.Unpacker(io.BytesIO(grown)) if isinstance(item, list) and len(item) == 4]
+    items = msgpack.Unpacker(io.BytesIO(grown))
+    records = [item[3] for item in items if isinstance(item, list) and len(item) == 4]
     assert records[0] == {"is": "appendable", "requires": ["append"]}
     assert [record["number"] for record in records if record["is"] == "commit"] == [1, 2, 3]
 

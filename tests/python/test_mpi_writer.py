@@ -199,7 +199,8 @@ def test_a_vector_of_another_format_is_split_too_and_faults_reach_all(ranks, tmp
     scipy.io.mmwrite(path, np.arange(4.0).reshape(-1, 1))
     answers = ranks.succeed(2, "load_dense", path=path, input=views, first=[0, 2])
     assert [list(answer.matrix.arrays()[2]) for answer in answers] == [[0, 1], [2, 3]]
-    ranks.fail(BAD_ARGUMENT, ["rank 1", "rows"], 2, "load_dense", path=path, input=views, first=[0, 3])
+    past_the_end = {"path": path, "input": views, "first": [0, 3]}
+    ranks.fail(BAD_ARGUMENT, ["rank 1", "rows"], 2, "load_dense", **past_the_end)
     ranks.fail(UNSUPPORTED, ["regular"], 2, "load_dense", path="/dev/stdin", input=views)
     path.write_text(path.read_text()[:-4])
     ranks.fail(binding.TRUNCATED, [str(path)], 2, "load", path=path)
