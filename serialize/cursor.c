@@ -35,7 +35,7 @@ static csparse_status open_either(cursor *c, csparse_endpoint from,
     TRY(source_open(&c->in, from, c->options.timeout_ms, &c->meter));
     if (lasts)
         TRY(source_use_in_place(&c->in));
-    c->in.limits = limits_of(&c->options);
+    c->in.limits = limits_of(&c->options, !source_is_seekable(&c->in));
     return find_format(c);
 }
 

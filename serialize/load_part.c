@@ -59,7 +59,7 @@ static csparse_status read_listed(const request *r, listed_entry *entry,
     if (info->layout != r->along)
         return scan_rectangle(r->out, entry, (element_range){0, info_lines(info)}, r->range,
                               options);
-    if (info->settings.kind != CSPARSE_GENERAL)
+    if (info->settings.kind != CSPARSE_GENERAL && !options->stored_only)
         return scan_rectangle(r->out, entry, r->range, (element_range){0, info_across(info)},
                               options);
     return read_lines(r->out, entry, r->range, options);
@@ -81,8 +81,11 @@ static csparse_status slice_whole(const request *r, cursor *c, const csparse_rea
     as_stored.layout = CSPARSE_SAME_LAYOUT;
     as_stored.max_bytes = min_i64(options->max_bytes, csparse_host_memory());
     csparse_matrix *whole = NULL;
-    csparse_status status = load_as_read(&whole, c, &part, &as_stored);
+    csparse_status status =
+        load_as_read(&whole, c, options->stored_only ? NULL : &part, &as_stored);
     const csparse_info info = csparse_get_info(whole);
+    if (status == CSPARSE_OK && options->stored_only)
+        status = csparse_set_settings(whole, info_as_general(info).settings);
     if (status == CSPARSE_OK)
         status = check_request(r, &info);
     if (status == CSPARSE_OK)

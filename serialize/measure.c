@@ -116,7 +116,7 @@ csparse_status csparse_measure_message(csparse_extent *extent, const void *bytes
     if (extent->complete)
         state = (measured){0};
     source_from_memory(&in, bytes, size);
-    in.limits = limits_of(&resolved);
+    in.limits = limits_of(&resolved, true);
     int64_t length = extent->length;
     if (state.position == 0 || length <= in.size) {
         const csparse_status status = pass_records(&length, &state, &in, &resolved);

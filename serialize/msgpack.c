@@ -47,6 +47,8 @@ csparse_status csparse_msgpack_pack(const csparse_matrix *matrix, msgpack_packer
     TRY(save_prepare(&job.options, &job.progress, matrix, options));
     if (job.options.format > CSPARSE_FORMAT_CSP)
         return fail(CSPARSE_BAD_ARGUMENT, "a MessagePack value holds only .csp");
+    if (job.options.append)
+        return fail(CSPARSE_BAD_ARGUMENT, "only the path of a .csp file can be appended to");
     sink first_pass;
     const csparse_status status = pack(&job, packer, &first_pass);
     free(first_pass.memory.data);

@@ -23,6 +23,11 @@ void output_begin_call(output *o, const csparse_write_options *options)
         meter_start(&o->meter, METER_OPTIONS(*options));
 }
 
+csparse_status output_check(const output *o)
+{
+    return o->is_open && o->appends ? appender_check(&o->appending) : CSPARSE_OK;
+}
+
 csparse_status output_commit(output *o)
 {
     if (o->appends)

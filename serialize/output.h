@@ -23,6 +23,9 @@ void output_begin_call(output *o, const csparse_write_options *options);
 /* Closes it too, unless it appends. After a failure, abandon it. */
 csparse_status output_commit(output *o);
 
+/* Before writing: refuses a file that is not as our last commit left it. */
+csparse_status output_check(const output *o);
+
 /* Both drop whatever is not committed. After the first, the earlier entries can still be read. */
 void output_abandon(output *o);
 void output_free(output *o);

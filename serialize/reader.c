@@ -59,7 +59,7 @@ static csparse_status enter(csparse_reader *r, const csparse_read_options *given
     c->outer_threads = cpu_exchange_threads(0);
     c->has_read = false;
     c->in.unkept_bytes = 0;
-    c->in.limits = limits_of(&c->options);
+    c->in.limits = limits_of(&c->options, !source_is_seekable(&c->in));
     c->in.channel.timeout_ms = c->options.timeout_ms;
     meter_start(&c->meter, METER_OPTIONS(c->options));
     r->start = c->in.position;

@@ -39,6 +39,8 @@ static csparse_status run_step(const step *s, csparse_status so_far)
     csparse_writer *w = s->w;
     output_begin_call(&w->file, &s->options);
     const int outer = cpu_exchange_threads(s->options.threads);
+    if (so_far == CSPARSE_OK)
+        so_far = output_check(&w->file);
     const csparse_status status = s->run(s, w->has_failed ? earlier_failure(w) : so_far);
     cpu_exchange_threads(outer);
     return after_writing(w, status);

@@ -13,7 +13,7 @@ typedef struct step step;
 
 /* What makes a writer collective. */
 typedef struct team_calls {
-    csparse_status (*commit)(csparse_task **out, csparse_writer *w); /* `out` is NULL to wait */
+    csparse_status (*commit)(csparse_task **out, csparse_writer *w, bool has_handle);
     void (*leave)(csparse_writer *w); /* before the writer is freed */
 } team_calls;
 

@@ -276,6 +276,7 @@ csparse_status csparse_writer_begin(csparse_writer *file, const csparse_info *in
     if (file->file.out.kind != SINK_FILE)
         return in_file(file,
                        fail(CSPARSE_UNSUPPORTED, "a matrix in blocks needs the path of a file"));
+    TRY(after_writing(file, output_check(&file->file)));
     TRY(blocks_begin(&file->growing, &file->file.records, info, &s.options));
     file->has_kind[CSPARSE_ENTRY_MATRIX] = true;
     output_begin_call(&file->file, &s.options);
@@ -307,13 +308,16 @@ csparse_status csparse_writer_append(csparse_writer *file, const csparse_matrix 
 
 /* ---- Committing. ---- */
 
-csparse_status check_commit_step(step *out, csparse_writer *w, bool has_handle)
+csparse_status check_commit_step(step *s, csparse_task *const *out, csparse_writer *w,
+                                 bool has_handle)
 {
+    if (has_handle)
+        REQUIRE(out);
     TRY(check_between_entries(w));
     if (has_handle && !w->usual.background)
         return in_file(
             w, fail(CSPARSE_BAD_ARGUMENT, "the writer was not opened with the option background"));
-    *out = (step){w, .options = w->usual, .is_commit = true};
+    *s = (step){w, .options = w->usual, .is_commit = true};
     return CSPARSE_OK;
 }
 
@@ -332,13 +336,13 @@ static csparse_status write_commit(const step *s, csparse_status so_far)
     return output_commit(&s->w->file);
 }
 
-static csparse_status commit(csparse_task **out, csparse_writer *w)
+static csparse_status commit(csparse_task **out, csparse_writer *w, bool has_handle)
 {
     step s;
     ready_step ready;
     if (w && w->team && !is_inherited(w))
-        return w->team_calls->commit(out, w);
-    TRY(check_commit_step(&s, w, out != NULL));
+        return w->team_calls->commit(out, w, has_handle);
+    TRY(check_commit_step(&s, out, w, has_handle));
     s.run = write_commit;
     TRY(step_prepare(&ready, s));
     return launch_commit(out, &ready);
@@ -346,14 +350,14 @@ static csparse_status commit(csparse_task **out, csparse_writer *w)
 
 csparse_status csparse_writer_commit(csparse_writer *file)
 {
-    return commit(NULL, file);
+    return commit(NULL, file, false);
 }
 
 csparse_status csparse_writer_commit_async(csparse_task **out, csparse_writer *file)
 {
-    REQUIRE(out);
-    *out = NULL;
-    return commit(out, file);
+    if (out)
+        *out = NULL;
+    return commit(out, file, true);
 }
 
 void csparse_writer_destroy(csparse_writer *file)

@@ -18,7 +18,8 @@ csparse_status check_matrix_step(step *out, csparse_writer *w, const csparse_mat
                                  const csparse_write_options *given);
 csparse_status check_dense_step(step *out, csparse_writer *w, csparse_dense dense,
                                 const csparse_write_options *given);
-csparse_status check_commit_step(step *out, csparse_writer *w, bool has_handle);
+csparse_status check_commit_step(step *s, csparse_task *const *out, csparse_writer *w,
+                                 bool has_handle);
 
 /* Checks the name and the room of an entry of so many records, and prepares its step. */
 csparse_status prepare_entry(ready_step *out, step s, int64_t records);

@@ -77,11 +77,13 @@ static csparse_writer *open_appending(const char *path, bool durable)
 }
 
 static void add_vector(csparse_writer *file, char letter, int64_t step, double *data,
-                       int64_t length)
+                       int64_t length, bool is_raw)
 {
     char name[32];
     (void)snprintf(name, sizeof name, "%c %lld", letter, (long long)step);
-    const csparse_write_options options = {sizeof options, .name = name};
+    const csparse_write_options options = {sizeof options, .name = name,
+                                           .compression = is_raw ? CSPARSE_COMPRESS_NONE
+                                                                 : CSPARSE_COMPRESS_AUTO};
     require(
         csparse_writer_add_dense(file, csparse_host_vector(CSPARSE_F64, data, length), &options));
 }
@@ -92,7 +94,7 @@ static void write_small_commits(const char *path, int64_t commits)
     csparse_writer *file = open_appending(path, false);
     for (int64_t step = 0; step < commits; step++) {
         for (const char *letter = "uvw"; *letter; letter++)
-            add_vector(file, *letter, step, &(double){(double)step}, 1);
+            add_vector(file, *letter, step, &(double){(double)step}, 1, false);
         require(csparse_writer_commit(file));
     }
     csparse_writer_destroy(file);
@@ -100,14 +102,15 @@ static void write_small_commits(const char *path, int64_t commits)
     require_system(fd >= 0 && fsync(fd) == 0 && close(fd) == 0, path);
 }
 
-/* The commits that are timed start at the 10th of one file and the 10,000th of another. */
+/* The commits that are timed start at the 10th of one file and the 10,000th of another. Those of a
+ * third are not compressed. */
 static void time_commits(int64_t rounds, const raw_matrix *raw, const char *path)
 {
     const int64_t length = raw->nnz < COMMIT_VALUES ? raw->nnz : COMMIT_VALUES;
-    const int64_t numbers[] = {10, 10000};
-    const char *const names[] = {"early commit", "late commit"};
-    csparse_writer *files[2];
-    for (int i = 0; i < 2; i++) {
+    const int64_t numbers[] = {10, 10000, 10};
+    const char *const names[] = {"early commit", "late commit", "raw commit"};
+    csparse_writer *files[3];
+    for (int i = 0; i < 3; i++) {
         char own[PATH_MAX];
         (void)snprintf(own, sizeof own, "%s.%d", path, i);
         write_small_commits(own, numbers[i] - 1);
@@ -115,22 +118,22 @@ static void time_commits(int64_t rounds, const raw_matrix *raw, const char *path
     }
     const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     require_system(fd >= 0, path);
-    wake_free_memory(4 * (size_t)(rounds * length) * sizeof(double));
-    for (int64_t turn = 0; turn < 3 * rounds; turn++) {
-        const int64_t which = (turn + turn / 3) % 3;
+    wake_free_memory(5 * (size_t)(rounds * length) * sizeof(double));
+    for (int64_t turn = 0; turn < 4 * rounds; turn++) {
+        const int64_t which = (turn + turn / 4) % 4;
         const double start = now();
-        if (which < 2) {
-            add_vector(files[which], 'x', turn, raw->values, length);
+        if (which < 3) {
+            add_vector(files[which], 'x', turn, raw->values, length, which == 2);
             require(csparse_writer_commit(files[which]));
         } else {
             write_all(fd, (const char *)raw->values, (size_t)length * sizeof(double));
             require_system(fdatasync(fd) == 0, path);
         }
-        report(which < 2 ? names[which] : "write", now() - start);
+        report(which < 3 ? names[which] : "write", now() - start);
     }
     close(fd);
-    csparse_writer_destroy(files[0]);
-    csparse_writer_destroy(files[1]);
+    for (int i = 0; i < 3; i++)
+        csparse_writer_destroy(files[i]);
 }
 
 static void time_reopening(int64_t rounds, int64_t commits, const char *path)
@@ -139,7 +142,7 @@ static void time_reopening(int64_t rounds, int64_t commits, const char *path)
     for (int64_t round = 0; round < rounds; round++) {
         double start = now();
         csparse_writer *file = open_appending(path, true);
-        add_vector(file, 'x', 0, &(double){0}, 1);
+        add_vector(file, 'x', 0, &(double){0}, 1, false);
         report("append", now() - start);
         csparse_writer_destroy(file);
 

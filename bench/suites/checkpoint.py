@@ -36,9 +36,10 @@ def run(bench: Bench) -> Iterator[Table]:
         kind, samples = measure(bench, source, min(entries, 2_000_000), "commit", 15)
         early, late, bare = map(samples.median, ("early commit", "late commit", "write"))
         table.speedup(f"{kind}: commit", early, "write() and fdatasync()", bare, 1 / MOST_RATIO)
+        table.speedup(f"{kind}: none", samples.median("raw commit"), "the same", bare)
         table.speedup(f"{kind}: from the 10,000th", late, "from the 10th", early)
-    table.summarize("commit")
-    table.summarize("from the 10,000th")
+    for name in "commit", "none", "from the 10,000th":
+        table.summarize(name)
     yield table
 
     commits = min(COMMITS, entries // 100)

@@ -43,8 +43,9 @@ extern "C" {
 typedef struct csparse_task csparse_task;
 
 /* Start what csparse_save and csparse_send do. A failure that is found before the snapshot, such as
- * a bad argument or a missing directory, is returned at once with *out NULL; the task carries any
- * other. The descriptor is duplicated, so the caller may close it, but must not write to it. */
+ * an option out of range or a missing directory, is returned at once with *out NULL. The task
+ * carries any other, such as an option that the format does not take. The descriptor is duplicated,
+ * so the caller may close it, but must not write to it. */
 CSPARSE_API csparse_status csparse_save_async(csparse_task **out, const csparse_matrix *matrix,
                                               const char *path,
                                               const csparse_write_options *options);
@@ -55,7 +56,8 @@ CSPARSE_API csparse_status csparse_send_async(csparse_task **out, const csparse_
  * csparse_writer_add and csparse_writer_add_dense take a snapshot and return; the writer keeps the
  * memory for dense ones. If writing an entry fails, its commit and every later call on the writer
  * give that failure. Entries for the next commit may be added at once. Every other call on such a
- * writer, csparse_writer_destroy too, first waits for the work that is under way. */
+ * writer, csparse_writer_destroy too, first waits for the work that is under way. An entry that is
+ * never committed is dropped, and so is its failure. */
 CSPARSE_API csparse_status csparse_writer_commit_async(csparse_task **out, csparse_writer *file);
 
 /* 1 if csparse_task_wait would return at once, as for NULL; else 0. */

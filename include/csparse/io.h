@@ -82,7 +82,7 @@ typedef struct csparse_read_options {
     int32_t max_nesting;        /* the levels of a .csp record: 16; at most 30 */
     int64_t max_bytes;          /* the arrays, decoded: csparse_host_memory(); none on a device */
     int64_t max_dimension;      /* rows, and columns: whatever fits i64 */
-    int64_t max_entries;        /* the matrices, dense arrays and updates of a message: none */
+    int64_t max_entries;        /* those of a message: 2^21 in a stream; none in a file or buffer */
     int64_t max_record_bytes;   /* a .csp record: 64 MiB */
     int64_t max_line_bytes;     /* a line of text with its ending: 256 KiB; at most 1 GiB */
     int64_t max_inflated_bytes; /* gzipped text, or a member of .npz, unpacked: 1 TiB. If it is set,
@@ -100,6 +100,10 @@ typedef struct csparse_read_options {
     /* How long the whole call may take, however steadily bytes come; default: no limit. It is
      * checked whenever data moves and while waiting for a descriptor, and gives CSPARSE_TIMEOUT. */
     int64_t deadline_ms;
+
+    /* A range of rows or columns, or a rank's block, takes the entries as they are stored, whatever
+     * the descriptor says: no mirror images are added, and no unit diagonal. */
+    int64_t stored_only;
 } csparse_read_options;
 
 #define CSPARSE_READ_OPTIONS_INIT CSPARSE_SIZED_INIT(csparse_read_options)

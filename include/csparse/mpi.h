@@ -56,7 +56,8 @@ CSPARSE_API csparse_status csparse_mpi_broadcast(csparse_matrix **matrix, int ro
  * Unless `first` is NULL, *first is where the block starts.
  *
  * Blocks are general: those of a symmetric, Hermitian or triangular matrix hold their rows of the
- * whole matrix that it stands for. options->layout converts a block after the split. */
+ * whole matrix that it stands for, or with the root's option stored_only just their stored entries.
+ * options->layout converts a block after the split. */
 CSPARSE_API csparse_status csparse_mpi_scatter(csparse_matrix **out, int64_t *first,
                                                const csparse_matrix *matrix, const int64_t *range,
                                                int root, MPI_Comm comm,
@@ -81,7 +82,7 @@ CSPARSE_API csparse_status csparse_mpi_save(const csparse_matrix *block,
                                             MPI_Comm comm, const csparse_write_options *options);
 
 /* Gives each rank the block that csparse_mpi_scatter would, from any .csp file, whoever wrote it.
- * A rank reads only the chunks that hold its block, unless the matrix is not general. If the ranks
+ * A rank reads only the chunks that hold its block, unless it must expand the matrix. If the ranks
  * do not all find the same content, as when a save replaces the file meanwhile, the status is
  * CSPARSE_IO_ERROR. Of another format or a pipe, rank 0 loads the whole matrix and scatters it. */
 CSPARSE_API csparse_status csparse_mpi_load(csparse_matrix **out, int64_t *first, const char *path,
@@ -97,7 +98,8 @@ CSPARSE_API csparse_status csparse_mpi_load_dense_into(csparse_dense view, int64
                                                        const csparse_read_options *options);
 
 /* Applies an update as csparse_load_values does, to blocks that together have its pattern, however
- * they are split. No block changes unless all ranks have read their values. */
+ * they are split. For a matrix that is not general, load the blocks with stored_only. No block
+ * changes unless all ranks have read their values. */
 CSPARSE_API csparse_status csparse_mpi_load_values(csparse_matrix *block, const char *path,
                                                    MPI_Comm comm,
                                                    const csparse_read_options *options);

@@ -13,7 +13,8 @@ extern "C" {
 /* Loads rows [first, end), counted from 0 whatever the base: what csparse_slice would take from the
  * stored matrix, then converted as the options ask. So the result is general, its offsets start at
  * the base, and its columns keep their numbers. The range may be empty; one that is not within the
- * matrix gives CSPARSE_BAD_ARGUMENT. Narrower types and max_bytes need only fit the part.
+ * matrix gives CSPARSE_BAD_ARGUMENT. Narrower types and max_bytes need only fit the part. With
+ * the option stored_only, the matrix is taken as general whatever its descriptor says.
  *
  * From a .csp file of a general CSR matrix, only the chunks that hold the rows are read. A CSC,
  * symmetric or Hermitian matrix is scanned whole. These and a triangular one are put together on

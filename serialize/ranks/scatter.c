@@ -23,8 +23,8 @@ typedef struct scattering {
     /* On the root. */
     const csparse_matrix *matrix;
     csparse_info info;
-    void *stream;             /* for the work on it */
-    csparse_matrix *expanded; /* of a matrix that is not general */
+    void *stream;            /* for the work on it */
+    csparse_matrix *general; /* for a matrix that is not: expanded, or a view of its arrays */
 } scattering;
 
 static csparse_status prepare(scattering *job, bool is_root, csparse_matrix *const *out,
@@ -40,9 +40,14 @@ static csparse_status prepare(scattering *job, bool is_root, csparse_matrix *con
     TRY(matrix_describe(&job->info, job->matrix));
     TRY(place_await(job->matrix->place, &job->stream));
     TRY(validate_matrix(job->matrix, job->stream, job->options.threads, CSPARSE_BAD_ARGUMENT));
-    return job->info.settings.kind == CSPARSE_GENERAL
-               ? CSPARSE_OK
-               : csparse_expand(&job->expanded, job->matrix, job->stream);
+    const csparse_matrix *matrix = job->matrix;
+    const csparse_info as_stored = info_as_general(job->info);
+    if (job->info.settings.kind == CSPARSE_GENERAL)
+        return CSPARSE_OK;
+    return job->options.stored_only
+               ? matrix_borrow(&job->general, &as_stored, matrix->place, matrix->offsets,
+                               matrix->indices, matrix->values)
+               : csparse_expand(&job->general, matrix, job->stream);
 }
 
 static csparse_status read_offset(int64_t *out, void *context, int64_t line)
@@ -62,7 +67,7 @@ static csparse_status cut(csparse_matrix **out, share *part, scattering *job, in
     const csparse_info *info = &job->info;
     if (part->is_even)
         TRY(even_range(&part->first, &part->end, info, rank, ranks, read_offset, job));
-    const csparse_matrix *from = job->expanded ? job->expanded : job->matrix;
+    const csparse_matrix *from = job->general ? job->general : job->matrix;
     void *stream = job->stream;
     const csparse_status status =
         info->layout == CSPARSE_CSR
@@ -129,6 +134,6 @@ csparse_status group_scatter(group *g, csparse_matrix **out, int64_t *first,
         *first = status == CSPARSE_OK ? job.own.first : 0;
     cpu_exchange_threads(outer);
     free(job.buffer);
-    csparse_destroy(job.expanded);
+    csparse_destroy(job.general);
     return matrix_publish(out ? out : &job.block, job.block, status);
 }

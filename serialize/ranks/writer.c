@@ -30,12 +30,12 @@ static csparse_status check_health(csparse_writer *w)
     return after_writing(w, run_jointly(&(step){.w = w}, earlier_failure(w)));
 }
 
-static csparse_status commit_jointly(csparse_task **out, csparse_writer *w)
+static csparse_status commit_jointly(csparse_task **out, csparse_writer *w, bool has_handle)
 {
     step s;
     TRY(check_health(w));
     ready_step ready = {0};
-    csparse_status status = check_commit_step(&s, w, out != NULL);
+    csparse_status status = check_commit_step(&s, out, w, has_handle);
     s.run = run_jointly;
     status = agree(w->team->callers, status == CSPARSE_OK ? step_prepare(&ready, s) : status);
     if (status == CSPARSE_OK)

@@ -18,17 +18,18 @@ static int64_t or_default(int64_t given, int64_t otherwise)
     return given ? given : otherwise;
 }
 
-/* The defaults admit whatever the library can write. */
-read_limits limits_of(const csparse_read_options *options)
+/* The defaults admit whatever the library can write, but for the longest appendable files in a
+ * stream, where nothing else bounds the memory that their list of entries takes. */
+read_limits limits_of(const csparse_read_options *options, bool is_stream)
 {
-    return (read_limits){.max_nesting = or_default(options->max_nesting, 16),
-                         .max_dimension = or_default(options->max_dimension, INT64_MAX),
-                         .max_entries = or_default(options->max_entries, INT64_MAX),
-                         .max_record_bytes = or_default(options->max_record_bytes, 64 << 20),
-                         .max_line_bytes = or_default(options->max_line_bytes, 256 << 10),
-                         .max_inflated_bytes =
-                             or_default(options->max_inflated_bytes, INT64_C(1) << 40),
-                         .max_unkept_bytes = or_default(options->max_inflated_bytes, INT64_MAX)};
+    return (read_limits){
+        .max_nesting = or_default(options->max_nesting, 16),
+        .max_dimension = or_default(options->max_dimension, INT64_MAX),
+        .max_entries = or_default(options->max_entries, is_stream ? 1 << 21 : INT64_MAX),
+        .max_record_bytes = or_default(options->max_record_bytes, 64 << 20),
+        .max_line_bytes = or_default(options->max_line_bytes, 256 << 10),
+        .max_inflated_bytes = or_default(options->max_inflated_bytes, INT64_C(1) << 40),
+        .max_unkept_bytes = or_default(options->max_inflated_bytes, INT64_MAX)};
 }
 
 static void lower(int64_t *limit, int64_t given)

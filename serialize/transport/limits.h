@@ -21,7 +21,7 @@ typedef struct read_limits {
 } read_limits;
 
 csparse_status limits_check_options(const csparse_read_options *options);
-read_limits limits_of(const csparse_read_options *options);
+read_limits limits_of(const csparse_read_options *options, bool is_stream);
 
 /* Lowers each limit to the options' own, where they set one. */
 void limits_lower(read_limits *limits, const csparse_read_options *options);

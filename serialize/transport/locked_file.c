@@ -87,7 +87,8 @@ csparse_status locked_file_replace(locked_file *file, const char *path)
 
 static csparse_status fail_gone(void)
 {
-    return fail(CSPARSE_IO_ERROR, "it was removed or replaced while it was open for appending");
+    return fail(CSPARSE_IO_ERROR,
+                "it was moved, removed or replaced while it was open for appending");
 }
 
 csparse_status locked_file_publish(locked_file *file)
@@ -106,10 +107,9 @@ csparse_status locked_file_publish(locked_file *file)
 
 csparse_status locked_file_check_named(const locked_file *file)
 {
-    struct stat about;
-    if (fstat(file->at.fd, &about) != 0)
-        return fail_errno(errno, "cannot inspect it");
-    return about.st_nlink > 0 ? CSPARSE_OK : fail_gone();
+    bool is_current = false;
+    TRY(is_in_place(&is_current, &file->at));
+    return is_current ? CSPARSE_OK : fail_gone();
 }
 
 void locked_file_remove(const locked_file *file)

@@ -23,7 +23,7 @@ void locked_file_close(locked_file *file);
 csparse_status locked_file_replace(locked_file *file, const char *path);
 csparse_status locked_file_publish(locked_file *file);
 
-/* Refuses a file that has lost its last name, since nobody could read what it is given. */
+/* Refuses a file that is no longer at its path, where a restart would look for it. */
 csparse_status locked_file_check_named(const locked_file *file);
 
 /* Removes the name, if it is still this file's. */

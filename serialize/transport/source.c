@@ -13,7 +13,7 @@ void source_from_memory(source *in, const void *bytes, size_t size)
     *in = (source){.size = (int64_t)min_size(size, INT64_MAX),
                    .bytes = bytes,
                    .channel.fd = -1,
-                   .limits = limits_of(&(csparse_read_options){0})};
+                   .limits = limits_of(&(csparse_read_options){0}, false)};
 }
 
 static csparse_status open_path(source *in, const char *path, int64_t timeout_ms, meter *progress)

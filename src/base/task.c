@@ -124,11 +124,14 @@ bool tasks_await_memory(void)
 
 /* ---- Exit and fork. ---- */
 
+static bool for_exit[2]; /* whether the handler is set: for the host, and after CUDA's */
+
 static void finish_at_exit(void)
 {
-    static int64_t told; /* this runs once more after a device has been used */
+    static int64_t told; /* this may run more than once */
     (void)await_started(needs_ranks, false);
     pthread_mutex_lock(&lock);
+    for_exit[0] = for_exit[1] = false; /* a later handler may start a task, which sets ours again */
     for (csparse_task *task = TAILQ_FIRST(&unclaimed); task; task = TAILQ_NEXT(task, links)) {
         if (task->outcome.status != CSPARSE_OK && task->number > told)
             (void)dprintf(STDERR_FILENO,
@@ -165,7 +168,7 @@ static void in_child(void)
 /* Handlers run last to first, so ours must be set after CUDA's to run while CUDA still works. */
 static csparse_status set_handlers(bool uses_device)
 {
-    static bool for_fork, for_exit[2];
+    static bool for_fork;
     for_fork = for_fork || pthread_atfork(before_fork, after_fork, in_child) == 0;
     for_exit[uses_device] = for_exit[uses_device] || atexit(finish_at_exit) == 0;
     return for_fork && for_exit[uses_device]

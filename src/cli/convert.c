@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* What the format lets the directory of an ordinary file list. */
+#define MOST_RECORDS 2796201
+
 enum {
     NAME,
     ROWS,
@@ -63,13 +66,27 @@ typedef struct conversion {
     row_range rows;
 } conversion;
 
+/* An entry takes at least a head, an end and, unless it is empty, a segment. */
+static bool may_fit_one_directory(const csparse_contents *contents)
+{
+    int64_t records = 0;
+    for (int64_t i = 0; i < contents->entry_count; i++)
+        records += 2 + (contents->entries[i]->info.nnz > 0);
+    return records <= MOST_RECORDS;
+}
+
 static outcome copy_entries(csparse_writer *file, const conversion *c)
 {
     const csparse_contents *contents = c->in.contents;
     const csparse_entry *chosen = NULL;
     outcome result = OUTCOME_FINE;
-    if (c->name || c->rows.wanted)
+    if (c->name || c->rows.wanted) {
         result = input_choose(&chosen, &c->in, c->name);
+    } else if (!may_fit_one_directory(contents)) {
+        complain("%s: only an appendable file can hold so many entries; choose one with --name",
+                 c->target);
+        return OUTCOME_TROUBLE;
+    }
     for (int64_t i = 0; i < contents->entry_count && result == OUTCOME_FINE; i++) {
         const csparse_entry *entry = contents->entries[i];
         copying how = {c->target, c->reading, c->writing, c->rows};

@@ -148,6 +148,12 @@ void matrix_drop_view(csparse_matrix *view)
     csparse_destroy(view);
 }
 
+csparse_info info_as_general(csparse_info info)
+{
+    info.settings = (csparse_settings){.base = info.settings.base};
+    return info;
+}
+
 csparse_info csparse_get_info(const csparse_matrix *matrix)
 {
     if (!matrix)

@@ -50,6 +50,9 @@ struct csparse_matrix {
     csparse_matrix *own_pattern; /* a copy that snapshots use, if the arrays are borrowed */
 };
 
+/* The same arrays, meaning just what they store. */
+csparse_info info_as_general(csparse_info info);
+
 static inline int64_t info_lines(const csparse_info *info)
 {
     return info->layout == CSPARSE_CSR ? info->rows : info->cols;

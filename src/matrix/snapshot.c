@@ -43,9 +43,14 @@ static csparse_status copy_values(snapshot *s, spare **spares, runs from, void *
         return status;
     }
     TRY(place_wait(csparse_host(stream)));
-    for (size_t i = 0; i < from.count; i++)
-        TRY(buffer_copy((char *)s->values->data + i * from.bytes, s->place,
-                        (const char *)from.data + i * from.pitch, s->place, from.bytes));
+    for (size_t i = 0; i < from.count; i++) {
+        void *to = (char *)s->values->data + i * from.bytes;
+        const void *run = (const char *)from.data + i * from.pitch;
+        if (from.count > 1 && from.bytes < MIB) /* too short to share between threads */
+            memcpy(to, run, from.bytes);
+        else
+            TRY(buffer_copy(to, s->place, run, s->place, from.bytes));
+    }
     return CSPARSE_OK;
 }
 

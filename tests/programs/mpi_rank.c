@@ -162,7 +162,7 @@ static csparse_status call_writer(csparse_matrix *input, const csparse_settings 
     if (call_is("commit"))
         return csparse_writer_commit(file);
     if (call_is("commit_async"))
-        return csparse_writer_commit_async(&task, file);
+        return csparse_writer_commit_async(number("no_handle") ? NULL : &task, file);
     csparse_status status = CSPARSE_OK;
     if (call_is("add_dense")) {
         double *room = NULL;
@@ -197,6 +197,7 @@ static csparse_status call(csparse_matrix **out, int64_t *first, csparse_matrix 
     csparse_write_options writing = CSPARSE_WRITE_OPTIONS_INIT;
     reading.place = place();
     reading.max_bytes = number("max_bytes");
+    reading.stored_only = number("stored_only");
     reading.value_type = (csparse_type)number("value_type");
     reading.threads = writing.threads = (int32_t)number("threads");
     reading.name = writing.name = text("name");

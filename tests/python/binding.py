@@ -110,7 +110,7 @@ class ReadOptions(c.Structure):
         (WARN, "warn"),
         (c.c_void_p, "context"),
         (PROGRESS, "progress"),
-        (c.c_int64, "deadline_ms"),
+        (c.c_int64, "deadline_ms stored_only"),
     )
 
 

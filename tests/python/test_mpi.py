@@ -105,6 +105,8 @@ def check_triangle(ranks, path, full, gpu=0):
     for count, call in (1, "load"), (3, "load"), (5, "load"), (3, "scatter"):
         answers = ranks.succeed(count, call, path=path, input={0: path}, gpu=gpu)
         assert_blocks(answers, full, even_ranges(lower, count), base=1, sort=True)
+        answers = ranks.succeed(count, call, path=path, input={0: path}, gpu=gpu, stored_only=1)
+        assert_blocks(answers, lower, even_ranges(lower, count), base=1)
 
 
 @pytest.mark.parametrize("layout", ["csr", "csc"])

@@ -131,6 +131,8 @@ def test_a_refusal_on_one_rank_leaves_the_writer_usable(ranks, path, background)
     ranks.fail(BAD_ARGUMENT, ["rank 1", "NULL"], 2, "add", input=[halves[0], None], name="B")
     wide = [as_block(np.ones((2, 1))), as_block(np.ones((2, 3)))]
     ranks.fail(BAD_ARGUMENT, ["rank 1", "3 columns"], 2, "add_dense", input=wide, name="B")
+    if background:
+        ranks.fail(BAD_ARGUMENT, ["rank 1", "NULL"], 2, "commit_async", no_handle={1: 1})
     answers = ranks.ask(2, "add_own", input=halves, name="B")
     assert [answer.status for answer in answers] == [binding.OK, BAD_ARGUMENT]
     ranks.succeed(2, "commit")
@@ -181,6 +183,21 @@ def test_an_update_must_fit_all_the_blocks(ranks, path):
     ranks.fail(BAD_ARGUMENT, ["another pattern"], 2, "load_values", path=path, input=halves)
     ranks.fail(NOT_FOUND, ['"x"'], 2, "load_values", path=path, input=halves, name="x")
     ranks.succeed(2, "load_values", path=path, input=blocks(SMALL, [0, 0, 400]), defaults=1)
+
+
+def test_a_triangle_and_its_update_come_back_as_they_were_stored(ranks, path):
+    lower = scipy.sparse.tril(SMALL[:300], format="csr")
+    later, whole = lower.copy(), {"kind": binding.SYMMETRIC}
+    later.data = later.data[::-1].copy()
+    ranks.succeed(2, "open", path=path)
+    ranks.succeed(2, "add", input=blocks(lower, [0, 99, 300]), **whole)
+    ranks.succeed(2, "add", input=blocks(later, [0, 99, 300]), values_only=1, **whole)
+    ranks.succeed(2, "commit")
+    ranks.succeed(2, "destroy")
+    parts = [each.matrix for each in ranks.succeed(3, "load", path=path, stored_only=1)]
+    updated = ranks.succeed(3, "load_values", path=path, input=parts)
+    joined = scipy.sparse.vstack([each.matrix.to_scipy() for each in updated], format="csr")
+    assert_same_bits(joined, later)
 
 
 @pytest.mark.parametrize("name", ["a.mtx", "a.mtx.gz", "a.npz", "a.petsc"])

@@ -2,6 +2,7 @@
 
 import io
 
+import binding
 import numpy as np
 import pytest
 import read_csp
@@ -33,6 +34,17 @@ def test_rows_of_text_in_a_pipe(command):
     np.testing.assert_array_equal(found.toarray(), [[4, 0, 7], [0, 0, 0]])
     assert rows_of(command, "-", 3, 3, input=text).shape == (0, 3)
     assert b"[1, 4)" in command("convert", "-", "-", "--rows", "1:4", input=text, status=2).stderr
+
+
+@pytest.mark.parametrize("layout", [None, binding.CSR, binding.CSC])
+def test_a_range_of_what_is_stored_has_no_mirror_images(tmp_path, layout):
+    path = tmp_path / "a.mtx"
+    path.write_text("%%MatrixMarket matrix coordinate real symmetric\n3 3 3\n1 1 4\n2 1 7\n3 2 9\n")
+    if layout:
+        binding.load(path, keep_triangle=1, layout=layout).save(path := tmp_path / "a.csp")
+    for stored_only, expected in enumerate([[[4, 7, 0], [7, 0, 9]], [[4, 0, 0], [7, 0, 0]]]):
+        found = binding.load_rows(path, 0, 2, keep_triangle=1, stored_only=stored_only)
+        np.testing.assert_array_equal(found.to_scipy().toarray(), expected)
 
 
 @pytest.mark.parametrize(

@@ -159,6 +159,11 @@ Test(append, an_ordinary_file_with_an_index_of_names_or_with_no_entries_and_an_e
         assert_equal(count_steps(path), steps + 2);
     }
     write_file(path, "", 0);
+    csparse_writer *file = open_appending(path);
+    assert_equal(count_steps(path), 0);
+    csparse_writer_destroy(file);
+    assert_equal(count_temp_files(), 1);
+    write_file(path, "", 0);
     assert_ok(append_steps(path, 0, 2, false, NULL));
     assert_equal(count_steps(path), 2);
 }
@@ -200,11 +205,47 @@ Test(append, a_second_appender_is_refused_and_a_replaced_file_takes_no_commit)
     assert_equal(csparse_last_errno(), EWOULDBLOCK);
     assert_ok(add_step(file, 0));
     assert_ok(csparse_writer_commit(file));
+    assert_equal(link(path, temp_path("backup.csp")), 0);
     assert_equal(unlink(path), 0);
     assert_ok(add_step(file, 1));
     assert_fails(csparse_writer_commit(file), CSPARSE_IO_ERROR, "removed or replaced");
     assert_fails(add_step(file, 2), CSPARSE_BAD_ARGUMENT, "failed");
     csparse_writer_destroy(file);
+}
+
+Test(append, a_file_that_was_written_over_in_place_takes_no_commit_and_stays_sound)
+{
+    const char *path = temp_path("a.csp"), *other = temp_path("b.csp");
+    for (int turn = 0; turn < 4; turn++) {
+        const int steps = turn % 2 ? 1 : 9;
+        const bool has_added = turn == 3;
+        set_case("turn %d", turn);
+        (void)unlink(path);
+        (void)unlink(other);
+        assert_ok(append_steps(other, 0, steps, false, NULL));
+        assert_ok(append_steps(path, 0, 3, false, NULL));
+        const blob backup = read_file(other);
+        csparse_writer *file = open_appending(path);
+        if (has_added)
+            assert_ok(add_step(file, 3));
+        write_file(path, backup.data, backup.size);
+        const csparse_info info = {1,
+                                   1,
+                                   0,
+                                   .offset_type = CSPARSE_I32,
+                                   .index_type = CSPARSE_I32,
+                                   .value_type = CSPARSE_F64,
+                                   .layout = CSPARSE_CSR};
+        const csparse_write_options named = {sizeof named, .name = "in blocks"};
+        assert_fails(has_added   ? csparse_writer_commit(file)
+                     : turn == 2 ? csparse_writer_begin(file, &info, &named)
+                                 : add_step(file, 3),
+                     CSPARSE_IO_ERROR, "wrote over");
+        csparse_writer_destroy(file);
+        assert_equal(count_steps(path), steps);
+        assert_ok(csparse_verify(path, NULL));
+        free(backup.data);
+    }
 }
 
 Test(append, a_full_disk_keeps_the_commits_and_frees_the_file_for_the_next_writer)
@@ -404,4 +445,11 @@ Test(append, it_holds_more_entries_than_an_ordinary_file)
         &x, path, &(csparse_read_options){sizeof(csparse_read_options), .name = name}));
     csparse_dense_free(x);
     assert_ok(csparse_verify(path, NULL));
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    csparse_matrix *matrix;
+    assert_fails(csparse_recv(&matrix, fd, NULL), CSPARSE_OVER_LIMIT, "max_entries");
+    close(fd);
+    const char *command[] = {program_path("csparse"), "convert", path, temp_path("b.csp"), NULL};
+    assert_equal(wait_for(start_program(command, -1, -1)), 2);
+    assert_equal(count_temp_files(), 1);
 }

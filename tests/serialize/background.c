@@ -446,6 +446,7 @@ static void leave_without_waiting(csparse_place place)
     const blob said = read_to_end(ends[0]);
     assert_equal(wait_for(child), 0);
     assert_saved(output, NULL, &r);
+    assert_saved(output, "again", &r);
     const char *line =
         "libcsparse: a task that was never waited for failed: /dev/full: cannot write";
     assert_bytes(said.data, line, strlen(line));

@@ -85,6 +85,11 @@ Test(msgpack, the_values_go_from_the_matrix_to_the_packer_whose_failure_is_repor
         assert_fails(csparse_msgpack_pack(matrix, &packer, NULL), CSPARSE_IO_ERROR, "-7");
     }
     assert_fails(csparse_msgpack_pack(matrix, NULL, NULL), CSPARSE_BAD_ARGUMENT, "packer");
+    witness untouched = {0};
+    const csparse_write_options appending = {sizeof appending, .append = 1};
+    assert_fails(csparse_msgpack_pack(matrix, &(msgpack_packer){&untouched, watch}, &appending),
+                 CSPARSE_BAD_ARGUMENT, "appended");
+    assert_equal(untouched.taken, 0);
     csparse_destroy(matrix);
     reference_free(&r);
 }

@@ -151,23 +151,23 @@ csparse_info info_of_part(const csparse_info *whole, element_range lines, elemen
 {
     const element_range rows = whole->layout == CSPARSE_CSR ? lines : across;
     const element_range cols = whole->layout == CSPARSE_CSR ? across : lines;
-    csparse_info info = *whole;
+    csparse_info info = info_as_general(*whole);
     info.rows = rows.end - rows.first;
     info.cols = cols.end - cols.first;
-    info.settings = (csparse_settings){.base = whole->settings.base};
     return info;
 }
 
 csparse_status scan_rectangle(csparse_matrix **out, listed_entry *entry, element_range lines,
                               element_range across, const csparse_read_options *options)
 {
+    const csparse_info *info = listed_info(entry);
     scan s = {.entry = entry,
-              .stored = *listed_info(entry),
-              .meaning = stored_triangle_of(*listed_info(entry)),
+              .stored = *info,
+              .meaning = stored_triangle_of(options->stored_only ? info_as_general(*info) : *info),
               .lines = lines,
               .across = across,
               .threads = options->threads,
-              .info = info_of_part(listed_info(entry), lines, across)};
+              .info = info_of_part(info, lines, across)};
     const source *in = entry->walk->in;
     TRY(check_unkept_bytes(info_bytes(&s.stored) - in->size, &in->limits));
     TRY(meter_count_transfers(in->channel.meter, -1));

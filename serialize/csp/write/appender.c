@@ -116,7 +116,8 @@ static csparse_status copy_ordinary(appender *a)
 /* Starts the file that takes the place of an ordinary one, an empty one, or none. */
 static csparse_status start_file(appender *a, const char *path, meter *progress)
 {
-    if (a->in.size > 0)
+    const bool was_written = a->in.size > 0;
+    if (was_written)
         TRY(list_ordinary(a));
     const bool copies = log_entries(&a->log) > 0;
     commit_pointer pointer = {.start = copies ? COPY_SHIFT + MAGIC_BYTES : PREAMBLE_BYTES};
@@ -129,9 +130,9 @@ static csparse_status start_file(appender *a, const char *path, meter *progress)
     TRY(write_pointers(a, pointer));
     a->pointer = pointer;
     TRY(start_reading(a));
-    if (a->file.replaced >= 0)
+    if (was_written)
         return CSPARSE_OK;
-    a->is_new = true;
+    a->is_new = a->file.replaced < 0;
     const csparse_status status = locked_file_publish(&a->file);
     if (status != CSPARSE_OK && csparse_last_errno() == EEXIST)
         message_restore("another writer has just created it", EWOULDBLOCK);
@@ -168,6 +169,34 @@ csparse_status appender_open(appender *a, sink *out, writer *records, const char
     return walker_has_commits(&a->walk) ? go_on(a, progress) : start_file(a, path, progress);
 }
 
+/* 0 if a program that heeds no lock, such as cp, has written over the file; -1 sets errno. */
+static int holds_pointer(const appender *a)
+{
+    for (int copy = 0; copy < POINTER_COPIES; copy++) {
+        commit_pointer found = {0};
+        if (TEMP_FAILURE_RETRY(pread(a->file.at.fd, &found, sizeof found, pointer_position(copy))) <
+            0)
+            return -1;
+        if (memcmp(&found, &a->pointer, sizeof found) == 0)
+            return 1;
+    }
+    return 0;
+}
+
+static csparse_status check_pointer(const appender *a)
+{
+    const int holds = holds_pointer(a);
+    if (holds == 0)
+        return fail(CSPARSE_IO_ERROR,
+                    "another program wrote over it while it was open for appending");
+    return holds > 0 ? CSPARSE_OK : fail_errno(errno, "cannot read");
+}
+
+csparse_status appender_check(const appender *a)
+{
+    return a->out->position == (int64_t)a->pointer.length ? check_pointer(a) : CSPARSE_OK;
+}
+
 static csparse_status move_pointer(appender *a, commit_pointer pointer)
 {
     TRY(write_pointer(a, 0, pointer));
@@ -193,6 +222,7 @@ csparse_status appender_commit(appender *a)
     } else {
         TRY(sync_data(a));
         TRY(locked_file_check_named(&a->file));
+        TRY(check_pointer(a));
         a->pointer.length = 0;
         a->is_new = false;
         const csparse_status status = move_pointer(a, pointer);
@@ -205,16 +235,23 @@ csparse_status appender_commit(appender *a)
     return CSPARSE_OK;
 }
 
+/* A sound file does not need this, so it cannot fail the caller. */
+static void take_back(const appender *a)
+{
+    const off_t length = (off_t)a->pointer.length;
+    if (length == 0 || a->file.is_replacement || holds_pointer(a) == 0)
+        return;
+    if (a->is_new)
+        locked_file_remove(&a->file);
+    else if (lseek(a->file.at.fd, 0, SEEK_END) > length)
+        (void)!TEMP_FAILURE_RETRY(ftruncate(a->file.at.fd, length));
+}
+
 void appender_stop(appender *a)
 {
     free(writer_suspend(a->records).data);
     (void)sink_close(a->out, CSPARSE_IO_ERROR);
-    /* Neither step is needed for a sound file, so neither can fail the caller. */
-    if (a->is_new)
-        locked_file_remove(&a->file);
-    else if (a->pointer.length > 0 && !a->file.is_replacement &&
-             lseek(a->file.at.fd, 0, SEEK_END) > (off_t)a->pointer.length)
-        (void)!TEMP_FAILURE_RETRY(ftruncate(a->file.at.fd, (off_t)a->pointer.length));
+    take_back(a);
     locked_file_close(&a->file);
     commit_log_free(&a->log);
 }

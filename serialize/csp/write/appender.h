@@ -28,6 +28,9 @@ typedef struct appender {
 csparse_status appender_open(appender *a, sink *out, writer *records, const char *path,
                              bool durable, meter *progress);
 
+/* Before a commit's first bytes: refuses a file that another program has written over. */
+csparse_status appender_check(const appender *a);
+
 csparse_status appender_commit(appender *a);
 
 /* Takes back what is not committed, closes the sink and the writer, and lets another appender in.
