@@ -1,10 +1,11 @@
 /* bench_checkpoint snapshot ROUNDS RAW OUTPUT
  * bench_checkpoint commit ROUNDS RAW OUTPUT
- * bench_checkpoint reopen ROUNDS COMMITS OUTPUT
+ * bench_checkpoint grow COMMITS OUTPUT
+ * bench_checkpoint append|load STEP OUTPUT
  *
  * On the host: the caller's wait for a background save, beside a copy of the values; a durable
  * commit of 10 MB of the values, beside write() and fdatasync(); and opening a file of many
- * commits. OUTPUT must not exist. */
+ * commits. OUTPUT must not exist, but for the last two, which take what grow made. */
 #include "bench/common/measure.h"
 #include "bench/common/raw.h"
 
@@ -17,7 +18,8 @@
 
 enum {
     COMMIT_VALUES = 1250000,
-    PIECE_BYTES = 2 << 20
+    PIECE_BYTES = 2 << 20,
+    REOPENING_BYTES = 64 << 20
 };
 
 typedef struct copying {
@@ -136,41 +138,42 @@ static void time_commits(int64_t rounds, const raw_matrix *raw, const char *path
         csparse_writer_destroy(files[i]);
 }
 
-static void time_reopening(int64_t rounds, int64_t commits, const char *path)
+static void time_reopening(bool appends, int64_t step, const char *path)
 {
-    write_small_commits(path, commits);
-    for (int64_t round = 0; round < rounds; round++) {
-        double start = now();
+    char name[32];
+    (void)snprintf(name, sizeof name, "v %lld", (long long)step);
+    wake_free_memory(REOPENING_BYTES);
+    const double start = now();
+    if (appends) {
         csparse_writer *file = open_appending(path, true);
-        add_vector(file, 'x', 0, &(double){0}, 1, false);
+        add_vector(file, 'x', step, &(double){0}, 1, false);
         report("append", now() - start);
         csparse_writer_destroy(file);
-
-        char name[32];
-        const int64_t step = (commits - 1) * (round + 1) / rounds;
-        (void)snprintf(name, sizeof name, "v %lld", (long long)step);
-        const csparse_read_options options = {sizeof options, .name = name};
-        csparse_dense found;
-        start = now();
-        require(csparse_load_dense(&found, path, &options));
-        report("load", now() - start);
-        if (*(double *)found.data != (double)step)
-            die(name, "it has another commit's number");
-        csparse_dense_free(found);
+        return;
     }
+    const csparse_read_options options = {sizeof options, .name = name};
+    csparse_dense found;
+    require(csparse_load_dense(&found, path, &options));
+    report("load", now() - start);
+    if (*(double *)found.data != (double)step)
+        die(name, "it has another commit's number");
+    csparse_dense_free(found);
 }
 
 int main(int argc, char **argv)
 {
-    if (argc != 5)
-        die("usage", "bench_checkpoint snapshot|commit|reopen ROUNDS RAW|COMMITS OUTPUT");
-    const int64_t rounds = parse_count(argv[2]);
-    if (strcmp(argv[1], "reopen") == 0) {
-        time_reopening(rounds, parse_count(argv[3]), argv[4]);
-        return 0;
+    if (argc != 4 && argc != 5)
+        die("usage", "bench_checkpoint snapshot|commit ROUNDS RAW OUTPUT, or grow|append|load "
+                     "NUMBER OUTPUT");
+    const int64_t number = parse_count(argv[2]);
+    if (argc == 5) {
+        const raw_matrix raw = raw_read(argv[3], 2);
+        (strcmp(argv[1], "commit") == 0 ? time_commits : time_snapshots)(number, &raw, argv[4]);
+        free(raw.block);
+    } else if (strcmp(argv[1], "grow") == 0) {
+        write_small_commits(argv[3], number);
+    } else {
+        time_reopening(strcmp(argv[1], "append") == 0, number, argv[3]);
     }
-    const raw_matrix raw = raw_read(argv[3], 2);
-    (strcmp(argv[1], "commit") == 0 ? time_commits : time_snapshots)(rounds, &raw, argv[4]);
-    free(raw.block);
     return 0;
 }

@@ -44,8 +44,9 @@ def run(bench: Bench) -> Iterator[Table]:
 
     commits = min(COMMITS, entries // 100)
     output = bench.scratch / "output"
-    program = bench.program("checkpoint", "reopen", bench.rounds or 7, commits, output)
-    samples = bench.measure([program])
+    bench.measure([bench.program("checkpoint", "grow", commits, output)])
+    calls = [bench.program("checkpoint", call, commits // 3, output) for call in ("append", "load")]
+    samples = bench.measure(calls, bench.rounds or 15)
     output.unlink(missing_ok=True)
     table = Table(f"Reopening {commits:,} commits of three entries")
     for name, what in ("append", "to append"), ("load", "to load one entry by name"):

@@ -421,6 +421,37 @@ Test(append, a_name_among_many_commits_is_found_without_reading_them)
     assert_fails(csparse_load_dense(&x, path, &options), CSPARSE_OVER_LIMIT, "max_entries");
 }
 
+/* The 256th commit lists the 65,536 entries of all, and the 272nd those of the 16 before it. */
+Test(append, a_writer_that_reopens_a_long_file_still_merges_its_lists)
+{
+    const char *path = temp_path("a.csp");
+    char name[24];
+    const csparse_write_options options = {sizeof options, .name = name, .append = 1,
+                                           .no_fsync = 1};
+    csparse_writer *file = NULL;
+    for (int32_t i = 0; i < 273 * 256; i++) {
+        if (i == 0 || i == 255 * 256 || i == 271 * 256) {
+            csparse_writer_destroy(file);
+            file = open_appending(path);
+        }
+        (void)snprintf(name, sizeof name, "%d", i);
+        assert_ok(
+            csparse_writer_add_dense(file, csparse_host_vector(CSPARSE_I32, &i, 1), &options));
+        if (i % 256 == 255)
+            assert_ok(csparse_writer_commit(file));
+    }
+    assert_fails(csparse_writer_add_dense(file, csparse_host_vector(CSPARSE_I32, NULL, 0),
+                                          &(csparse_write_options){sizeof options, .name = "0"}),
+                 CSPARSE_BAD_ARGUMENT, "already");
+    csparse_writer_destroy(file);
+    assert_ok(csparse_verify(path, NULL));
+    csparse_dense x;
+    assert_ok(csparse_load_dense(
+        &x, path, &(csparse_read_options){sizeof(csparse_read_options), .name = "66000"}));
+    assert_equal(*(int32_t *)x.data, 66000);
+    csparse_dense_free(x);
+}
+
 Test(append, it_holds_more_entries_than_an_ordinary_file)
 {
     if (case_step() > 1)

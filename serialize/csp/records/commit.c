@@ -1,6 +1,7 @@
 #include "serialize/csp/records/commit.h"
 
 #include "serialize/csp/records/name_index.h"
+#include "src/base/arithmetic.h"
 
 enum {
     MERGE_FACTOR = 16,
@@ -32,6 +33,23 @@ void commit_log_free(commit_log *log)
     *log = (commit_log){0};
 }
 
+/* The row of an entry that is not forgotten. */
+static entry_row *row_at(const commit_log *log, size_t entry)
+{
+    return (entry_row *)log->rows.data + (entry - log->forgotten);
+}
+
+csparse_status log_continue(commit_log *out, const commit_log *earlier)
+{
+    const size_t kept = min_size(log_entries(earlier), MOST_MERGED_ROWS);
+    *out = (commit_log){.forgotten = log_entries(earlier) - kept};
+    if (kept == 0)
+        return CSPARSE_OK;
+    TRY(byte_list_reserve(&out->rows, 2 * kept * sizeof(entry_row)));
+    TRY(byte_list_append(&out->rows, row_at(earlier, out->forgotten), kept * sizeof(entry_row)));
+    return byte_list_append(&out->links, earlier->links.data, earlier->links.size);
+}
+
 static size_t count_links(const commit_log *log)
 {
     return log->links.size / sizeof(commit_link);
@@ -56,10 +74,9 @@ csparse_status log_add_entry(commit_log *log, const char *name, int64_t position
 
 void log_set_directory(commit_log *log, uint64_t position, uint64_t hash)
 {
-    entry_row *rows = (entry_row *)log->rows.data;
     for (size_t i = log_last(log).entries; i < log_entries(log); i++) {
-        rows[i].directory_position = position;
-        rows[i].directory_hash = hash;
+        row_at(log, i)->directory_position = position;
+        row_at(log, i)->directory_hash = hash;
     }
 }
 
@@ -91,7 +108,7 @@ void log_pack_commit(packer *p, commit_log *log)
     pack_text(p, "hash");
     pack_hash(p, after.hash);
     pack_text(p, "table");
-    pack_bytes(p, log_rows(log) + after.entries,
+    pack_bytes(p, row_at(log, after.entries),
                (log_entries(log) - after.entries) * sizeof(entry_row));
 }
 
@@ -108,7 +125,7 @@ csparse_status log_check_commit(commit_log *log, const commit_record *found)
     if (after.position != found->after.position || after.hash != found->after.hash)
         return fail(CSPARSE_CORRUPT, "the commit does not link to one of the chain before it");
     if (found->table_bytes != (log_entries(log) - after.entries) * sizeof(entry_row) ||
-        memcmp(found->table, log_rows(log) + after.entries, found->table_bytes) != 0)
+        memcmp(found->table, row_at(log, after.entries), found->table_bytes) != 0)
         return fail(CSPARSE_CORRUPT, "the commit does not list the entries that come before it");
     return CSPARSE_OK;
 }

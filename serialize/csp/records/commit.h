@@ -29,11 +29,15 @@ csparse_status parse_commit(commit_record *out, const msgpack_object *map);
 
 /* The entries of a file, and the chain that lists them. All zero is ready for use. */
 typedef struct commit_log {
-    byte_list rows;  /* of entry_row, in the file's order; the last may not be committed yet */
-    byte_list links; /* of commit_link, oldest first */
+    byte_list rows;   /* of entry_row, in the file's order; the last may not be committed yet */
+    byte_list links;  /* of commit_link, oldest first */
+    size_t forgotten; /* the first entries, which a writer's log may lack */
 } commit_log;
 
 void commit_log_free(commit_log *log);
+
+/* Starts a writer's log with the rows of another that a later commit may list again. */
+csparse_status log_continue(commit_log *out, const commit_log *earlier);
 
 static inline const entry_row *log_rows(const commit_log *log)
 {
@@ -42,7 +46,7 @@ static inline const entry_row *log_rows(const commit_log *log)
 
 static inline size_t log_entries(const commit_log *log)
 {
-    return log->rows.size / sizeof(entry_row);
+    return log->forgotten + log->rows.size / sizeof(entry_row);
 }
 
 commit_link log_last(const commit_log *log);

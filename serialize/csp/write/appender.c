@@ -145,9 +145,7 @@ static csparse_status go_on(appender *a, meter *progress)
     const preamble *found = &a->walk.preamble;
     const int64_t length = (int64_t)found->pointer.length;
     TRY(directory_read(&a->directory, &a->walk));
-    const commit_log *log = &a->directory.commits.log;
-    TRY(byte_list_append(&a->log.rows, log->rows.data, log->rows.size));
-    TRY(byte_list_append(&a->log.links, log->links.data, log->links.size));
+    TRY(log_continue(&a->log, &a->directory.commits.log));
     TRY(sink_resume(a->out, &a->file.at, length, progress));
     if (found->stale_copy >= 0) { /* the last appender may have died before the other was durable */
         TRY(sync_data(a));
