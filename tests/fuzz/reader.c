@@ -9,8 +9,10 @@
 static uint64_t load_entry(csparse_reader *reader, const csparse_entry *entry,
                            csparse_matrix **latest, uint32_t choice)
 {
+    /* A sound file may have values that do not convert, and their refusal would end a stream. */
     if (entry->kind == CSPARSE_ENTRY_VALUES)
-        return accepted(csparse_reader_load_values(*latest, reader, NULL));
+        return csparse_get_info(*latest).value_type == entry->info.value_type &&
+               accepted(csparse_reader_load_values(*latest, reader, NULL));
     if (entry->kind == CSPARSE_ENTRY_MATRIX) {
         csparse_destroy(*latest);
         return accepted(csparse_reader_load(latest, reader, NULL));
