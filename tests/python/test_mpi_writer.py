@@ -155,9 +155,9 @@ def test_when_one_rank_fails_all_do_and_the_earlier_commits_stay(ranks, path, ba
     else:
         ranks.ask(3, "add", input=thirds, name="lost", spoil={2: fault == "block"}, **limit)
     status, words = (IO_ERROR, "too large") if fault == "disk" else (BAD_ARGUMENT, "out of range")
-    culprit = f"{path}: rank {0 if fault == 'own' else 2}: "
+    culprit = f"rank {0 if fault == 'own' else 2}: "
     for _ in range(2):
-        ranks.fail(status, [culprit, words], 3, "commit", **limit)
+        ranks.fail(status, [f"{path}: ", culprit, words], 3, "commit", **limit)
     assert path.read_bytes() == before
     ranks.succeed(3, "destroy")
     ranks.succeed(2, "save", input=blocks(SMALL, [0, 9, 400]), path=path, name="next", append=1)

@@ -15,11 +15,12 @@
 TEST_SUITE(background);
 TEST_SUITE(gpu_background);
 
-static sem_t gate;
+static sem_t gate, arrivals;
 
 static int pass_gate(void *context, int64_t done, int64_t total)
 {
     (void)context, (void)done, (void)total;
+    (void)sem_post(&arrivals);
     while (sem_wait(&gate) != 0)
         continue;
     return sem_post(&gate);
@@ -28,6 +29,7 @@ static int pass_gate(void *context, int64_t done, int64_t total)
 static csparse_write_options behind_gate(csparse_place place)
 {
     assert_equal(sem_init(&gate, 0, 0), 0);
+    assert_equal(sem_init(&arrivals, 0, 0), 0);
     csparse_write_options options = writing_from(place);
     options.progress = pass_gate;
     options.no_fsync = 1;
@@ -412,6 +414,8 @@ Test(background, a_forked_child_changes_nothing_of_its_parents_and_can_save_by_i
     assert_ok(csparse_writer_open(&file, path, &options));
     assert_ok(add_step(file, 0));
     assert_ok(csparse_writer_commit_async(&task, file));
+    /* Unlike libc's allocator, ASan's stays locked in a child if another thread was in it. */
+    assert_equal(sem_wait(&arrivals), 0);
     const pid_t child = fork();
     if (child == 0) {
         bool fine = csparse_task_is_done(task) && csparse_task_wait(task) == CSPARSE_BAD_ARGUMENT &&
