@@ -34,7 +34,7 @@ static csparse_status fail_shapes(const csparse_info *a, const csparse_info *b, 
 static csparse_status run(csparse_matrix **out, const combination *c)
 {
     if (!on_device(c->place))
-        return combine_host(out, c);
+        return c->alpha ? add_host(out, c) : spgemm_host(out, c);
     int previous;
     TRY(device_enter(c->place.device, &previous));
     const csparse_status status = combine_device(out, c);

@@ -15,8 +15,10 @@ typedef struct combination {
     csparse_place place;
 } combination;
 
-/* The device's runs on the current one. */
-csparse_status combine_host(csparse_matrix **out, const combination *c);
+csparse_status add_host(csparse_matrix **out, const combination *c);
+csparse_status spgemm_host(csparse_matrix **out, const combination *c);
+
+/* Either, on the current device. */
 csparse_status combine_device(csparse_matrix **out, const combination *c);
 
 END_C

@@ -54,19 +54,25 @@ csparse_status squeeze_alike(const squeeze *s, prepared_matrix *steps, void *str
     return CSPARSE_OK;
 }
 
-csparse_status squeeze_for_layout(squeeze *out, prepared_matrix *steps, csparse_layout layout,
-                                  bool keeps_first, void *stream)
+csparse_status squeeze_if_wide(squeeze *out, prepared_matrix *steps, bool keeps_first, void *stream)
 {
     *out = (squeeze){0};
-    TRY(prepared_tidy(steps, steps->now->layout, false, stream));
     const csparse_info info = csparse_get_info(steps->now);
-    if (info.layout == layout ||
-        (info_across(&info) - CHEAP_OFFSETS) / OFFSETS_PER_ENTRY <= info.nnz)
+    if ((info_across(&info) - CHEAP_OFFSETS) / OFFSETS_PER_ENTRY <= info.nnz)
         return CSPARSE_OK;
     TRY(find_used(&out->used, steps->now, stream));
     out->numbers = (numbering){out->used->indices, out->used->index_type, out->used->base,
                                out->used->nnz, keeps_first ? info.nnz + 1 : 0};
     return squeeze_alike(out, steps, stream);
+}
+
+csparse_status squeeze_for_layout(squeeze *out, prepared_matrix *steps, csparse_layout layout,
+                                  bool keeps_first, void *stream)
+{
+    *out = (squeeze){0};
+    TRY(prepared_tidy(steps, steps->now->layout, false, stream));
+    return steps->now->layout == layout ? CSPARSE_OK
+                                        : squeeze_if_wide(out, steps, keeps_first, stream);
 }
 
 csparse_status squeeze_undo(int64_t *index, const squeeze *s, void *stream)

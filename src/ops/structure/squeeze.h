@@ -30,15 +30,25 @@ SHARED int64_t squeezed_index(const numbering *numbers, int64_t index)
     return numbers->kept + 2 * i + (index >= found) + (index > found);
 }
 
+/* The index that became `squeezed`, which is past `kept` and stands for no gap. */
+SHARED int64_t original_index(const numbering *numbers, int64_t squeezed)
+{
+    return index_at(numbers->used, numbers->type, (squeezed - numbers->kept) / 2) - numbers->base;
+}
+
 /* All zero is one that was not needed. The holder destroys `used`. */
 typedef struct squeeze {
     csparse_matrix *used; /* one line of the distinct indices */
     numbering numbers;
 } squeeze;
 
-/* Moves the steps on to a general matrix. If that is not in `layout` and is far too wide for it,
- * also numbers its indices and moves on to the squeezed matrix. With `keeps_first`, so many indices
- * stay that they hold the first implicit zero. */
+/* If a general matrix is far wider than its entry count, numbers its indices and moves the steps on
+ * to the squeezed matrix. With `keeps_first`, so many indices stay that they hold the first
+ * implicit zero. */
+csparse_status squeeze_if_wide(squeeze *out, prepared_matrix *steps, bool keeps_first,
+                               void *stream);
+
+/* Moves the steps on to a general matrix, and does that if it is not in `layout`. */
 csparse_status squeeze_for_layout(squeeze *out, prepared_matrix *steps, csparse_layout layout,
                                   bool keeps_first, void *stream);
 
