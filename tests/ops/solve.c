@@ -114,7 +114,10 @@ static void check_singular(csparse_place place)
         set_recipe_case("singular", how);
         reference r = reference_literal(how, cases[c].offsets, cases[c].indices, cases[c].values);
         csparse_matrix *A = matrix_from(&r, place);
-        product p = product_begin(&r, (product_form){.columns = 1}, place);
+        const product_form vector = {.columns = 1};
+        const product_form block = {
+            .columns = 2, .x_order = CSPARSE_ROW_MAJOR, .y_order = CSPARSE_ROW_MAJOR};
+        product p = product_begin(&r, i % 5 ? vector : block, place);
         const csparse_op op = (csparse_op)(i % 3);
         assert_fails(csparse_solve(op, p.alpha, A, p.x, p.y, place.stream), CSPARSE_SINGULAR,
                      cases[c].words);
