@@ -195,6 +195,63 @@ Test(product, every_storage_and_descriptor_gives_the_sums_of_its_entries)
     check_every_storage(csparse_host(NULL), 4);
 }
 
+static void check_every_width(csparse_place place)
+{
+    uint64_t seed = 3;
+    for (int i = 0; i < 4 * 70; i++) {
+        product_form form = random_form(&seed);
+        form.columns = 1 + i / 4;
+        form.x_order = form.columns < 10 ? form.x_order : CSPARSE_ROW_MAJOR;
+        recipe how = {.rows = 19, .cols = 23, .nnz = 150, .value_type = numbers[i % 4]};
+        how = with_structure(how, (int)(next_random(&seed) % STRUCTURE_COUNT));
+        how.seed = next_random(&seed);
+        char label[32];
+        snprintf(label, sizeof label, "%d columns", (int)form.columns);
+        set_recipe_case(label, how);
+        reference r = reference_random(how);
+        check_every_way(&r, form, place, 0);
+        reference_free(&r);
+    }
+}
+
+Test(product, blocks_of_every_width_work)
+{
+    check_every_width(csparse_host(NULL));
+}
+
+Test(product, the_portable_loops_work_too)
+{
+    setenv("CSPARSE_PORTABLE", "1", 1);
+    check_every_width(csparse_host(NULL));
+    check_every_storage(csparse_host(NULL), 1);
+}
+
+/* Rows of 0 to 9 ones take turns with rows that hold a NaN and meet an infinite element of x. */
+Test(product, what_is_not_finite_stays_in_its_row)
+{
+    enum {
+        ROWS = 20,
+        COLS = 10
+    };
+    int32_t offsets[ROWS + 1] = {0}, indices[ROWS * COLS], nnz = 0;
+    double values[ROWS * COLS], x[COLS] = {1, 1, 1, 1, 1, 1, 1, 1, 1, INFINITY}, y[ROWS];
+    for (int row = 0; row < ROWS; offsets[++row] = nnz)
+        for (int k = 0; k < (row % 2 ? 2 : row / 2); k++, nnz++) {
+            indices[nnz] = row % 2 ? COLS - 2 + k : k;
+            values[nnz] = row % 2 && k == 0 ? NAN : 1;
+        }
+    const csparse_arrays arrays = {ROWS,   COLS,        nnz,         offsets,     indices,
+                                   values, CSPARSE_I32, CSPARSE_I32, CSPARSE_F64, .base = 0};
+    const double one = 1, zero = 0;
+    csparse_matrix *A;
+    assert_ok(csparse_csr_borrow(&A, &arrays, NULL, NULL));
+    assert_ok(csparse_spmv(CSPARSE_OP_N, &one, A, csparse_host_vector(CSPARSE_F64, x, COLS), &zero,
+                           csparse_host_vector(CSPARSE_F64, y, ROWS), NULL));
+    for (int64_t length = 0; length < ROWS / 2; length++)
+        assert_true(y[2 * length] == (double)length && isnan(y[2 * length + 1]));
+    csparse_destroy(A);
+}
+
 Test(product, empty_long_and_odd_shapes_work)
 {
     check_edge_shapes(csparse_host(NULL));

@@ -29,6 +29,11 @@ SPECIALIZED NUMBER TYPED(conjugate)(NUMBER x)
 }
 #endif
 
+SPECIALIZED NUMBER TYPED(maybe_conjugate)(NUMBER value, bool conjugated)
+{
+    return conjugated ? conjugate(value) : value;
+}
+
 SPECIALIZED NUMBER TYPED(number_at)(const void *pointer)
 {
     NUMBER number;

@@ -6,13 +6,13 @@
 #include "src/base/parallel.h"
 #include "src/ops/common/entries.h"
 #include "src/ops/common/number.h"
+#include "src/ops/product/gather_host.h"
 #include "src/ops/product/plan.h"
 #include "src/ops/structure/rearrange.h"
 
 #include <stdio.h>
 
 enum {
-    BLOCK_WIDTH = 4,        /* the columns that share one pass over the entries */
     PARTS_PER_THREAD = 8,   /* equal entry counts are not equal times */
     ENTRIES_PER_PARTIAL = 2 /* for each of its elements, or a partial result does not pay */
 };
@@ -164,7 +164,9 @@ static csparse_status run(csparse_plan *plan, const void *alpha, csparse_dense x
     job->x = x;
     job->y = y;
     if (job->gathers)
-        return parallel_for(job->threads, job->parts, FOR_TYPE(y.type, gather), job);
+        return gather_host(
+            (gathering){job->matrix, job->conjugated, job->alpha, job->beta, x, y, job->parts},
+            job->threads);
     for (job->column = 0; job->column < y.cols; job->column++) {
         TRY(parallel_for(job->threads, job->parts, FOR_TYPE(y.type, scatter), job));
         const int threads =

@@ -1,55 +1,5 @@
-/* The host's product in one NUMBER; see number.h. The tasks take a product_job. */
-
-SPECIALIZED NUMBER TYPED(maybe_conjugate)(NUMBER value, bool conjugated)
-{
-    return conjugated ? conjugate(value) : value;
-}
-
-/* y(i, :) = alpha A(i, :) x + beta y(i, :) for the lines i of a part, in `width` columns. */
-SPECIALIZED void TYPED(gather_columns)(const product_job *job, int64_t part, int64_t column,
-                                       int width, int64_t x_step, csparse_type index_type)
-{
-    const csparse_matrix A = *job->matrix;
-    const NUMBER alpha = number_at(job->alpha), beta = number_at(job->beta);
-    const int64_t x_next = column_step(job->x), y_next = column_step(job->y);
-    const int64_t y_step = row_step(job->y), last = part_first_line(&A, part + 1, job->parts);
-    const NUMBER *values = A.values, *x = job->x.data;
-    const int64_t x_first = column * x_next - A.base * x_step;
-    NUMBER *y = (NUMBER *)job->y.data + column * y_next;
-    const bool conjugated = job->conjugated;
-
-    int64_t line = part_first_line(&A, part, job->parts);
-    for (int64_t k = line_start(&A, line); line < last; line++) {
-        NUMBER sums[BLOCK_WIDTH] = {0};
-        for (const int64_t end = line_start(&A, line + 1); k < end; k++) {
-            const NUMBER value = TYPED(maybe_conjugate)(values[k], conjugated);
-            const int64_t at = x_first + index_at(A.indices, index_type, k) * x_step;
-            for (int j = 0; j < width; j++)
-                sums[j] += times(value, x[at + j * x_next]);
-        }
-        for (int j = 0; j < width; j++) {
-            NUMBER *out = &y[line * y_step + j * y_next];
-            *out = beta == 0 ? times(alpha, sums[j]) : times(alpha, sums[j]) + times(beta, *out);
-        }
-    }
-}
-
-static csparse_status TYPED(gather)(void *context, int64_t part, int worker)
-{
-    (void)worker;
-    const product_job *job = context;
-    const csparse_type index_type = job->matrix->index_type;
-    const int64_t x_step = row_step(job->x);
-    int64_t column = 0;
-    for (; column + BLOCK_WIDTH <= job->y.cols; column += BLOCK_WIDTH)
-        TYPED(gather_columns)(job, part, column, BLOCK_WIDTH, x_step, index_type);
-    for (; column < job->y.cols; column++)
-        if (x_step == 1 && index_type == CSPARSE_I32)
-            TYPED(gather_columns)(job, part, column, 1, 1, CSPARSE_I32);
-        else
-            TYPED(gather_columns)(job, part, column, 1, x_step, index_type);
-    return CSPARSE_OK;
-}
+/* The host's product by scattering, and the refresh of a copy, in one NUMBER; see number.h. The
+ * tasks take a product_job. */
 
 /* y += alpha L' x, where L is the lines [line, last) of a general matrix. */
 SPECIALIZED void TYPED(scatter_general)(const product_job *job, int64_t line, int64_t last,

@@ -1,0 +1,40 @@
+#include "src/ops/product/gather_host.h"
+
+#include "src/base/parallel.h"
+#include "src/ops/common/entries.h"
+#include "src/ops/common/number.h"
+
+enum {
+    VECTOR_BYTES = 32,
+    CACHE_LINE = 64,
+    PANEL_VECTORS = 4,  /* the sums of a row that stay in registers, where x is by rows */
+    STRIDED_WIDTH = 4,  /* the columns that share one pass over the entries, where it is not */
+    LANES = 4,          /* the entries that a line takes at a time, for one column */
+    ENTRIES_AHEAD = 16, /* how early a row of x is fetched */
+    STREAM_AHEAD = 256  /* and the matrix's own entries */
+};
+
+/* Element i may lie outside the array, which C's own pointer arithmetic does not allow. */
+SPECIALIZED const void *address_of(const void *array, size_t size, int64_t i)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return (const void *)((uintptr_t)array + (size_t)i * size);
+}
+
+/* A mask of VECTOR_BYTES bytes. */
+SPECIALIZED const void *first_bytes_set(size_t count)
+{
+    static const int64_t ramp[2 * VECTOR_BYTES / sizeof(int64_t)] = {-1, -1, -1, -1};
+    return (const char *)ramp + VECTOR_BYTES - count;
+}
+
+#define NUMBER_LOOPS "src/ops/product/gather_host_loops.h"
+#include "src/ops/common/number_each.h" /* NOLINT(readability-duplicate-include) */
+
+csparse_status gather_host(gathering job, int threads)
+{
+    const csparse_type type = job.y.type;
+    const parallel_task task =
+        cpu_has_avx2() ? FOR_TYPE(type, gather_avx2) : FOR_TYPE(type, gather_portable);
+    return parallel_for(threads, job.parts, task, &job);
+}
