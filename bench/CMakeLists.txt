@@ -38,3 +38,13 @@ endif()
 if(CSPARSE_HAS_CUDA)
   target_link_libraries(bench_checkpoint_gpu PRIVATE CUDA::cublas)
 endif()
+
+# Eigen is a peer, so it gets threads and all of this processor's instructions.
+find_package(Eigen3 QUIET NO_MODULE)
+if(TARGET Eigen3::Eigen)
+  add_executable(bench_compute_eigen EXCLUDE_FROM_ALL suites/compute_eigen.cpp)
+  target_compile_options(bench_compute_eigen PRIVATE -fopenmp -march=native)
+  target_link_options(bench_compute_eigen PRIVATE -fopenmp)
+  target_link_libraries(bench_compute_eigen PRIVATE bench_common Eigen3::Eigen)
+  add_dependencies(benchmarks bench_compute_eigen)
+endif()

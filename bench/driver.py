@@ -1,8 +1,8 @@
 """Measures libcsparse beside its peers and the hardware's limits, and prints Markdown tables.
 
-It needs only NumPy and a build folder that holds the bench_* programs; run.sh makes both. A peer
-that is missing is reported and left out. The exit status is 1 if one of our programs fails, but not
-for a missed target. Each module of suites/ is a suite: its run(bench) yields tables.
+It needs NumPy, SciPy and a build folder that holds the bench_* programs; run.sh provides them. A
+peer that is missing is reported and left out. The exit status is 1 if one of our programs fails,
+but not for a missed target. Each module of suites/ is a suite: its run(bench) yields tables.
 """
 
 import argparse

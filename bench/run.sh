@@ -8,7 +8,14 @@
 set -euo pipefail
 source "$(dirname "$0")/../tests/setup.sh"
 
+# The peers of compute_host are large too, and --quick does not run them.
+peers=()
+if [[ " $* " != *" --quick "* ]]; then
+    need_packages libeigen3-dev
+    peers=('mkl; platform_machine == "x86_64"' suitesparse-graphblas)
+fi
+
 configure "${CSPARSE_PRESET:-default}" -DCSPARSE_BENCH=ON -DCSPARSE_EXAMPLES=ON
 compile benchmarks csparse_command csparse_solver_service
-need_python -r "$root/bench/requirements.txt"
+need_python -r "$root/bench/requirements.txt" "${peers[@]}"
 exec "$python" "$root/bench/driver.py" --build "$build" "$@"

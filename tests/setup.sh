@@ -26,6 +26,7 @@ have() {
     case $1 in
     ninja-build) command -v ninja ;;
     libmsgpack-c-dev) pkg-config --exists msgpack-c || pkg-config --exists msgpack ;;
+    libeigen3-dev) pkg-config --exists eigen3 ;;
     libxxhash-dev) pkg-config --exists libxxhash ;;
     libzstd-dev) pkg-config --exists libzstd ;;
     libzip-dev) pkg-config --exists libzip ;;

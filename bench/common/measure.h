@@ -10,7 +10,7 @@
 /* The exit status of a program that this machine cannot run. */
 #define EXIT_SKIPPED 77
 
-_Noreturn void die(const char *what, const char *why);
+__attribute__((noreturn)) void die(const char *what, const char *why);
 void require(csparse_status status);
 void require_system(bool succeeded, const char *what); /* explains with errno */
 void require_equal(const csparse_matrix *found, const csparse_matrix *expected);
