@@ -81,6 +81,11 @@ class Operands:
         offsets, indices = matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32)
         write_raw(self.folder / name, Arrays(matrix.shape, offsets, indices, matrix.data))
 
+    def write_triplets(self, name: str, listed: Any, shuffled: bool = False) -> None:
+        order: Any = np.random.default_rng(0).permutation(listed.nnz) if shuffled else slice(None)
+        parts = (listed.data, listed.row.astype(np.int32), listed.col.astype(np.int32))
+        (self.folder / name).write_bytes(b"".join(part[order].tobytes() for part in parts))
+
     def make(self, raw: Path) -> None:
         from scipy.sparse import diags_array, tril
 
@@ -97,8 +102,5 @@ class Operands:
         below = tril(A[: min(A.shape), : min(A.shape)], -1)
         self.write("lower", below + diags_array(1 + abs(below).sum(axis=1)))
 
-        listed = A.tocoo()
-        shuffle = np.random.default_rng(0).permutation(A.nnz)
-        for name, order in ("ordered", slice(None)), ("shuffled", shuffle):
-            parts = (listed.data, listed.row.astype(np.int32), listed.col.astype(np.int32))
-            (self.folder / name).write_bytes(b"".join(part[order].tobytes() for part in parts))
+        self.write_triplets("ordered", A.tocoo())
+        self.write_triplets("shuffled", A.tocoo(), shuffled=True)

@@ -34,16 +34,16 @@ csparse_dense operand_dense(int64_t rows, int64_t cols, csparse_order order)
     return x;
 }
 
-csparse_triplets operand_triplets(const char *name, const raw_matrix *A)
+csparse_triplets operand_triplets(const char *name, int64_t rows, int64_t cols)
 {
-    const size_t count = (size_t)A->nnz, size = sizeof(double) + 2 * sizeof(int32_t);
+    const size_t size = sizeof(double) + 2 * sizeof(int32_t), count = file_bytes(name) / size;
     double *values = huge_pages(count * size);
     FILE *file = fopen(name, "rb");
     if (!file || fread(values, size, count, file) != count || fclose(file) != 0)
-        die(name, "cannot read a triplet for each entry");
-    const int32_t *rows = (const int32_t *)(values + count);
-    return (csparse_triplets){A->rows, A->cols,     A->nnz,      rows,     rows + count,
-                              values,  CSPARSE_I32, CSPARSE_F64, .base = 0};
+        die(name, "cannot read the triplets");
+    const int32_t *places = (const int32_t *)(values + count);
+    return (csparse_triplets){rows,   cols,        (int64_t)count, places,   places + count,
+                              values, CSPARSE_I32, CSPARSE_F64,    .base = 0};
 }
 
 static void report_answer(const char *name, double sum)

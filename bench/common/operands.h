@@ -17,8 +17,8 @@ int operands_enter(int argc, char **argv);
 /* The x of every product and solve. Release its data with free. */
 csparse_dense operand_dense(int64_t rows, int64_t cols, csparse_order order);
 
-/* The triplets of A in the file `name`. Release their values with free. */
-csparse_triplets operand_triplets(const char *name, const raw_matrix *A);
+/* The triplets in the file `name`. Release their values with free. */
+csparse_triplets operand_triplets(const char *name, int64_t rows, int64_t cols);
 
 /* Print the sample "name answer". A sparse answer has i32 offsets and indices. */
 void report_dense_answer(const char *name, csparse_dense y);

@@ -69,7 +69,7 @@ void measure_sparse(const char *name, Call call)
 
 void measure_triplets(const char *name, const char *file, const raw_matrix &raw)
 {
-    const csparse_triplets given = operand_triplets(file, &raw);
+    const csparse_triplets given = operand_triplets(file, raw.rows, raw.cols);
     std::vector<Eigen::Triplet<double>> triplets;
     triplets.reserve(static_cast<size_t>(raw.nnz));
     for (int64_t k = 0; k < raw.nnz; k++)

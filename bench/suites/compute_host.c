@@ -109,7 +109,7 @@ static void measure_pair(const char *name, sparse_call call, const char *left, c
 static void measure_triplets(const char *name, const char *file)
 {
     const raw_matrix A = raw_read("A", 1);
-    const csparse_triplets triplets = operand_triplets(file, &A);
+    const csparse_triplets triplets = operand_triplets(file, A.rows, A.cols);
     free(A.block);
     measure_sparse(name, assemble, NULL, &triplets);
     free((void *)triplets.values);

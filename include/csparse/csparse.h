@@ -37,6 +37,7 @@
 #include <csparse/contents.h>
 #include <csparse/dense.h>
 #include <csparse/dlpack.h>
+#include <csparse/edit.h>
 #include <csparse/endpoint.h>
 #include <csparse/entries.h>
 #include <csparse/io.h>

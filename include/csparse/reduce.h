@@ -1,4 +1,4 @@
-/* Reducing each row, each column or the whole matrix to one number. */
+/* Reducing each row, each column or the whole matrix to one number, and testing for symmetry. */
 #ifndef CSPARSE_REDUCE_H
 #define CSPARSE_REDUCE_H
 
@@ -64,6 +64,22 @@ typedef enum csparse_axis {
 CSPARSE_API csparse_status csparse_reduce(csparse_dense out, const csparse_matrix *matrix,
                                           csparse_reduction reduction, csparse_axis axis,
                                           void *stream);
+
+/* The flags that csparse_symmetry sets. */
+enum {
+    CSPARSE_HAS_SYMMETRIC_PATTERN = 1, /* each entry has a mirror image; stored zeros are entries */
+    CSPARSE_IS_SYMMETRIC = 2,          /* A equals its transpose */
+    CSPARSE_IS_HERMITIAN = 4           /* A equals its conjugate transpose; for a type that is not
+                                          complex, the same as symmetric */
+};
+
+/* Sets *out to the flags that hold for the matrix that the descriptor means, of any value type; to
+ * 0 if it is not square. Two elements count as equal if the magnitude of their difference is at
+ * most `tolerance`, so 0 asks for exact equality. A NaN equals only a NaN. Duplicates add up first,
+ * as in csparse_canonicalize, whose errors apply; that and a stored triangle take a temporary copy.
+ * Runs after the work on `stream` and returns finished. */
+CSPARSE_API csparse_status csparse_symmetry(int *out, const csparse_matrix *matrix,
+                                            double tolerance, void *stream);
 
 #ifdef __cplusplus
 }

@@ -87,6 +87,27 @@ CSPARSE_API csparse_status csparse_slice(csparse_matrix **out, const csparse_mat
 CSPARSE_API csparse_status csparse_triangle(csparse_matrix **out, const csparse_matrix *matrix,
                                             csparse_fill fill, int64_t k, void *stream);
 
+/* out(i, j) = matrix(rows[i], cols[j]), for the matrix that the descriptor means; NULL stands for
+ * all rows, or all columns, in order. So one permutation as both lists reorders a square matrix.
+ *
+ * An index list is a vector of i32 or i64 in the matrix's place, with its elements side by side.
+ * They count from 0 whatever the base, and may repeat and come in any order. CSPARSE_BAD_ARGUMENT
+ * names the first that is out of range.
+ *
+ * The result is general, and canonical if the matrix is. Listing the columns of CSR, or the rows of
+ * CSC, takes the time and the memory of two changes of layout. */
+CSPARSE_API csparse_status csparse_select(csparse_matrix **out, const csparse_matrix *matrix,
+                                          const csparse_dense *rows, const csparse_dense *cols,
+                                          void *stream);
+
+/* Joins a grid of blocks, given row by row, into one general matrix, which is canonical if they all
+ * are. Each block is the matrix that its descriptor means, and NULL is a block of zeros. The blocks
+ * have one value type and one place. Those of a block row have one height, those of a block column
+ * one width, and neither may be all NULL. The result has the layout, base and index types of the
+ * first block. */
+CSPARSE_API csparse_status csparse_stack(csparse_matrix **out, const csparse_matrix *const *blocks,
+                                         int64_t block_rows, int64_t block_cols, void *stream);
+
 /* The same entries with other types; CSPARSE_SAME_TYPE keeps one. Values round to the nearest of a
  * floating type, become true in bool unless zero, and are dropped for a pattern, whose entries
  * become ones in any other type. CSPARSE_OVER_LIMIT names the first number that would change in any

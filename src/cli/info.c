@@ -1,6 +1,7 @@
-/* csparse info: lists a file, and counts the entries in its rows. */
+/* csparse info: lists a file, counts the entries in its rows, and tests for symmetry. */
 #include "info_output.h"
 #include "progress.h"
+#include "symmetry.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@ enum {
     NAME,
     JSON,
     BRIEF,
+    SYMMETRY,
     READING
 };
 
@@ -25,13 +27,20 @@ static void drain_input_pipe(void)
         continue;
 }
 
-static outcome count_all(row_lengths *rows, const input *in, const csparse_contents *chosen)
+static outcome examine(findings *found, const input *in, const csparse_entry *entry, bool symmetry)
 {
-    outcome result = in->contents ? OUTCOME_FINE : count_rows(rows, in, NULL);
+    const outcome result = count_rows(&found->rows, in, entry);
+    return result == OUTCOME_FINE ? name_symmetry(&found->symmetry, in, entry, symmetry) : result;
+}
+
+static outcome examine_all(findings *found, const input *in, const csparse_contents *chosen,
+                           bool symmetry)
+{
+    outcome result = in->contents ? OUTCOME_FINE : examine(found, in, NULL, symmetry);
     for (int64_t i = 0; in->contents && i < chosen->entry_count && result == OUTCOME_FINE; i++) {
         const csparse_entry *entry = chosen->entries[i];
         if (entry->kind == CSPARSE_ENTRY_MATRIX)
-            result = count_rows(&rows[i], in, entry);
+            result = examine(&found[i], in, entry, symmetry);
     }
     if (result != OUTCOME_FINE)
         complain("'csparse info --brief' shows what the headers say");
@@ -49,14 +58,16 @@ static outcome describe(const input *in, const arguments *given)
         chosen.entries = &named;
         chosen.entry_count = 1;
     }
-    row_lengths *rows = calloc((size_t)chosen.entry_count + 1, sizeof *rows);
-    if (!rows)
+    findings *found = calloc((size_t)chosen.entry_count + 1, sizeof *found);
+    if (!found)
         return out_of_memory();
-    const outcome result = given->values[BRIEF] ? OUTCOME_FINE : count_all(rows, in, &chosen);
+    const outcome result = given->values[BRIEF]
+                               ? OUTCOME_FINE
+                               : examine_all(found, in, &chosen, given->values[SYMMETRY] != NULL);
     progress_stop();
     if (result == OUTCOME_FINE)
-        show_facts(given->operands[0], &chosen, rows, given->values[JSON] != NULL);
-    free(rows);
+        show_facts(given->operands[0], &chosen, found, given->values[JSON] != NULL);
+    free(found);
     return result;
 }
 
@@ -66,6 +77,10 @@ static outcome run(const arguments *given)
     csparse_read_options reading;
     if (!option_reading(&reading, given, READING))
         return OUTCOME_TROUBLE;
+    if (given->values[BRIEF] && given->values[SYMMETRY]) {
+        complain("--symmetry reads the whole matrix, so it cannot go with --brief");
+        return OUTCOME_TROUBLE;
+    }
     input in;
     outcome result =
         input_open(&in, operand, &reading, given->values[BRIEF] ? INPUT_LISTED_ONLY : INPUT_LISTED);
@@ -81,13 +96,14 @@ const command info_command = {
     .name = "info",
     .operands = "FILE",
     .operand_count = 1,
-    .summary = "show the shape, types, row lengths and storage",
+    .summary = "show the shape, types, row lengths, symmetry and storage",
     .details = "Shows each entry as FILE stores it, and for .csp each array's bytes and codecs.\n"
                "nnz counts the entries stored or listed. Row lengths count those of the whole\n"
                "matrix, in which a triangle is mirrored. 'csparse verify' checks the file.\n",
     .options = {[NAME] = {"name", "NAME", "show this entry of a .csp file alone"},
                 [JSON] = {"json", NULL, "write one JSON object"},
                 [BRIEF] = {"brief", NULL, "read the headers alone: no row lengths"},
+                [SYMMETRY] = {"symmetry", NULL, "test a matrix of over 32 MiB for symmetry too"},
                 [READING] = READING_OPTIONS},
     .examples = "  csparse info stiffness.csp\n"
                 "  zstd -dc graph.mtx.zst | csparse info - --json\n",

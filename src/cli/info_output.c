@@ -182,11 +182,13 @@ static void show_json_figures(const csparse_entry *entry, const row_lengths *row
         printf("%*s\"ignored\": %" PRId64 ",\n", indent, "", rows->ignored);
 }
 
-static void show_plain_entry(const csparse_entry *entry, const row_lengths *rows)
+static void show_plain_entry(const csparse_entry *entry, const findings *found)
 {
     const entry_facts facts = describe_entry(entry);
     show_plain(facts.list);
-    show_plain_figures(entry, rows);
+    show_plain_figures(entry, &found->rows);
+    if (found->symmetry)
+        printf("%-12s %s\n", "symmetry", found->symmetry);
     for (const char *const *pair = entry->metadata; *pair; pair += 2) {
         printf("%-12s ", "metadata");
         put_text(stdout, pair[0]);
@@ -198,11 +200,12 @@ static void show_plain_entry(const csparse_entry *entry, const row_lengths *rows
         show_plain_arrays(entry);
 }
 
-static void show_json_entry(const csparse_entry *entry, const row_lengths *rows, int indent)
+static void show_json_entry(const csparse_entry *entry, const findings *found, int indent)
 {
     const entry_facts facts = describe_entry(entry);
     show_json(facts.list, indent);
-    show_json_figures(entry, rows, indent);
+    show_json_figures(entry, &found->rows, indent);
+    show_json((fact[]){{"symmetry", found->symmetry, -1}, {.name = NULL}}, indent);
     printf("%*s\"metadata\": {", indent, "");
     for (const char *const *pair = entry->metadata; *pair; pair += 2) {
         printf("%s", pair == entry->metadata ? "" : ", ");
@@ -219,37 +222,36 @@ static void show_json_entry(const csparse_entry *entry, const row_lengths *rows,
 
 /* The first entry's keys are at the top too, since most files have no other. */
 static void show_json_file(const fact *facts, const csparse_entry *const *entries,
-                           const row_lengths *rows, int64_t count)
+                           const findings *found, int64_t count)
 {
     printf("{\n");
     show_json(facts, 2);
     if (count > 0) {
-        show_json_entry(entries[0], rows, 2);
+        show_json_entry(entries[0], found, 2);
         printf(",\n");
     }
     printf("  \"entries\": [");
     for (int64_t i = 0; i < count; i++) {
         printf("%s{\n", i ? ", " : "");
-        show_json_entry(entries[i], &rows[i], 4);
+        show_json_entry(entries[i], &found[i], 4);
         printf("\n  }");
     }
     printf("]\n}\n");
 }
 
-void show_facts(const char *operand, const csparse_contents *file, const row_lengths *rows,
-                bool json)
+void show_facts(const char *operand, const csparse_contents *file, const findings *found, bool json)
 {
     const fact facts[] = {{"file", .text = operand},
                           {"format", .text = csparse_format_name(file->format)},
                           {"file_bytes", .number = file->bytes},
                           {.name = NULL}};
     if (json) {
-        show_json_file(facts, file->entries, rows, file->entry_count);
+        show_json_file(facts, file->entries, found, file->entry_count);
         return;
     }
     show_plain(facts);
     for (int64_t i = 0; i < file->entry_count; i++) {
         printf("%s", file->entry_count > 1 ? "\n" : "");
-        show_plain_entry(file->entries[i], &rows[i]);
+        show_plain_entry(file->entries[i], &found[i]);
     }
 }

@@ -4,8 +4,14 @@
 
 #include "pattern.h"
 
-/* `rows` has an element for each entry of `file`. */
-void show_facts(const char *operand, const csparse_contents *file, const row_lengths *rows,
+/* What reading an entry has shown. */
+typedef struct findings {
+    row_lengths rows;
+    const char *symmetry; /* NULL if it is not known */
+} findings;
+
+/* `found` has an element for each entry of `file`. */
+void show_facts(const char *operand, const csparse_contents *file, const findings *found,
                 bool json);
 
 #endif

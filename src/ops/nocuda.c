@@ -1,8 +1,13 @@
 /* Never called: a host-only build has no device data. */
 #include "src/device/absent.h"
+#include "src/ops/assembly/reassemble.h"
 #include "src/ops/combine/combine.h"
+#include "src/ops/edit/scale.h"
+#include "src/ops/edit/zero.h"
 #include "src/ops/product/plan.h"
 #include "src/ops/reduce/reduce.h"
+#include "src/ops/reduce/symmetry.h"
+#include "src/ops/structure/pieces.h"
 #include "src/ops/structure/rearrange_device.h"
 #include "src/ops/structure/squeeze.h"
 
@@ -72,6 +77,38 @@ csparse_status combine_device(csparse_matrix **out, const combination *c)
 }
 
 csparse_status reduce_device(const reduce_job *job, void *stream)
+{
+    return no_cuda();
+}
+
+csparse_status locate_device(int64_t *missing, const locating *job, void *stream)
+{
+    return no_cuda();
+}
+
+csparse_status reassemble_device(const csparse_assembly *assembly, const void *values, void *stream)
+{
+    return no_cuda();
+}
+
+csparse_status join_pieces_device(csparse_matrix **out, const csparse_info *info,
+                                  const piece *pieces, int64_t count, csparse_place place)
+{
+    return no_cuda();
+}
+
+csparse_status zero_device(int64_t *missing, const zeroing *job, void *stream)
+{
+    return no_cuda();
+}
+
+csparse_status scale_device(const scaling *job, void *stream)
+{
+    return no_cuda();
+}
+
+csparse_status symmetry_device(int *out, const csparse_matrix *matrix, double tolerance,
+                               void *stream)
 {
     return no_cuda();
 }

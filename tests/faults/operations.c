@@ -55,7 +55,15 @@ csparse_status construct(trial *t)
     }
 }
 
-static csparse_status derived(csparse_matrix **out, int how, const csparse_matrix *A, void *stream)
+static csparse_dense some_lines(csparse_place place)
+{
+    static const int32_t lines[] = {7, 2, 11, 2};
+    return csparse_vector(CSPARSE_I32, place_upload(place, lines, sizeof lines), COUNT_OF(lines),
+                          place);
+}
+
+static csparse_status derived(csparse_matrix **out, int how, const csparse_matrix *A,
+                              const csparse_dense *lines, void *stream)
 {
     switch (how) {
     case CONVERT:
@@ -72,6 +80,10 @@ static csparse_status derived(csparse_matrix **out, int how, const csparse_matri
         return csparse_triangle(out, A, CSPARSE_UPPER, 1, stream);
     case CAST:
         return csparse_cast(out, A, CSPARSE_I64, CSPARSE_I64, CSPARSE_I16, stream);
+    case SELECT:
+        return csparse_select(out, A, lines, lines, stream);
+    case STACK:
+        return csparse_stack(out, (const csparse_matrix *[]){A, A, NULL, A}, 2, 2, stream);
     case ADD:
         return csparse_add(out, &two, A, &two, A, stream);
     default:
@@ -82,7 +94,11 @@ static csparse_status derived(csparse_matrix **out, int how, const csparse_matri
 csparse_status derive(trial *t)
 {
     const fixture *f = t->with;
-    return made_matrix(t, FAULTY(derived(&t->made, t->variant, f->matrix, f->place.stream)));
+    const csparse_dense lines = some_lines(f->place);
+    const csparse_status status =
+        FAULTY(derived(&t->made, t->variant, f->matrix, &lines, f->place.stream));
+    place_free(f->place, lines.data);
+    return made_matrix(t, status);
 }
 
 static csparse_dense first_column(csparse_dense block)
@@ -167,6 +183,51 @@ csparse_status use_plan(trial *t)
     }
     status = refresh_and_run(t, plan);
     csparse_plan_destroy(plan);
+    return status;
+}
+
+/* From positions on the host, of which the last is left out so that an entry has no triplet. */
+static csparse_status assemble_again(csparse_matrix *A, const fixture *f)
+{
+    csparse_triplets positions = triplets_from(&f->r, csparse_host(NULL));
+    positions.count--;
+    csparse_assembly *assembly = unset;
+    csparse_status status =
+        FAULTY(csparse_assembly_create(&assembly, A, &positions, f->place.stream));
+    assert_true(status == CSPARSE_OK || !assembly);
+    const csparse_dense values = csparse_vector(
+        CSPARSE_F64, (void *)csparse_get_arrays(f->matrix).values, positions.count, f->place);
+    if (status == CSPARSE_OK)
+        status = FAULTY(csparse_assembly_run(assembly, values, f->place.stream));
+    csparse_assembly_destroy(assembly);
+    triplets_free(&positions);
+    return status;
+}
+
+csparse_status edit(trial *t)
+{
+    const fixture *f = t->with;
+    const csparse_dense lines = some_lines(f->place), factors = first_column(f->x);
+    csparse_matrix *A = t->made = matrix_from(&f->r, f->place);
+    void *stream = f->place.stream;
+    const csparse_status status = t->variant == ASSEMBLE_AGAIN ? assemble_again(A, f)
+                                  : t->variant == SCALE
+                                      ? FAULTY(csparse_scale(A, &factors, &factors, stream))
+                                      : FAULTY(csparse_zero_rows_and_cols(A, lines, &zero, stream));
+    if (status == CSPARSE_OUT_OF_MEMORY)
+        assert_matches(A, &f->r);
+    place_free(f->place, lines.data);
+    (void)made_matrix(t, CSPARSE_OK);
+    return status;
+}
+
+csparse_status test_symmetry(trial *t)
+{
+    const int all = CSPARSE_HAS_SYMMETRIC_PATTERN | CSPARSE_IS_SYMMETRIC | CSPARSE_IS_HERMITIAN;
+    int flags = -1;
+    const csparse_status status =
+        FAULTY(csparse_symmetry(&flags, t->with->matrix, 0, t->with->place.stream));
+    expect(t, flags == (status == CSPARSE_OK ? all : 0), "the answer is wrong");
     return status;
 }
 

@@ -25,6 +25,8 @@ enum derivation {
     SLICE,
     TRIANGLE,
     CAST,
+    SELECT,
+    STACK,
     ADD,
     SPGEMM
 };
@@ -52,6 +54,14 @@ enum plan_kind {
 };
 csparse_status use_plan(trial *t);
 
+enum change {
+    ASSEMBLE_AGAIN,
+    ZERO_ROWS_AND_COLS,
+    SCALE
+};
+csparse_status edit(trial *t);
+
+csparse_status test_symmetry(trial *t);
 csparse_status compare(trial *t);
 csparse_status exchange_tensors(trial *t);
 csparse_status change_shared_values(trial *t);

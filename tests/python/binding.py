@@ -92,6 +92,15 @@ class Dense(c.Structure):
     )
 
 
+class Triplets(c.Structure):
+    _fields_ = _fields(
+        (c.c_int64, "rows cols count"),
+        (c.c_void_p, "row_indices col_indices values"),
+        (c.c_int, "index_type value_type base"),
+        (Place, "place"),
+    )
+
+
 WARN = c.CFUNCTYPE(None, c.c_void_p, c.c_char_p)
 PROGRESS = c.CFUNCTYPE(c.c_int, c.c_void_p, c.c_int64, c.c_int64)
 

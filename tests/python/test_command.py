@@ -47,6 +47,7 @@ def test_convert_options_show_in_info(command):
     assert facts.pop("entries")[0].items() <= facts.items()
     assert facts.pop("arrays")["values"]["bytes_per_entry"] <= 4
     assert facts.pop("row_lengths")["total"] == 4
+    assert facts.pop("symmetry") == "symmetric"
     assert [facts.pop(key) for key in ("name", "metadata")] == ["", {}]
     assert facts == {
         **{"file": "a.csp", "file_bytes": os.path.getsize("a.csp"), "rows": 3, "cols": 3, "nnz": 3},

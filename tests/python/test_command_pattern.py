@@ -202,3 +202,40 @@ def test_spy_keeps_the_acl_of_the_picture_that_it_replaces(command):
         pytest.skip("needs a file system with ACLs")
     command("spy", write("a.mtx", EXAMPLE), "a.png")
     assert os.getxattr("a.png", name) == acl and read("a.png").startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("dense", "word"),
+    [
+        ([[1, 2j], [2j, 0]], "symmetric"),
+        ([[1, 2j], [-2j, 0]], "hermitian"),
+        ([[1, 2], [3, 0]], "pattern"),
+        ([[1, 2], [0, 1]], "none"),
+        ([[1, 0, 0], [0, 1, 0]], "none"),
+    ],
+)
+def test_info_names_the_symmetry(command, dense, word):
+    matrix = binding.from_scipy(scipy.sparse.csr_array(np.array(dense)))
+    for name in "a.csp", "a.mtx", "a.npz":
+        matrix.save(name, no_fsync=1)
+        assert json.loads(command("info", name, "--json").stdout)["symmetry"] == word
+        with open(name, "rb") as file:
+            assert (
+                f"\nsymmetry     {word}\n".encode()
+                in command("info", "-", input=file.read()).stdout
+            )
+        assert json.loads(command("info", name, "--json", "--brief").stdout)["symmetry"] is None
+
+
+def test_info_tests_a_large_matrix_for_symmetry_only_on_request(command):
+    def symmetry(*options):
+        return json.loads(command("info", "a.csp", "--json", *options).stdout)["symmetry"]
+
+    binding.from_scipy(scipy.sparse.eye_array(2_200_000, format="csr")).save("a.csp", no_fsync=1)
+    assert (symmetry(), symmetry("--symmetry")) == (None, "symmetric")
+    assert b"--brief" in command("info", "a.csp", "--symmetry", "--brief", status=2).stderr
+
+    binding.from_scipy(scipy.sparse.eye_array(1000, format="csr")).save("a.csp", no_fsync=1)
+    pattern_alone = ["--limits", "max_bytes=10000"]
+    assert symmetry(*pattern_alone) is None
+    assert b"max_bytes" in command("info", "a.csp", "--symmetry", *pattern_alone, status=1).stderr

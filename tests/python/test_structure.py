@@ -15,15 +15,6 @@ ROW_MAJOR = 1
 MOST_DENSE_ELEMENTS = 2_000_000
 
 
-class Triplets(c.Structure):
-    _fields_ = binding._fields(
-        (c.c_int64, "rows cols count"),
-        (c.c_void_p, "row_indices col_indices values"),
-        (c.c_int, "index_type value_type base"),
-        (binding.Place, "place"),
-    )
-
-
 def block(array):
     rows, cols = array.shape
     return Dense(array.ctypes.data, rows, cols, cols, binding._type_of(array), ROW_MAJOR)
@@ -43,7 +34,9 @@ def check_assembly(whole, place):
     order = np.random.default_rng(1).permutation(2 * entries.nnz) // 2
     arrays = [entries.row[order], entries.col[order], entries.data[order]]
     addresses = (array.ctypes.data for array in arrays)
-    triplets = Triplets(*whole.shape, len(order), *addresses, *map(binding._type_of, arrays[1:]))
+    triplets = binding.Triplets(
+        *whole.shape, len(order), *addresses, *map(binding._type_of, arrays[1:])
+    )
     assert_same(Matrix("from_triplets", c.byref(triplets), binding.CSR, place), 2 * whole)
 
 

@@ -20,7 +20,9 @@ CONTEXT = """
 #include <csparse/csparse.h>
 #include <stdio.h>
 extern csparse_matrix *A, *B, *S, *block;
-extern csparse_dense x, y;
+extern csparse_dense x, y, values, fixed_rows;
+extern csparse_triplets triplets;
+int next_values(csparse_dense vector);
 extern csparse_writer *file;
 extern const double one, zero;
 extern double *b;

@@ -25,17 +25,6 @@ static bool is_lower(const csparse_matrix *m, int64_t line, int64_t index)
     return (index < line) == (m->layout == CSPARSE_CSR);
 }
 
-/* The place of an entry, or -1. */
-static int64_t find_entry(const csparse_matrix *m, int64_t line, int64_t index)
-{
-    const int64_t first = line_start(m, line), count = line_start(m, line + 1) - first;
-    if (count == 0)
-        return -1;
-    const void *indices = element_at(m->indices, type_size(m->index_type), first);
-    const int64_t k = line_of_entry(indices, m->index_type, count, 0, index);
-    return index_at(indices, m->index_type, k) == index ? first + k : -1;
-}
-
 static bool same_number(double a, double b)
 {
     return a == b || (isnan(a) && isnan(b));

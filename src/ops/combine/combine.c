@@ -2,8 +2,11 @@
 #include "src/ops/combine/combine.h"
 
 #include "src/device/device.h"
-#include "src/ops/product/plan.h"
+#include "src/matrix/dense.h"
+#include "src/ops/common/arithmetic_type.h"
 #include "src/ops/structure/squeeze.h"
+
+#include <csparse/compute.h>
 
 static csparse_status describe(csparse_info *a, csparse_info *b, const csparse_matrix *A,
                                const csparse_matrix *B)

@@ -45,6 +45,18 @@ SHARED int64_t line_start(const csparse_matrix *matrix, int64_t line)
     return index_at(matrix->offsets, matrix->offset_type, line) - matrix->base;
 }
 
+/* The place of the entry of a canonical matrix at `index` of `line`, or -1. All count from 0. */
+SHARED int64_t find_entry(const csparse_matrix *matrix, int64_t line, int64_t index)
+{
+    const int64_t stored = index + matrix->base;
+    int64_t k = line_start(matrix, line), count = line_start(matrix, line + 1) - k;
+    if (count == 0)
+        return -1;
+    for (int64_t half; (half = count / 2) > 0; count -= half)
+        k += index_at(matrix->indices, matrix->index_type, k + half) <= stored ? half : 0;
+    return index_at(matrix->indices, matrix->index_type, k) == stored ? k : -1;
+}
+
 /* Where part `part` begins when `count` things are cut into `parts` nearly equal ones. */
 static inline int64_t part_start(int64_t count, int64_t part, int64_t parts)
 {

@@ -6,16 +6,7 @@
 #include "src/base/memory.h"
 #include "src/base/sized.h"
 #include "src/device/device.h"
-
-csparse_status check_arithmetic(csparse_type type, const char *name)
-{
-    if (component_type(type) == CSPARSE_F32 || component_type(type) == CSPARSE_F64)
-        return CSPARSE_OK;
-    return fail(CSPARSE_UNSUPPORTED,
-                "%s has %s values, but arithmetic needs f32, f64, c64 or c128; convert them with "
-                "csparse_cast",
-                name, csparse_type_name(type));
-}
+#include "src/ops/common/arithmetic_type.h"
 
 static csparse_status enter(const csparse_plan *plan, int *previous)
 {

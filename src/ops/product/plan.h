@@ -36,9 +36,6 @@ struct csparse_plan {
 extern const plan_engine product_host_engine, product_device_engine;
 extern const plan_engine solve_host_engine, solve_device_engine;
 
-/* CSPARSE_UNSUPPORTED unless the type is one to compute in. `name` is the matrix's. */
-csparse_status check_arithmetic(csparse_type type, const char *name);
-
 END_C
 
 #endif

@@ -1,6 +1,7 @@
 #include "src/ops/structure/squeeze.h"
 
 #include "src/ops/common/entries.h"
+#include "src/ops/common/index_list.h"
 
 #include <csparse/structure.h>
 
@@ -80,11 +81,8 @@ csparse_status squeeze_undo(int64_t *index, const squeeze *s, void *stream)
     const numbering *numbers = &s->numbers;
     if (!s->used || *index < numbers->kept)
         return CSPARSE_OK;
-    const size_t size = type_size(numbers->type);
-    int64_t stored;
-    TRY(buffer_copy(&stored, csparse_host(NULL),
-                    element_at(numbers->used, size, (*index - numbers->kept) / 2),
-                    matrix_place(s->used, stream), size));
-    *index = index_at(&stored, numbers->type, 0) - numbers->base;
+    TRY(index_fetch(index, numbers->used, numbers->type, (*index - numbers->kept) / 2,
+                    matrix_place(s->used, stream)));
+    *index -= numbers->base;
     return CSPARSE_OK;
 }

@@ -1,0 +1,71 @@
+"""Matrices and vectors in either place, for the tests of operations."""
+
+import ctypes as c
+import itertools
+
+import binding
+import numpy as np
+import scipy.sparse
+
+# The layout, the types of the offsets and of the indices, and the base.
+FORMS = list(itertools.product(["csr", "csc"], [("i4", "i4"), ("i8", "i4"), ("i8", "i8")], [0, 1]))
+
+# Rows, columns and entries, around the sizes of a warp and a block of threads.
+SHAPES = [(1, 1, 1), (5, 7, 0), (31, 33, 200), (32, 32, 256), (257, 255, 1025), (3, 900, 1500)]
+
+
+def whole_numbers(random, count, dtype):
+    """Never zero; their sums and products are exact."""
+    numbers = random.integers(1, 5, count) + 1j * random.integers(-4, 5, count)
+    return (numbers if np.dtype(dtype).kind == "c" else numbers.real).astype(dtype)
+
+
+def stored(random, shape, layout, dtype="f8", canonical=False):
+    """Unless canonical, the indices are unsorted and repeat. Some lines are empty."""
+    rows, cols, count = shape
+    lines, across = (rows, cols) if layout == "csr" else (cols, rows)
+    line_of = np.sort((lines * random.random(count) ** 2).astype(int))
+    offsets = np.searchsorted(line_of, np.arange(lines + 1))
+    arrays = (whole_numbers(random, count, dtype), random.integers(0, across, count), offsets)
+    matrix = getattr(scipy.sparse, f"{layout}_array")(arrays, (rows, cols))
+    if canonical:
+        matrix.sum_duplicates()
+    return matrix
+
+
+def ours(matrix, place, widths=("i4", "i4"), base=0):
+    matrix = matrix.copy()
+    matrix.indptr, matrix.indices = (
+        matrix.indptr.astype(widths[0]),
+        matrix.indices.astype(widths[1]),
+    )
+    return binding.from_scipy(matrix, place, base)
+
+
+def meant(matrix, kind, fill=binding.LOWER):
+    """The dense matrix that SciPy's stands for under a descriptor with a stored diagonal."""
+    dense = matrix.toarray()
+    if kind == binding.GENERAL:
+        return dense
+    beside = np.tril(dense, -1) if fill == binding.LOWER else np.triu(dense, 1)
+    image = {binding.SYMMETRIC: beside.T, binding.HERMITIAN: beside.T.conj()}.get(kind, 0)
+    return beside + image + np.diag(dense.diagonal())
+
+
+def vector(array, place):
+    """A view of a copy in `place`. A sparse row, which the view keeps alive, owns the memory."""
+    count = len(array)
+    row = scipy.sparse.csr_array((array, np.zeros(count, int), [0, count]), shape=(1, 1))
+    owner = binding.from_scipy(row, place)
+    arrays = binding.library().csparse_get_arrays(owner)
+    view = binding.Dense(arrays.values, count, 1, count, arrays.value_type, 0, place)
+    view.owner = owner
+    return view
+
+
+def optional(array, place):
+    return None if array is None else c.byref(vector(np.asarray(array), place))
+
+
+def is_canonical(matrix):
+    return matrix.to_scipy().has_canonical_format
