@@ -45,19 +45,19 @@ CSPARSE_API void csparse_assembly_destroy(csparse_assembly *assembly);
  * value of A's type in host memory. The zeros stay stored. `rows` is an index list, as for
  * csparse_select. Unless *diagonal is zero, each listed row must store its diagonal entry, and
  * CSPARSE_BAD_ARGUMENT names the first that does not. A may have any type but pattern, and is
- * general or triangular. */
+ * general or triangular. The call borrows a byte for each row of A. */
 CSPARSE_API csparse_status csparse_zero_rows(csparse_matrix *A, csparse_dense rows,
                                              const void *diagonal, void *stream);
 
 /* The same, and also sets the columns of the same numbers to zero, which keeps A symmetric if it
- * was. A is square, and of any kind. */
+ * was. A is square, and of any kind; if that is Hermitian, *diagonal is real. */
 CSPARSE_API csparse_status csparse_zero_rows_and_cols(csparse_matrix *A, csparse_dense rows,
                                                       const void *diagonal, void *stream);
 
 /* A(i, j) = row_factors[i] A(i, j) col_factors[j]. NULL leaves a side alone. A's values are f32,
  * f64, c64 or c128, else CSPARSE_UNSUPPORTED. The factors have the same type, or for a complex
  * matrix that of its real parts. A symmetric matrix takes one vector for both sides, and a
- * Hermitian one a real vector. */
+ * Hermitian one a real vector. Such factors keep a general matrix exactly symmetric too. */
 CSPARSE_API csparse_status csparse_scale(csparse_matrix *A, const csparse_dense *row_factors,
                                          const csparse_dense *col_factors, void *stream);
 

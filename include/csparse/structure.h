@@ -94,8 +94,9 @@ CSPARSE_API csparse_status csparse_triangle(csparse_matrix **out, const csparse_
  * They count from 0 whatever the base, and may repeat and come in any order. CSPARSE_BAD_ARGUMENT
  * names the first that is out of range.
  *
- * The result is general, and canonical if the matrix is. Listing the columns of CSR, or the rows of
- * CSC, takes the time and the memory of two changes of layout. */
+ * The result is general, and canonical if the matrix is. For CSR, the listed rows are first copied
+ * whole, once for each time they are listed. Listing columns then takes two changes of layout, with
+ * an offset for each column of the matrix. For CSC, swap rows and columns. */
 CSPARSE_API csparse_status csparse_select(csparse_matrix **out, const csparse_matrix *matrix,
                                           const csparse_dense *rows, const csparse_dense *cols,
                                           void *stream);

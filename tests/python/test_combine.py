@@ -75,3 +75,10 @@ def test_products_of_every_width(width):
         assert_same(binding.Matrix("spgemm", ours(a, left), ours(b, right), None), expected)
     by_columns = binding.Matrix("spgemm", ours(b.T, FORMS[0]), ours(a.T, FORMS[1]), None)
     assert_same(by_columns, expected.T)
+
+
+def test_a_lone_term_keeps_the_sign_of_its_zero():
+    zeros = scipy.sparse.csr_array(([-0.0, 0.0, -0.0], [0, 0, 0], [0, 1, 2, 3]))
+    one = ours(scipy.sparse.csr_array([[1.0]]), FORMS[0])
+    found = binding.Matrix("spgemm", ours(zeros, FORMS[0]), one, None)
+    assert found.arrays()[2].tobytes() == zeros.data.tobytes()

@@ -173,6 +173,10 @@ def test_zeroing_refuses_what_it_cannot_do(place, layout):
     refuse("symmetric, so its rows cannot", A, [0])
     A.set_settings(TRIANGULAR, diagonal=binding.UNIT)
     refuse("unit diagonal", A, [0])
+    Z, first = ours(EXAMPLE * 1j, place), vector(np.array([0]), place)
+    Z.set_settings(HERMITIAN)
+    diagonal = np.complex128(1 + 2j).tobytes()
+    refused(Z, BAD_ARGUMENT, r"is real, .* 1\+2i", "zero_rows_and_cols", Z, first, diagonal)
 
 
 def test_scaling(place):
@@ -193,6 +197,26 @@ def test_scaling(place):
         np.testing.assert_array_equal(
             A.arrays()[2], expected * (1 if right is None else right[cols])
         )
+
+
+@pytest.mark.parametrize("dtype", NUMBERS)
+def test_scaling_keeps_exact_symmetry(place, dtype):
+    random = np.random.default_rng(6)
+    half = stored(random, (50, 50, 500), "csr", dtype) * np.float32(0.37)
+    A = ours(half + half.T, place)
+    factors = optional(whole_numbers(random, 50, dtype) * random.random(50, "f4"), place)
+    call("scale", A, factors, factors, None)
+    found = A.to_scipy().toarray()
+    np.testing.assert_array_equal(found, found.T)
+
+
+def test_zeroing_a_long_unsorted_row_that_is_listed_many_times():
+    """Were it quadratic, this would not end."""
+    count = 10**6
+    row = scipy.sparse.csr_array((np.ones(count), np.arange(count)[::-1], [0, count]))
+    A, listed = ours(row, binding.HOST), vector(np.zeros(count, "i4"), binding.HOST)
+    call("zero_rows", A, listed, np.float64(3).tobytes(), None)
+    np.testing.assert_array_equal(A.arrays()[2], 3 * (row.indices == 0))
 
 
 def test_factors_may_be_a_column_of_a_block_or_absent(place):

@@ -14,9 +14,9 @@
 typedef struct accumulator {
     uint32_t *turns; /* [width]: the last turn that met each index */
     uint32_t turn;   /* one for each line */
-    void *sums;      /* [width]: zero between lines */
-    int64_t *met;    /* [width + 1]: the indices of the present line */
-    uint64_t *bits;  /* for distinct_sort */
+    void *sums;   /* [width]: between lines -0, which leaves the bits of a first term as they are */
+    int64_t *met; /* [width + 1]: the indices of the present line */
+    uint64_t *bits; /* for distinct_sort */
 } accumulator;
 
 typedef struct multiplication {
@@ -68,7 +68,7 @@ static csparse_status equip(accumulator *own, const multiplication *job, bool fo
     if (!own->turns)
         own->turns = memory_zeroed(width, sizeof *own->turns);
     if (for_sums && !own->sums) {
-        own->sums = memory_zeroed(width, type_size(job->left->value_type));
+        own->sums = memory_new(width, type_size(job->left->value_type));
         own->met = memory_new(width + 1, sizeof *own->met);
         own->bits = memory_zeroed((size_t)distinct_sort_words(job->width), sizeof *own->bits);
     }

@@ -26,7 +26,7 @@ SPECIALIZED void TYPED(fill_lines)(const multiplication *job, accumulator *own,
         write_indices(&C, first, met, length, job);
         for (int64_t i = 0; i < length; i++) {
             out[first++] = sums[met[i]];
-            sums[met[i]] = 0;
+            sums[met[i]] = -(NUMBER)0;
         }
     }
 }
@@ -34,8 +34,11 @@ SPECIALIZED void TYPED(fill_lines)(const multiplication *job, accumulator *own,
 static csparse_status TYPED(fill)(const void *context, const result_part *part)
 {
     const multiplication *job = context;
+    const bool fresh = !job->accumulators[part->worker].sums;
     TRY(equip(&job->accumulators[part->worker], job, true));
     accumulator own = job->accumulators[part->worker];
+    for (int64_t i = 0, width = fresh ? job->width : 0; i < width; i++)
+        ((NUMBER *)own.sums)[i] = -(NUMBER)0;
     if (job->right->index_type == CSPARSE_I32)
         TYPED(fill_lines)(job, &own, part, CSPARSE_I32);
     else

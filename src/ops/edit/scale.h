@@ -41,8 +41,13 @@ SHARED void scale_entry(const scaling *job, int64_t line, int64_t k, csparse_typ
     const csparse_matrix *m = &job->matrix;
     const int64_t index = index_at(m->indices, m->index_type, k) - m->base;
     const bool csr = m->layout == CSPARSE_CSR;
-    scale_value(m->values, type, k, &job->row_factors, csr ? line : index);
-    scale_value(m->values, type, k, &job->col_factors, csr ? index : line);
+    const int64_t row = csr ? line : index, col = csr ? index : line;
+    /* The lower number's factor goes first, so that an entry rounds as its mirror image does. */
+    if (row <= col)
+        scale_value(m->values, type, k, &job->row_factors, row);
+    scale_value(m->values, type, k, &job->col_factors, col);
+    if (row > col)
+        scale_value(m->values, type, k, &job->row_factors, row);
 }
 
 #define WITH_ARITHMETIC_TYPE(type, function, ...)                                                  \

@@ -34,25 +34,41 @@ static csparse_status clear_part(void *context, int64_t part, int worker)
     return CSPARSE_OK;
 }
 
-static csparse_status zero_host(int64_t *missing, const zeroing *job)
+/* Marks the listed rows, and returns the first i that lacks a diagonal entry, or -1. A row that is
+ * listed again is not searched again. */
+static int64_t mark_rows(bool *listed, const zeroing *job)
+{
+    for (int64_t i = 0; i < job->list.rows; i++) {
+        if (job->sets_diagonal && !listed[listed_row(job, i)] && listed_diagonal(job, i) < 0)
+            return i;
+        listed[listed_row(job, i)] = true;
+    }
+    return -1;
+}
+
+static csparse_status zero_marked(bool *listed, const zeroing *job)
 {
     const csparse_matrix *m = &job->matrix;
-    const int64_t diagonals = job->sets_diagonal ? job->list.rows : 0;
-    for (*missing = 0; *missing < diagonals; ++*missing)
-        if (listed_diagonal(job, *missing) < 0)
-            return CSPARSE_OK;
-    *missing = -1;
-    bool *listed = memory_zeroed((size_t)m->rows, sizeof *listed);
-    if (!listed)
-        return CSPARSE_OUT_OF_MEMORY;
-    for (int64_t i = 0; i < job->list.rows; i++)
-        listed[listed_row(job, i)] = true;
     const int threads = cpu_threads(0, m->nnz / ENTRIES_PER_THREAD);
     clearing c = {job, listed, threads};
-    const csparse_status status = parallel_for(threads, c.parts, clear_part, &c);
+    TRY(parallel_for(threads, c.parts, clear_part, &c));
+    const size_t size = type_size(m->value_type);
+    for (int64_t i = 0; job->sets_diagonal && i < job->list.rows; i++) {
+        if (listed[listed_row(job, i)])
+            value_copy(m->values, listed_diagonal(job, i), job->diagonal, 0, size);
+        listed[listed_row(job, i)] = false;
+    }
+    return CSPARSE_OK;
+}
+
+static csparse_status zero_host(int64_t *missing, const zeroing *job)
+{
+    bool *listed = memory_zeroed((size_t)job->matrix.rows, sizeof *listed);
+    if (!listed)
+        return CSPARSE_OUT_OF_MEMORY;
+    *missing = mark_rows(listed, job);
+    const csparse_status status = *missing < 0 ? zero_marked(listed, job) : CSPARSE_OK;
     free(listed);
-    for (int64_t i = 0; i < diagonals; i++)
-        value_copy(m->values, listed_diagonal(job, i), job->diagonal, 0, type_size(m->value_type));
     return status;
 }
 
@@ -91,6 +107,10 @@ static csparse_status zero(csparse_matrix *A, csparse_dense rows, bool columns_t
                    .by_index = columns_too || info.layout == CSPARSE_CSC};
     memcpy(job.diagonal, diagonal, type_size(info.value_type));
     const scalar value = scalar_at(job.diagonal, info.value_type, 0);
+    if (stored_triangle_of(info).conjugated && value.imaginary != 0)
+        return fail(CSPARSE_BAD_ARGUMENT,
+                    "A is Hermitian, so its diagonal is real, but the one given is %g%+gi",
+                    value.real, value.imaginary);
     job.sets_diagonal = value.real != 0 || value.imaginary != 0;
     TRY(matrix_is_canonical(&job.canonical, A, stream));
     int64_t missing, row;
