@@ -252,6 +252,35 @@ Test(product, what_is_not_finite_stays_in_its_row)
     csparse_destroy(A);
 }
 
+/* So a solver's result does not depend on how its rows are shared between ranks. */
+Test(product, a_row_gives_the_same_bits_in_any_block_of_rows)
+{
+    enum {
+        ROWS = 60,
+        COLS = 40
+    };
+    reference r = reference_random((recipe){.rows = ROWS, .cols = COLS, .nnz = 600});
+    double x[COLS], whole[ROWS], alone;
+    for (int64_t k = 0; k < r.info.nnz; k++)
+        ((double *)r.values)[k] = sin((double)k);
+    for (int j = 0; j < COLS; j++)
+        x[j] = 1.0 / (j + 3);
+    const double one = 1, zero = 0;
+    const csparse_dense in = csparse_host_vector(CSPARSE_F64, x, COLS);
+    csparse_matrix *A = matrix_from(&r, csparse_host(NULL)), *row;
+    assert_ok(csparse_spmv(CSPARSE_OP_N, &one, A, in, &zero,
+                           csparse_host_vector(CSPARSE_F64, whole, ROWS), NULL));
+    for (int i = 0; i < ROWS; i++) {
+        assert_ok(csparse_slice(&row, A, i, i + 1, 0, COLS, NULL));
+        assert_ok(csparse_spmv(CSPARSE_OP_N, &one, row, in, &zero,
+                               csparse_host_vector(CSPARSE_F64, &alone, 1), NULL));
+        assert_bytes(&alone, &whole[i], sizeof alone);
+        csparse_destroy(row);
+    }
+    csparse_destroy(A);
+    reference_free(&r);
+}
+
 Test(product, empty_long_and_odd_shapes_work)
 {
     check_edge_shapes(csparse_host(NULL));

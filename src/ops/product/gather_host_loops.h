@@ -15,8 +15,10 @@ SPECIALIZED NUMBER TYPED(dot)(const csparse_matrix *A, bool conjugated, int64_t 
     /* The last group reaches into the next lines, and their terms are masked out. That leaves one
      * branch to mispredict for each line, and none among lines of up to LANES entries. */
     typedef REAL lanes __attribute__((vector_size(LANES * sizeof(REAL))));
+    lanes sums = {0};
+    (void)conjugated;
     if (end + LANES <= A->nnz) {
-        lanes sums = {0}, terms;
+        lanes terms;
         int64_t left = end - k;
         for (;; k += LANES, left -= LANES, sums += terms) {
             __builtin_prefetch(address_of(values, sizeof *values, k + STREAM_AHEAD));
@@ -29,13 +31,20 @@ SPECIALIZED NUMBER TYPED(dot)(const csparse_matrix *A, bool conjugated, int64_t 
         __typeof__(sums < terms) kept;
         memcpy(&kept, first_bytes_set((size_t)left * sizeof(REAL)), sizeof kept);
         sums += (lanes)((__typeof__(kept))terms & kept);
-        return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    } else {
+        /* In the same order, so that a row gives the same bits in any block of rows. */
+        REAL parts[LANES] = {0};
+        for (int64_t n = 0; k + n < end; n++)
+            parts[n % LANES] += values[k + n] * X_OF(k + n);
+        memcpy(&sums, parts, sizeof sums);
     }
-#endif
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+#else
     NUMBER sum = 0;
     for (; k < end; k++)
         sum += times(TYPED(maybe_conjugate)(values[k], conjugated), X_OF(k));
     return sum;
+#endif
 #undef X_OF
 }
 
