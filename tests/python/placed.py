@@ -42,16 +42,6 @@ def ours(matrix, place, widths=("i4", "i4"), base=0):
     return binding.from_scipy(matrix, place, base)
 
 
-def meant(matrix, kind, fill=binding.LOWER):
-    """The dense matrix that SciPy's stands for under a descriptor with a stored diagonal."""
-    dense = matrix.toarray()
-    if kind == binding.GENERAL:
-        return dense
-    beside = np.tril(dense, -1) if fill == binding.LOWER else np.triu(dense, 1)
-    image = {binding.SYMMETRIC: beside.T, binding.HERMITIAN: beside.T.conj()}.get(kind, 0)
-    return beside + image + np.diag(dense.diagonal())
-
-
 def vector(array, place):
     """A view of a copy in `place`. A sparse row, which the view keeps alive, owns the memory."""
     count = len(array)

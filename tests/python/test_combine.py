@@ -5,8 +5,10 @@ import itertools
 
 import binding
 import numpy as np
+import placed
 import pytest
 import scipy.sparse
+from support import assert_same_bits
 
 # The types of the offsets and of the indices, and the base.
 FORMS = [("i4", "i4", 0), ("i4", "i4", 1), ("i8", "i4", 0), ("i8", "i8", 1)]
@@ -26,17 +28,11 @@ def uneven(seed, rows, cols, entries):
 
 
 def ours(matrix, form):
-    matrix = matrix.copy()
-    matrix.indptr, matrix.indices = matrix.indptr.astype(form[0]), matrix.indices.astype(form[1])
-    return binding.from_scipy(matrix, base=form[2])
+    return placed.ours(matrix, binding.HOST, form[:2], form[2])
 
 
 def assert_same(found, expected):
-    expected.sort_indices()
-    found = found.to_scipy()
-    assert (found.format, found.shape) == (expected.format, expected.shape)
-    for name in "indptr", "indices", "data":
-        np.testing.assert_array_equal(getattr(found, name), getattr(expected, name))
+    assert_same_bits(found.to_scipy(), expected.sorted_indices())
 
 
 def add(alpha, A, beta, B):

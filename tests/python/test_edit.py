@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 import scipy.sparse
 from binding import BAD_ARGUMENT, GENERAL, HERMITIAN, SYMMETRIC, TRIANGULAR, UNSUPPORTED, call
-from placed import FORMS, SHAPES, meant, optional, ours, stored, vector, whole_numbers
+from placed import FORMS, SHAPES, optional, ours, stored, vector, whole_numbers
+from support import meant_by
 
 NUMBERS = ["f8", "f4", "c8", "c16"]
 LARGE = (3000, 3000, 300_000)  # enough for threads
@@ -144,10 +145,11 @@ def test_a_stored_triangle_changes_as_the_whole_would(place, kind):
         call("scale", A, both, both, None)
         listed = np.array([6, 2])
         call("zero_rows_and_cols", A, vector(listed, place), np.complex128(3).tobytes(), None)
-        expected = factors[:, None] * meant(before, kind, fill) * factors
+        expected = factors[:, None] * meant_by(before.toarray(), kind, fill, unit=False) * factors
         expected[listed] = expected[:, listed] = 0
         expected[listed, listed] = 3
-        np.testing.assert_array_equal(meant(A.to_scipy(), kind, fill), expected)
+        found = meant_by(A.to_scipy().toarray(), kind, fill, unit=False)
+        np.testing.assert_array_equal(found, expected)
 
 
 @pytest.mark.parametrize("layout", ["csr", "csc"])

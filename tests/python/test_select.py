@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 import scipy.sparse
 from binding import BAD_ARGUMENT, GENERAL, Matrix
-from placed import FORMS, SHAPES, is_canonical, meant, optional, ours, stored
+from placed import FORMS, SHAPES, is_canonical, optional, ours, stored
+from support import meant_by
 
 DTYPES = ["f8", "c16", "i2", "f4", "u1"]
 LARGE = (1500, 1500, 300_000)  # enough for threads
@@ -61,7 +62,7 @@ def test_selecting(place):
 def test_a_stored_triangle_counts_as_the_whole(place, kind):
     random = np.random.default_rng(2)
     triangle, order = stored(random, (9, 9, 50), "csc", "c16"), random.permutation(9)
-    A, whole = ours(triangle, place), meant(triangle, kind)
+    A, whole = ours(triangle, place), meant_by(triangle.toarray(), kind, binding.LOWER, unit=False)
     A.set_settings(kind)
     for found, expected in (
         (select(A, order, order, place), whole[order][:, order]),

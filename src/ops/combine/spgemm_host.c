@@ -61,26 +61,18 @@ SPECIALIZED void count_lines(const multiplication *job, accumulator *own, const 
     }
 }
 
-/* Each thread clears its own arrays, when it first needs them. */
-static csparse_status equip(accumulator *own, const multiplication *job, bool for_sums)
+/* Each thread makes and clears its own arrays, when it first needs them. */
+static csparse_status make_turns(accumulator *own, int64_t width)
 {
-    const size_t width = (size_t)job->width;
     if (!own->turns)
-        own->turns = memory_zeroed(width, sizeof *own->turns);
-    if (for_sums && !own->sums) {
-        own->sums = memory_new(width, type_size(job->left->value_type));
-        own->met = memory_new(width + 1, sizeof *own->met);
-        own->bits = memory_zeroed((size_t)distinct_sort_words(job->width), sizeof *own->bits);
-    }
-    return own->turns && (!for_sums || (own->sums && own->met && own->bits))
-               ? CSPARSE_OK
-               : CSPARSE_OUT_OF_MEMORY;
+        own->turns = memory_zeroed((size_t)width, sizeof *own->turns);
+    return own->turns ? CSPARSE_OK : CSPARSE_OUT_OF_MEMORY;
 }
 
 static csparse_status count(const void *context, const result_part *part)
 {
     const multiplication *job = context;
-    TRY(equip(&job->accumulators[part->worker], job, false));
+    TRY(make_turns(&job->accumulators[part->worker], job->width));
     accumulator own = job->accumulators[part->worker]; /* neighbours share a cache line */
     if (job->right->index_type == CSPARSE_I32)
         count_lines(job, &own, part, CSPARSE_I32);

@@ -31,14 +31,27 @@ SPECIALIZED void TYPED(fill_lines)(const multiplication *job, accumulator *own,
     }
 }
 
+/* Like make_turns, for the arrays that only this pass needs. */
+static csparse_status TYPED(make_sums)(accumulator *own, int64_t width)
+{
+    if (own->sums)
+        return CSPARSE_OK;
+    NUMBER *sums = own->sums = memory_new((size_t)width, sizeof *sums);
+    own->met = memory_new((size_t)width + 1, sizeof *own->met);
+    own->bits = memory_zeroed((size_t)distinct_sort_words(width), sizeof *own->bits);
+    if (!sums || !own->met || !own->bits)
+        return CSPARSE_OUT_OF_MEMORY;
+    for (int64_t i = 0; i < width; i++)
+        sums[i] = -(NUMBER)0;
+    return CSPARSE_OK;
+}
+
 static csparse_status TYPED(fill)(const void *context, const result_part *part)
 {
     const multiplication *job = context;
-    const bool fresh = !job->accumulators[part->worker].sums;
-    TRY(equip(&job->accumulators[part->worker], job, true));
+    TRY(make_turns(&job->accumulators[part->worker], job->width));
+    TRY(TYPED(make_sums)(&job->accumulators[part->worker], job->width));
     accumulator own = job->accumulators[part->worker];
-    for (int64_t i = 0, width = fresh ? job->width : 0; i < width; i++)
-        ((NUMBER *)own.sums)[i] = -(NUMBER)0;
     if (job->right->index_type == CSPARSE_I32)
         TYPED(fill_lines)(job, &own, part, CSPARSE_I32);
     else
