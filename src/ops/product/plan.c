@@ -27,23 +27,35 @@ static csparse_status check_triangle(const csparse_info *info)
     return CSPARSE_OK;
 }
 
+/* The type that a product computes in: the vectors' if the matrix is narrower, else its own. */
+static csparse_status product_type(csparse_type *out, csparse_type values, csparse_type vectors)
+{
+    const bool narrow = values != CSPARSE_F64 && class_of(values) != CLASS_COMPLEX;
+    *out = narrow ? vectors : values;
+    if (!narrow || vectors == CSPARSE_F32 || vectors == CSPARSE_F64)
+        return CSPARSE_OK;
+    return fail(values == CSPARSE_F32 ? CSPARSE_BAD_ARGUMENT : CSPARSE_UNSUPPORTED,
+                "x has the type %s, expected f32 or f64 since A has %s values; csparse_cast "
+                "converts a matrix",
+                csparse_type_name(vectors), csparse_type_name(values));
+}
+
 static csparse_status describe(csparse_plan *plan, bool solves, csparse_op op,
                                const csparse_matrix *A, csparse_dense x, csparse_dense y)
 {
     const csparse_info *info = &plan->info;
     TRY(matrix_describe(&plan->info, A));
-    TRY(check_arithmetic(info->value_type, "A"));
+    csparse_type type = info->value_type;
+    TRY(solves ? check_arithmetic(type, "A") : product_type(&type, info->value_type, x.type));
     if ((unsigned)op > CSPARSE_OP_H)
         return fail(CSPARSE_BAD_ARGUMENT, "op is %d, expected CSPARSE_OP_N, _T or _H", (int)op);
     if (solves)
         TRY(check_triangle(info));
     const bool plain = op == CSPARSE_OP_N;
-    TRY(dense_check_like(x, "x", info->value_type, plain ? info->cols : info->rows, x.cols,
-                         A->place));
-    TRY(dense_check_like(y, "y", info->value_type, plain ? info->rows : info->cols, x.cols,
-                         A->place));
+    TRY(dense_check_like(x, "x", type, plain ? info->cols : info->rows, x.cols, A->place));
+    TRY(dense_check_like(y, "y", type, plain ? info->rows : info->cols, x.cols, A->place));
     plan->matrix = A;
-    plan->op = plain || class_of(info->value_type) == CLASS_COMPLEX ? op : CSPARSE_OP_T;
+    plan->op = plain || class_of(type) == CLASS_COMPLEX ? op : CSPARSE_OP_T;
     plan->x = x;
     plan->y = y;
     plan->x.data = plan->y.data = NULL;

@@ -23,7 +23,7 @@ struct csparse_plan {
     const csparse_matrix *matrix;
     csparse_info info;
     csparse_op op;      /* never CSPARSE_OP_H for a real type */
-    csparse_dense x, y; /* with no data */
+    csparse_dense x, y; /* with no data; a product computes in their type, whatever the matrix's */
     csparse_plan_options options;
     bool solves;
     bool once;  /* made for one run, so preparing must be cheap */
