@@ -1,10 +1,11 @@
 /* Products and triangular solves, where the matrix lives.
  *
  * These calls compute in f32, f64, c64 or c128, and give CSPARSE_UNSUPPORTED for any other type.
- * All operands have one type and one place. `alpha` and `beta` point to one number of that type in
- * host memory. The matrix is the one that its descriptor means, and its repeated entries add up. An
- * output that overlaps x or the matrix's arrays is CSPARSE_BAD_ARGUMENT. Each call follows the
- * work on its stream and returns finished, except that a plan's run on a device only enqueues. */
+ * All operands have one place and that one type, except that a matrix may be narrower than the
+ * vectors that it multiplies. `alpha` and `beta` point to one number of the type in host memory.
+ * The matrix is the one that its descriptor means, and its repeated entries add up. An output that
+ * overlaps x or the matrix's arrays is CSPARSE_BAD_ARGUMENT. Each call follows the work on its
+ * stream and returns finished, except that a plan's run on a device only enqueues. */
 #ifndef CSPARSE_COMPUTE_H
 #define CSPARSE_COMPUTE_H
 
@@ -17,7 +18,12 @@ extern "C" {
 
 /* y = alpha op(A) x + beta y, for vectors and for blocks. If beta is zero, y is not read. On a
  * device each call prepares anew, which for a stored triangle means a temporary copy; to multiply
- * many times, use a plan. */
+ * many times, use a plan.
+ *
+ * A pattern, bool, integer, f16, bf16 or f32 matrix takes x and y that are both f32 or both f64,
+ * and alpha and beta have their type. The result is that of the matrix after csparse_cast to that
+ * type, so a pattern's entries are ones, but the matrix is not cast. An f64 or complex matrix takes
+ * only vectors of its own type. */
 CSPARSE_API csparse_status csparse_spmv(csparse_op op, const void *alpha, const csparse_matrix *A,
                                         csparse_dense x, const void *beta, csparse_dense y,
                                         void *stream);

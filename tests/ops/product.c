@@ -152,8 +152,11 @@ static void check_refusals(csparse_place place)
     if (place.memory == CSPARSE_CUDA)
         assert_fails(csparse_spmv(n, p.alpha, A, p.x, p.beta, y, s), bad, "y is host memory");
     assert_ok(csparse_cast(&integers, A, 0, 0, CSPARSE_I64, s));
-    assert_fails(csparse_spmv(n, p.alpha, integers, p.x, p.beta, p.y, s), CSPARSE_UNSUPPORTED,
-                 "i64");
+    csparse_dense x = p.x;
+    y = p.y;
+    x.type = y.type = CSPARSE_I64;
+    assert_fails(csparse_spmv(n, p.alpha, integers, x, p.beta, y, s), CSPARSE_UNSUPPORTED,
+                 "i64, expected f32 or f64");
 
     csparse_plan *plan;
     assert_ok(csparse_plan_product(&plan, n, A, p.x, p.y, NULL));

@@ -1,5 +1,5 @@
 /* The four types that host loops compute in. A loop is written once, in a file of plain C that
- * calls its type NUMBER (REAL for one part) and its functions TYPED(name):
+ * calls its type NUMBER (REAL for one part, NUMBER_TYPE for its tag) and its functions TYPED(name):
  *
  *     #define NUMBER_LOOPS "src/ops/scale_loops.h"
  *     #include "src/ops/common/number_each.h"

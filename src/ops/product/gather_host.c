@@ -2,14 +2,13 @@
 
 #include "src/base/parallel.h"
 #include "src/ops/common/entries.h"
-#include "src/ops/common/number.h"
+#include "src/ops/product/widen_host.h"
 
 enum {
     VECTOR_BYTES = 32,
     CACHE_LINE = 64,
     PANEL_VECTORS = 4,  /* the sums of a row that stay in registers, where x is by rows */
     STRIDED_WIDTH = 4,  /* the columns that share one pass over the entries, where it is not */
-    LANES = 4,          /* the entries that a line takes at a time, for one column */
     ENTRIES_AHEAD = 16, /* how early a row of x is fetched */
     STREAM_AHEAD = 256  /* and the matrix's own entries */
 };
@@ -31,10 +30,17 @@ SPECIALIZED const void *first_bytes_set(size_t count)
 #define NUMBER_LOOPS "src/ops/product/gather_host_loops.h"
 #include "src/ops/common/number_each.h" /* NOLINT(readability-duplicate-include) */
 
+static parallel_task task_for(csparse_type value_type, csparse_type type)
+{
+    const bool avx2 = cpu_has_avx2();
+    if (value_type == type)
+        return avx2 ? FOR_TYPE(type, gather_avx2) : FOR_TYPE(type, gather_portable);
+    if (type == CSPARSE_F32)
+        return avx2 ? gather_narrow_avx2_f32 : gather_narrow_portable_f32;
+    return avx2 ? gather_narrow_avx2_f64 : gather_narrow_portable_f64;
+}
+
 csparse_status gather_host(gathering job, int threads)
 {
-    const csparse_type type = job.y.type;
-    const parallel_task task =
-        cpu_has_avx2() ? FOR_TYPE(type, gather_avx2) : FOR_TYPE(type, gather_portable);
-    return parallel_for(threads, job.parts, task, &job);
+    return parallel_for(threads, job.parts, task_for(job.matrix->value_type, job.y.type), &job);
 }

@@ -6,7 +6,7 @@
 #include "src/matrix/dense.h"
 
 typedef struct gathering {
-    const csparse_matrix *matrix;
+    const csparse_matrix *matrix; /* of the type of x and y, or narrower */
     bool conjugated;
     const void *alpha, *beta; /* not in y */
     csparse_dense x, y;

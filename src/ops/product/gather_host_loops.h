@@ -1,4 +1,5 @@
-/* The gathering product in one NUMBER; see number.h. The tasks take a `gathering`. */
+/* The gathering product in one NUMBER; see number.h. The tasks take a `gathering`. A `value_type`
+ * is the matrix's, passed so that it can be a constant. */
 
 SPECIALIZED void TYPED(store)(NUMBER *y, NUMBER sum, NUMBER alpha, NUMBER beta)
 {
@@ -9,21 +10,20 @@ SPECIALIZED void TYPED(store)(NUMBER *y, NUMBER sum, NUMBER alpha, NUMBER beta)
 SPECIALIZED NUMBER TYPED(dot)(const csparse_matrix *A, bool conjugated, int64_t k, int64_t end,
                               const NUMBER *x, int64_t x_step, csparse_type index_type)
 {
-    const NUMBER *values = A->values;
 #define X_OF(entry) x[index_at(A->indices, index_type, entry) * x_step]
 #if !NUMBER_IS_COMPLEX
     /* The last group reaches into the next lines, and their terms are masked out. That leaves one
      * branch to mispredict for each line, and none among lines of up to LANES entries. */
-    typedef REAL lanes __attribute__((vector_size(LANES * sizeof(REAL))));
+    typedef TYPED(lanes) lanes;
     lanes sums = {0};
     (void)conjugated;
     if (end + LANES <= A->nnz) {
-        lanes terms;
+        lanes terms = {0};
         int64_t left = end - k;
         for (;; k += LANES, left -= LANES, sums += terms) {
-            __builtin_prefetch(address_of(values, sizeof *values, k + STREAM_AHEAD));
+            __builtin_prefetch(address_of(A->values, type_size(A->value_type), k + STREAM_AHEAD));
             __builtin_prefetch(address_of(A->indices, type_size(index_type), k + STREAM_AHEAD));
-            memcpy(&terms, values + k, sizeof terms);
+            TYPED(values_from)(&terms, A, k);
             terms *= (lanes){X_OF(k), X_OF(k + 1), X_OF(k + 2), X_OF(k + 3)};
             if (left <= LANES)
                 break;
@@ -35,23 +35,25 @@ SPECIALIZED NUMBER TYPED(dot)(const csparse_matrix *A, bool conjugated, int64_t 
         /* In the same order, so that a row gives the same bits in any block of rows. */
         REAL parts[LANES] = {0};
         for (int64_t n = 0; k + n < end; n++)
-            parts[n % LANES] += values[k + n] * X_OF(k + n);
+            parts[n % LANES] += TYPED(value_at)(A, k + n) * X_OF(k + n);
         memcpy(&sums, parts, sizeof sums);
     }
     return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 #else
     NUMBER sum = 0;
     for (; k < end; k++)
-        sum += times(TYPED(maybe_conjugate)(values[k], conjugated), X_OF(k));
+        sum += times(TYPED(maybe_conjugate)(TYPED(value_at)(A, k), conjugated), X_OF(k));
     return sum;
 #endif
 #undef X_OF
 }
 
 /* One column, for the lines of a part. `plain` means i32 arrays and steps of 1. */
-SPECIALIZED void TYPED(one_column)(const gathering *job, int64_t part, int64_t column, bool plain)
+SPECIALIZED void TYPED(one_column)(const gathering *job, int64_t part, int64_t column, bool plain,
+                                   csparse_type value_type)
 {
     csparse_matrix A = *job->matrix;
+    A.value_type = value_type;
     if (plain)
         A.offset_type = A.index_type = CSPARSE_I32;
     const NUMBER alpha = number_at(job->alpha), beta = number_at(job->beta);
@@ -70,13 +72,15 @@ SPECIALIZED void TYPED(one_column)(const gathering *job, int64_t part, int64_t c
 }
 
 /* STRIDED_WIDTH columns from `column` on, for the lines of a part. */
-static void TYPED(some_columns)(const gathering *job, int64_t part, int64_t column)
+SPECIALIZED void TYPED(some_columns)(const gathering *job, int64_t part, int64_t column,
+                                     csparse_type value_type)
 {
-    const csparse_matrix A = *job->matrix;
+    csparse_matrix A = *job->matrix;
+    A.value_type = value_type;
     const NUMBER alpha = number_at(job->alpha), beta = number_at(job->beta);
     const int64_t x_next = column_step(job->x), y_next = column_step(job->y);
     const int64_t y_step = row_step(job->y), last = part_first_line(&A, part + 1, job->parts);
-    const NUMBER *values = A.values, *x = job->x.data;
+    const NUMBER *x = job->x.data;
     const int64_t x_first = column * x_next - A.base;
     NUMBER *y = (NUMBER *)job->y.data + column * y_next;
     const bool conjugated = job->conjugated;
@@ -85,7 +89,7 @@ static void TYPED(some_columns)(const gathering *job, int64_t part, int64_t colu
     for (int64_t k = line_start(&A, line); line < last; line++) {
         NUMBER sums[STRIDED_WIDTH] = {0};
         for (const int64_t end = line_start(&A, line + 1); k < end; k++) {
-            const NUMBER value = TYPED(maybe_conjugate)(values[k], conjugated);
+            const NUMBER value = TYPED(maybe_conjugate)(TYPED(value_at)(&A, k), conjugated);
             const int64_t at = x_first + index_at(A.indices, A.index_type, k);
             for (int j = 0; j < STRIDED_WIDTH; j++)
                 sums[j] += times(value, x[at + j * x_next]);
@@ -96,19 +100,23 @@ static void TYPED(some_columns)(const gathering *job, int64_t part, int64_t colu
 }
 
 /* For a vector, or an x that is column-major. */
-SPECIALIZED void TYPED(by_columns)(const gathering *job, int64_t part)
+SPECIALIZED void TYPED(by_columns)(const gathering *job, int64_t part, csparse_type value_type)
 {
     const csparse_matrix *A = job->matrix;
     const bool plain = row_step(job->x) == 1 && row_step(job->y) == 1 &&
                        A->offset_type == CSPARSE_I32 && A->index_type == CSPARSE_I32;
     int64_t column = 0;
     for (; column + STRIDED_WIDTH <= job->y.cols; column += STRIDED_WIDTH)
-        TYPED(some_columns)(job, part, column);
+        TYPED(some_columns)(job, part, column, value_type);
     for (; column < job->y.cols; column++)
-        if (plain)
-            TYPED(one_column)(job, part, column, true);
+        if (!plain)
+            TYPED(one_column)(job, part, column, false, value_type);
+        else if (value_type == CSPARSE_PATTERN)
+            TYPED(one_column)(job, part, column, true, CSPARSE_PATTERN);
+        else if (value_type == CSPARSE_F32)
+            TYPED(one_column)(job, part, column, true, CSPARSE_F32);
         else
-            TYPED(one_column)(job, part, column, false);
+            TYPED(one_column)(job, part, column, true, value_type);
 }
 
 typedef REAL TYPED(vector) __attribute__((vector_size(VECTOR_BYTES)));
@@ -120,7 +128,7 @@ SPECIALIZED void TYPED(panel)(const gathering *job, const csparse_matrix *A, int
     const size_t bytes = width * sizeof(NUMBER),
                  vectors = (bytes + VECTOR_BYTES - 1) / VECTOR_BYTES;
     const int64_t x_step = job->x.leading, x_first = column - A->base * x_step;
-    const NUMBER *values = A->values, *x = job->x.data;
+    const NUMBER *x = job->x.data;
     /* The sums of x times the values' real parts, and times their imaginary parts. */
     TYPED(vector) sums[1 + NUMBER_IS_COMPLEX][PANEL_VECTORS] = {0};
     for (int64_t k = line_start(A, line), end = line_start(A, line + 1); k < end; k++) {
@@ -131,11 +139,12 @@ SPECIALIZED void TYPED(panel)(const gathering *job, const csparse_matrix *A, int
             __builtin_prefetch(wanted + at);
         const char *row =
             (const char *)&x[x_first + index_at(A->indices, A->index_type, k) * x_step];
+        const NUMBER value = TYPED(value_at)(A, k);
         for (size_t v = 0; v < vectors; v++) {
             TYPED(vector) part = {0};
             memcpy(&part, row + v * VECTOR_BYTES, min_size(bytes, VECTOR_BYTES));
             for (int c = 0; c <= NUMBER_IS_COMPLEX; c++)
-                sums[c][v] += ((const REAL *)&values[k])[c] * part;
+                sums[c][v] += ((const REAL *)&value)[c] * part;
         }
     }
     NUMBER parts[1 + NUMBER_IS_COMPLEX][PANEL_VECTORS * VECTOR_BYTES / sizeof(NUMBER)];
@@ -160,10 +169,11 @@ SPECIALIZED void TYPED(panel)(const gathering *job, const csparse_matrix *A, int
 }
 
 /* A line's entries stay in the cache while its panels are summed, the widest first. */
-SPECIALIZED void TYPED(by_rows)(const gathering *context, int64_t part)
+SPECIALIZED void TYPED(by_rows)(const gathering *context, int64_t part, csparse_type value_type)
 {
     const gathering job = *context;
-    const csparse_matrix A = *job.matrix;
+    csparse_matrix A = *job.matrix;
+    A.value_type = value_type;
     const size_t widest = PANEL_VECTORS * VECTOR_BYTES / sizeof(NUMBER);
     const int64_t last = part_first_line(&A, part + 1, job.parts);
     for (int64_t line = part_first_line(&A, part, job.parts); line < last; line++) {
@@ -179,23 +189,40 @@ SPECIALIZED void TYPED(by_rows)(const gathering *context, int64_t part)
     }
 }
 
-SPECIALIZED csparse_status TYPED(gather)(const gathering *job, int64_t part)
+SPECIALIZED csparse_status TYPED(gather)(const gathering *job, int64_t part,
+                                         csparse_type value_type)
 {
     if (job->x.cols > 1 && job->x.order == CSPARSE_ROW_MAJOR)
-        TYPED(by_rows)(job, part);
+        TYPED(by_rows)(job, part, value_type);
     else
-        TYPED(by_columns)(job, part);
+        TYPED(by_columns)(job, part, value_type);
     return CSPARSE_OK;
 }
 
 static csparse_status TYPED(gather_portable)(void *context, int64_t part, int worker)
 {
     (void)worker;
-    return TYPED(gather)(context, part);
+    return TYPED(gather)(context, part, NUMBER_TYPE);
 }
 
 TARGET_AVX2 static csparse_status TYPED(gather_avx2)(void *context, int64_t part, int worker)
 {
     (void)worker;
-    return TYPED(gather)(context, part);
+    return TYPED(gather)(context, part, NUMBER_TYPE);
 }
+
+#if !NUMBER_IS_COMPLEX
+static csparse_status TYPED(gather_narrow_portable)(void *context, int64_t part, int worker)
+{
+    (void)worker;
+    const gathering *job = context;
+    return TYPED(gather)(job, part, job->matrix->value_type);
+}
+
+TARGET_AVX2 static csparse_status TYPED(gather_narrow_avx2)(void *context, int64_t part, int worker)
+{
+    (void)worker;
+    const gathering *job = context;
+    return TYPED(gather)(job, part, job->matrix->value_type);
+}
+#endif

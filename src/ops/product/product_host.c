@@ -1,13 +1,14 @@
 /* y = alpha op(A) x + beta y on the host. Where the lines of a general matrix are the rows of
  * op(A), each row gathers its own sum, so threads share nothing and do not change the bits. Any
  * other matrix is copied into that form by a plan, or else scatters into one partial result a
- * thread. */
+ * thread. A copy keeps the matrix's value type, and narrow values are widened as they are read. */
 #include "src/base/memory.h"
 #include "src/base/parallel.h"
+#include "src/matrix/stored_triangle.h"
 #include "src/ops/common/entries.h"
-#include "src/ops/common/number.h"
 #include "src/ops/product/gather_host.h"
 #include "src/ops/product/plan.h"
+#include "src/ops/product/widen_host.h"
 #include "src/ops/structure/rearrange.h"
 
 #include <stdio.h>
@@ -142,15 +143,45 @@ static csparse_status prepare(csparse_plan *plan, void *stream)
     return CSPARSE_OK;
 }
 
+SPECIALIZED void refresh_values(const csparse_plan *plan, int64_t k, int64_t end, size_t size)
+{
+    const product_job *job = plan->state;
+    const stored_triangle stored = stored_triangle_of(plan->info);
+    const int64_t *origins = job->origins;
+    const void *from = plan->matrix->values;
+    void *to = job->copy->values;
+    for (; k < end; k++) {
+        const int64_t origin = origins[k];
+        if (origin)
+            value_copy(to, k, from, llabs(origin) - 1, size);
+        else
+            value_copy(to, k, stored.one, 0, size);
+        if (stored.conjugated && origin < 0)
+            value_conjugate(to, k, size);
+    }
+}
+
+static csparse_status refresh_part(void *context, int64_t part, int worker)
+{
+    (void)worker;
+    const csparse_plan *plan = context;
+    const product_job *job = plan->state;
+    const size_t size = type_size(plan->info.value_type);
+    const int64_t first = part_start(job->copy->nnz, part, job->parts);
+    const int64_t end = part_start(job->copy->nnz, part + 1, job->parts);
+    WITH_VALUE_SIZE(size, refresh_values, plan, first, end);
+    return CSPARSE_OK;
+}
+
 static csparse_status refresh(csparse_plan *plan, void *stream)
 {
     (void)stream;
     const product_job *job = plan->state;
-    if (!job->copy)
+    if (!job->copy || plan->info.value_type == CSPARSE_PATTERN)
         return CSPARSE_OK;
     if (!job->origins)
         TRY(trace_origins(plan));
-    return parallel_for(job->threads, job->parts, FOR_TYPE(plan->y.type, refresh_copy), plan);
+    return parallel_for(job->threads, job->parts, refresh_part, plan);
 }
 
 static csparse_status run(csparse_plan *plan, const void *alpha, csparse_dense x, const void *beta,

@@ -1,13 +1,14 @@
-/* The host's product by scattering, and the refresh of a copy, in one NUMBER; see number.h. The
- * tasks take a product_job. */
+/* The host's product by scattering, in one NUMBER; see number.h. The tasks take a product_job. A
+ * `value_type` is the matrix's, passed so that it can be a constant. */
 
 /* y += alpha L' x, where L is the lines [line, last) of a general matrix. */
 SPECIALIZED void TYPED(scatter_general)(const product_job *job, int64_t line, int64_t last,
                                         const NUMBER *x, NUMBER *y, int64_t y_step,
-                                        csparse_type index_type)
+                                        csparse_type index_type, csparse_type value_type)
 {
-    const csparse_matrix A = *job->matrix;
-    const NUMBER alpha = number_at(job->alpha), *values = A.values;
+    csparse_matrix A = *job->matrix;
+    A.value_type = value_type;
+    const NUMBER alpha = number_at(job->alpha);
     const int64_t x_step = row_step(job->x);
     const bool conjugated = job->conjugated;
     for (int64_t k = line_start(&A, line); line < last; line++) {
@@ -15,18 +16,20 @@ SPECIALIZED void TYPED(scatter_general)(const product_job *job, int64_t line, in
         const NUMBER scaled = times(alpha, x[line * x_step]);
         for (; k < end; k++)
             y[(index_at(A.indices, index_type, k) - A.base) * y_step] +=
-                times(TYPED(maybe_conjugate)(values[k], conjugated), scaled);
+                times(TYPED(maybe_conjugate)(TYPED(value_at)(&A, k), conjugated), scaled);
     }
 }
 
 /* The same for a stored triangle. An entry may act along its line, on y[line], and across it, on
  * y[index]: one of the two is the entry itself and the other is its mirror image. */
-static void TYPED(scatter_triangle)(const product_job *job, int64_t line, int64_t last,
-                                    const NUMBER *x, NUMBER *y, int64_t y_step)
+SPECIALIZED void TYPED(scatter_triangle)(const product_job *job, int64_t line, int64_t last,
+                                         const NUMBER *x, NUMBER *y, int64_t y_step,
+                                         csparse_type value_type)
 {
-    const csparse_matrix A = *job->matrix;
+    csparse_matrix A = *job->matrix;
+    A.value_type = value_type;
     const csparse_settings settings = job->settings;
-    const NUMBER alpha = number_at(job->alpha), *values = A.values;
+    const NUMBER alpha = number_at(job->alpha);
     const int64_t x_step = row_step(job->x), diagonals = min_i64(A.rows, A.cols);
     const bool ends_at_diagonal = (settings.fill == CSPARSE_LOWER) == (A.layout == CSPARSE_CSR);
     const bool unit = settings.diagonal == CSPARSE_UNIT;
@@ -41,7 +44,7 @@ static void TYPED(scatter_triangle)(const product_job *job, int64_t line, int64_
         NUMBER sum = unit && line < diagonals ? x[line * x_step] : 0;
         for (const int64_t end = line_start(&A, line + 1); k < end; k++) {
             const int64_t index = index_at(A.indices, A.index_type, k) - A.base;
-            const NUMBER value = values[k];
+            const NUMBER value = TYPED(value_at)(&A, k);
             if (index == line && !unit)
                 sum += times(TYPED(maybe_conjugate)(value, job->conjugated), x[line * x_step]);
             if (index == line || (index < line) != ends_at_diagonal)
@@ -55,6 +58,18 @@ static void TYPED(scatter_triangle)(const product_job *job, int64_t line, int64_
         if (along || line < diagonals)
             y[line * y_step] += times(alpha, sum);
     }
+}
+
+SPECIALIZED void TYPED(scatter_lines)(const product_job *job, int64_t first, int64_t last,
+                                      const NUMBER *x, NUMBER *y, int64_t y_step,
+                                      csparse_type value_type)
+{
+    if (job->settings.kind != CSPARSE_GENERAL)
+        TYPED(scatter_triangle)(job, first, last, x, y, y_step, value_type);
+    else if (y_step == 1 && job->matrix->index_type == CSPARSE_I32)
+        TYPED(scatter_general)(job, first, last, x, y, 1, CSPARSE_I32, value_type);
+    else
+        TYPED(scatter_general)(job, first, last, x, y, y_step, job->matrix->index_type, value_type);
 }
 
 /* For one column. Part 0 adds to beta y, and every other part to a partial result of its own. */
@@ -74,12 +89,15 @@ static csparse_status TYPED(scatter)(void *context, int64_t part, int worker)
     const NUMBER *x = (const NUMBER *)job->x.data + job->column * column_step(job->x);
     const int64_t first = part_first_line(job->matrix, part, job->parts);
     const int64_t last = part_first_line(job->matrix, part + 1, job->parts);
-    if (job->settings.kind != CSPARSE_GENERAL)
-        TYPED(scatter_triangle)(job, first, last, x, y, y_step);
-    else if (y_step == 1 && job->matrix->index_type == CSPARSE_I32)
-        TYPED(scatter_general)(job, first, last, x, y, 1, CSPARSE_I32);
+    const csparse_type value_type = job->matrix->value_type;
+    if (NUMBER_IS_COMPLEX || value_type == NUMBER_TYPE)
+        TYPED(scatter_lines)(job, first, last, x, y, y_step, NUMBER_TYPE);
+    else if (value_type == CSPARSE_PATTERN)
+        TYPED(scatter_lines)(job, first, last, x, y, y_step, CSPARSE_PATTERN);
+    else if (value_type == CSPARSE_F32)
+        TYPED(scatter_lines)(job, first, last, x, y, y_step, CSPARSE_F32);
     else
-        TYPED(scatter_general)(job, first, last, x, y, y_step, job->matrix->index_type);
+        TYPED(scatter_lines)(job, first, last, x, y, y_step, value_type);
     return CSPARSE_OK;
 }
 
@@ -95,22 +113,6 @@ static csparse_status TYPED(add_partials)(void *context, int64_t part, int worke
         const NUMBER *partial = (const NUMBER *)job->partials + other * rows;
         for (int64_t i = part_start(rows, part, job->parts); i < last; i++)
             y[i * y_step] += partial[i];
-    }
-    return CSPARSE_OK;
-}
-
-/* Takes a csparse_plan. */
-static csparse_status TYPED(refresh_copy)(void *context, int64_t part, int worker)
-{
-    (void)worker;
-    const csparse_plan *plan = context;
-    const product_job *job = plan->state;
-    const NUMBER *from = plan->matrix->values;
-    NUMBER *to = job->copy->values;
-    const int64_t end = part_start(job->copy->nnz, part + 1, job->parts);
-    for (int64_t k = part_start(job->copy->nnz, part, job->parts); k < end; k++) {
-        const int64_t origin = job->origins[k];
-        to[k] = origin ? TYPED(maybe_conjugate)(from[llabs(origin) - 1], origin < 0) : 1;
     }
     return CSPARSE_OK;
 }
