@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import coo_array, csr_array, diags_array
 from suitesparse_graphblas import ffi, initialize, lib
 
-from operands import COLUMNS, Operands, dense, sample
+from operands import COLUMNS, Operands, dense, middle_half, sample
 
 NONE = ffi.NULL
 
@@ -20,21 +20,24 @@ def call(name: str, *arguments: Any) -> None:
             return value
         return ffi.from_buffer("double[]" if value.dtype == np.float64 else "uint64_t[]", value)
 
-    if status := getattr(lib, f"GrB_{name}")(*map(to_c, arguments)):
-        sys.exit(f"GrB_{name} returned {status}")
+    name = name if name.startswith("GxB_") else f"GrB_{name}"
+    if status := getattr(lib, name)(*map(to_c, arguments)):
+        sys.exit(f"{name} returned {status}")
 
 
-def new(shape: tuple[int, int], by_rows: bool = True) -> Any:
+def new(shape: tuple[int, int], by_rows: bool = True, kind: str = "FP64") -> Any:
     handle = ffi.gc(ffi.new("GrB_Matrix*"), lib.GrB_Matrix_free)
-    call("Matrix_new", handle, lib.GrB_FP64, *shape)
+    call("Matrix_new", handle, getattr(lib, f"GrB_{kind}"), *shape)
     order = lib.GrB_ROWMAJOR if by_rows else lib.GrB_COLMAJOR
     call("Matrix_set_INT32", handle[0], order, lib.GrB_STORAGE_ORIENTATION_HINT)
     return handle
 
 
-def made_by(shape: tuple[int, int], name: str, *arguments: Any, by_rows: bool = True) -> Any:
+def made_by(
+    shape: tuple[int, int], name: str, *arguments: Any, by_rows: bool = True, kind: str = "FP64"
+) -> Any:
     """Waits for the result, which also sorts it."""
-    handle = new(shape, by_rows)
+    handle = new(shape, by_rows, kind)
     call(name, handle[0], *arguments)
     call("Matrix_wait", handle[0], lib.GrB_MATERIALIZE)
     return handle
@@ -61,14 +64,44 @@ def measure_product(name: str, A: Any, shape: tuple[int, int], columns: int, op:
     block = csr_array(dense(shape[1], columns).reshape(-1, columns))
     x, y = made_by(*building(block), by_rows=by_rows), new((shape[0], columns), by_rows)
     everything = (lib.GrB_ALL, shape[0], lib.GrB_ALL, columns)
+    is_pattern = name == "pattern spmv"
+    semiring = lib.GxB_PLUS_SECOND_FP64 if is_pattern else lib.GrB_PLUS_TIMES_SEMIRING_FP64
 
     def multiply() -> Any:
         call("Matrix_assign_FP64", y[0], NONE, NONE, 0.0, *everything, NONE)
-        call("mxm", y[0], NONE, lib.GrB_PLUS_FP64, lib.GrB_PLUS_TIMES_SEMIRING_FP64, A[0], x[0], op)
+        call("mxm", y[0], NONE, lib.GrB_PLUS_FP64, semiring, A[0], x[0], op)
         call("Matrix_wait", y[0], lib.GrB_MATERIALIZE)
         return y
 
-    sample(name, multiply, to_scipy)
+    sample(name, multiply, lambda result: to_scipy(result).toarray())
+
+
+def measure_rearranging(operands: Operands, A: Any, moved: Any, shape: tuple[int, int]) -> None:
+    rows, cols = shape
+    orders = [operands.permutation(name).astype(np.uint64) for name in ("rows", "columns")]
+    half = middle_half(rows)
+    ends = np.array([half.start, half.stop - 1], np.uint64)
+    for name, height, lists in (
+        ("range of rows", half.stop - half.start, (ends, lib.GxB_RANGE, lib.GrB_ALL, cols)),
+        ("permute rows", rows, (orders[0], rows, lib.GrB_ALL, cols)),
+        ("permute rows and columns", rows, (orders[0], rows, orders[1], cols)),
+    ):
+        extracting = ("Matrix_extract", NONE, NONE, A[0], *lists, NONE)
+        sample(name, partial(made_by, (height, cols), *extracting), to_scipy)
+    for name, grid in ("stack vertically", (2, 1)), ("stack horizontally", (1, 2)):
+        joining = ("GxB_Matrix_concat", [A[0], moved[0]], *grid, NONE)
+        sample(name, partial(made_by, (grid[0] * rows, grid[1] * cols), *joining), to_scipy)
+
+
+def measure_scale(A: Any, shape: tuple[int, int]) -> None:
+    left, right = (made_by(*building(diags_array(dense(count)))) for count in shape)
+    multiplying = ("mxm", NONE, NONE, lib.GrB_PLUS_TIMES_SEMIRING_FP64)
+
+    def scale() -> Any:
+        half_done = made_by(shape, *multiplying, left[0], A[0], NONE)
+        return made_by(shape, *multiplying, half_done[0], right[0], NONE)
+
+    sample("scale", scale, to_scipy)
 
 
 def measure(folder: str, threads: str) -> None:
@@ -81,6 +114,9 @@ def measure(folder: str, threads: str) -> None:
 
     measure_product("spmv", A, shape, 1, NONE)
     measure_product("transposed spmv", A, shape[::-1], 1, lib.GrB_DESC_T0)
+    for name, kind in ("pattern spmv", "BOOL"), ("f32 spmv", "FP32"):
+        narrow = made_by(*building(matrices[0]), kind=kind)
+        measure_product(name, narrow, shape, 1, NONE)
     measure_product("spmm by rows", A, shape, COLUMNS, NONE)
     measure_product("spmm by columns", A, shape, COLUMNS, NONE)
     for name, other in ("add", moved), ("add on one pattern", alike):
@@ -92,3 +128,5 @@ def measure(folder: str, threads: str) -> None:
     sample("CSR to CSC", partial(made_by, shape, *copying, by_rows=False), to_scipy)
     for name in "ordered", "shuffled":
         sample(f"{name} triplets", partial(made_by, *building(operands.triplets(name))), to_scipy)
+    measure_rearranging(operands, A, moved, shape)
+    measure_scale(A, shape)

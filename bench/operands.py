@@ -19,6 +19,7 @@ COLUMNS = 16
 REPEATS = 3
 TERMS_PER_ENTRY = 5
 WAKE_BYTES_PER_ENTRY = 24
+ZEROED_ROW_STEP = 10
 
 
 def weights(count: int, period: int) -> NDArray[np.float64]:
@@ -31,16 +32,23 @@ def dense(rows: int, columns: int = 1, by_rows: bool = True) -> NDArray[np.float
     return block.ravel() if columns == 1 else block if by_rows else np.asfortranarray(block)
 
 
+def middle_half(rows: int) -> slice:
+    return slice(rows // 4, rows - rows // 4)
+
+
 def weighted_sum(answer: Any) -> float:
     answer = answer[:, None] if answer.ndim == 1 else answer
     return float(weights(answer.shape[0], 7) @ (answer @ weights(answer.shape[1], 5)))
 
 
 def sample(name: str, compute: Callable[[], Any], read: Callable[[Any], Any] = lambda x: x) -> None:
-    """Times a peer's call after a first run. `read` turns its result into NumPy's or SciPy's."""
+    """Times a peer's call after a first run. `read` turns its result into NumPy's or SciPy's.
+
+    As in our own program, only a sparse result has memory woken for it, which also empties caches.
+    """
     answer = read(compute())
     print(json.dumps({f"{name} answer": weighted_sum(answer)}))
-    size = WAKE_BYTES_PER_ENTRY * answer.size
+    size = 0 if isinstance(answer, np.ndarray) else WAKE_BYTES_PER_ENTRY * answer.nnz
     del answer
     for _ in range(REPEATS):
         wake_free_memory(size)
@@ -57,8 +65,10 @@ class Operands:
     left, right  A and A, or its transpose if it is not square; left has only as many of the last
                  rows as keep the product's terms within TERMS_PER_ENTRY for each entry of A
     lower        the lower triangle of A's leading square, with a dominant diagonal
+    symmetric    lower plus its transpose
 
-    The files `ordered` and `shuffled` are A's triplets: all values, then rows, then columns.
+    The files `ordered` and `shuffled` are A's triplets: all values, then rows, then columns. The
+    files `rows` and `columns` are random permutations in i32, which are equal if A is square.
     """
 
     folder: Path
@@ -75,6 +85,9 @@ class Operands:
         values, places = np.split(np.fromfile(self.folder / name, np.int32), 2)
         shape = map_raw(self.folder / "A").shape
         return coo_array((values.view(np.float64), np.split(places, 2)), shape)
+
+    def permutation(self, name: str) -> NDArray[np.int32]:
+        return np.fromfile(self.folder / name, np.int32)
 
     def write(self, name: str, matrix: Any) -> None:
         matrix = matrix.tocsr().sorted_indices()
@@ -100,7 +113,12 @@ class Operands:
         self.write("right", right)
 
         below = tril(A[: min(A.shape), : min(A.shape)], -1)
-        self.write("lower", below + diags_array(1 + abs(below).sum(axis=1)))
+        lower = below + diags_array(1 + abs(below).sum(axis=1))
+        self.write("lower", lower)
+        self.write("symmetric", lower + lower.T)
+
+        for name, count in zip(("rows", "columns"), A.shape, strict=True):
+            np.random.default_rng(0).permutation(count).astype(np.int32).tofile(self.folder / name)
 
         self.write_triplets("ordered", A.tocoo())
         self.write_triplets("shuffled", A.tocoo(), shuffled=True)

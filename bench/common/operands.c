@@ -34,19 +34,32 @@ csparse_dense operand_dense(int64_t rows, int64_t cols, csparse_order order)
     return x;
 }
 
+static void *read_whole(const char *name)
+{
+    const size_t bytes = file_bytes(name);
+    void *data = huge_pages(bytes);
+    FILE *file = fopen(name, "rb");
+    if (!file || fread(data, 1, bytes, file) != bytes || fclose(file) != 0)
+        die(name, "cannot read the file");
+    return data;
+}
+
 csparse_triplets operand_triplets(const char *name, int64_t rows, int64_t cols)
 {
     const size_t size = sizeof(double) + 2 * sizeof(int32_t), count = file_bytes(name) / size;
-    double *values = huge_pages(count * size);
-    FILE *file = fopen(name, "rb");
-    if (!file || fread(values, size, count, file) != count || fclose(file) != 0)
-        die(name, "cannot read the triplets");
+    double *values = read_whole(name);
     const int32_t *places = (const int32_t *)(values + count);
     return (csparse_triplets){rows,   cols,        (int64_t)count, places,   places + count,
                               values, CSPARSE_I32, CSPARSE_F64,    .base = 0};
 }
 
-static void report_answer(const char *name, double sum)
+csparse_dense operand_permutation(const char *name)
+{
+    const size_t count = file_bytes(name) / sizeof(int32_t);
+    return csparse_host_vector(CSPARSE_I32, read_whole(name), (int64_t)count);
+}
+
+void report_answer(const char *name, double sum)
 {
     printf("{\"%s answer\": %.17g}\n", name, sum);
 }

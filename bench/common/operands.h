@@ -8,6 +8,7 @@
 enum {
     BLOCK_COLUMNS = 16,
     REPEATS = 3,
+    ZEROED_ROW_STEP = 10,
     WAKE_BYTES_PER_ENTRY = 24 /* of a sparse result, for wake_free_memory */
 };
 
@@ -20,7 +21,11 @@ csparse_dense operand_dense(int64_t rows, int64_t cols, csparse_order order);
 /* The triplets in the file `name`. Release their values with free. */
 csparse_triplets operand_triplets(const char *name, int64_t rows, int64_t cols);
 
+/* The permutation in the file `name`. Release its data with free. */
+csparse_dense operand_permutation(const char *name);
+
 /* Print the sample "name answer". A sparse answer has i32 offsets and indices. */
+void report_answer(const char *name, double sum);
 void report_dense_answer(const char *name, csparse_dense y);
 void report_sparse_answer(const char *name, csparse_arrays answer, csparse_layout layout);
 

@@ -24,6 +24,18 @@ View view_of(const raw_matrix &raw)
     return {raw.rows, raw.cols, raw.nnz, raw.offsets, raw.indices, raw.values};
 }
 
+template <typename Matrix>
+csparse_arrays arrays_of(const Matrix &matrix)
+{
+    csparse_arrays arrays = {};
+    arrays.rows = matrix.rows();
+    arrays.cols = matrix.cols();
+    arrays.offsets = matrix.outerIndexPtr();
+    arrays.indices = matrix.innerIndexPtr();
+    arrays.values = matrix.valuePtr();
+    return arrays;
+}
+
 template <typename Block, typename Call>
 void measure_dense(const char *name, int64_t y_rows, int64_t x_rows, int64_t cols, Call call)
 {
@@ -57,13 +69,8 @@ void measure_sparse(const char *name, Call call)
             continue;
         }
         bytes = static_cast<size_t>(result.nonZeros()) * WAKE_BYTES_PER_ENTRY;
-        csparse_arrays arrays = {};
-        arrays.rows = result.rows();
-        arrays.cols = result.cols();
-        arrays.offsets = result.outerIndexPtr();
-        arrays.indices = result.innerIndexPtr();
-        arrays.values = result.valuePtr();
-        report_sparse_answer(name, arrays, Result::IsRowMajor ? CSPARSE_CSR : CSPARSE_CSC);
+        report_sparse_answer(name, arrays_of(result),
+                             Result::IsRowMajor ? CSPARSE_CSR : CSPARSE_CSC);
     }
 }
 
@@ -83,6 +90,52 @@ void measure_triplets(const char *name, const char *file, const raw_matrix &raw)
     });
 }
 
+void measure_selections(const View &A)
+{
+    using Permutation = Eigen::PermutationMatrix<Eigen::Dynamic>;
+    const auto read = [](const char *name) {
+        const csparse_dense list = operand_permutation(name);
+        Permutation order(Eigen::Map<Eigen::VectorXi>(static_cast<int *>(list.data), list.rows));
+        free(list.data);
+        return order;
+    };
+    const Permutation rows = read("rows").inverse(), columns = read("columns");
+    const Eigen::Index quarter = A.rows() / 4;
+    measure_sparse<Csr>("range of rows",
+                        [&](Csr &C) { C = A.middleRows(quarter, A.rows() - 2 * quarter); });
+    measure_sparse<Csr>("permute rows", [&](Csr &C) { C = rows * A; });
+    measure_sparse<Csr>("permute rows and columns", [&](Csr &C) { C = rows * A * columns; });
+}
+
+void measure_zero_rows()
+{
+    const raw_matrix raw = raw_read("A", 1);
+    View A = view_of(raw);
+    for (int i = -1; i < REPEATS; i++) {
+        wake_free_memory(static_cast<size_t>(raw.nnz) * WAKE_BYTES_PER_ENTRY);
+        const double start = now();
+        for (int64_t row = 0; row < raw.rows; row += ZEROED_ROW_STEP)
+            A.row(row) *= 0;
+        if (i >= 0)
+            report("zero rows", now() - start);
+        else
+            report_sparse_answer("zero rows", arrays_of(A), CSPARSE_CSR);
+    }
+    free(raw.block);
+}
+
+void measure_scale(const View &A)
+{
+    const auto factors = [](int64_t count) {
+        void *data = operand_dense(count, 1, CSPARSE_COLUMN_MAJOR).data;
+        return Eigen::Map<Eigen::VectorXd>(static_cast<double *>(data), count);
+    };
+    auto rows = factors(A.rows()), columns = factors(A.cols());
+    measure_sparse<Csr>("scale", [&](Csr &C) { C = rows.asDiagonal() * A * columns.asDiagonal(); });
+    free(rows.data());
+    free(columns.data());
+}
+
 } // namespace
 
 int main(int argc, char **argv)
@@ -98,6 +151,10 @@ int main(int argc, char **argv)
     measure_dense<Eigen::VectorXd>(
         "transposed spmv", raw.cols, raw.rows, 1,
         [&](auto &y, const auto &x) { y.noalias() = A.transpose() * x; });
+    const Eigen::SparseMatrix<float, Eigen::RowMajor> narrow = A.cast<float>();
+    measure_dense<Eigen::VectorXd>("f32 spmv", raw.rows, raw.cols, 1, [&](auto &y, const auto &x) {
+        y.noalias() = narrow.cast<double>() * x;
+    });
     measure_dense<ByRows>("spmm by rows", raw.rows, raw.cols, BLOCK_COLUMNS, multiply);
     measure_dense<Eigen::MatrixXd>("spmm by columns", raw.rows, raw.cols, BLOCK_COLUMNS, multiply);
     measure_dense<Eigen::VectorXd>(
@@ -113,5 +170,12 @@ int main(int argc, char **argv)
     measure_sparse<Csc>("CSR to CSC", [&](Csc &C) { C = A; });
     measure_triplets("ordered triplets", "ordered", raw);
     measure_triplets("shuffled triplets", "shuffled", raw);
+    measure_selections(A);
+    measure_zero_rows();
+    measure_scale(A);
+    const View symmetric = view_of(raw_read("symmetric", 1));
+    measure_dense<Eigen::VectorXd>("symmetry", 1, 1, 1, [&](auto &y, const auto &) {
+        y[0] = symmetric.isApprox(symmetric.transpose(), 0);
+    });
     return 0;
 }

@@ -80,6 +80,35 @@ static csparse_status assemble(csparse_matrix **out, const csparse_matrix *unuse
     return csparse_from_triplets(out, triplets, CSPARSE_CSR, csparse_host(NULL));
 }
 
+static csparse_status take_middle_rows(csparse_matrix **out, const csparse_matrix *A,
+                                       const void *unused)
+{
+    (void)unused;
+    const csparse_info info = csparse_get_info(A);
+    return csparse_slice(out, A, info.rows / 4, info.rows - info.rows / 4, 0, info.cols, NULL);
+}
+
+static csparse_status permute_rows(csparse_matrix **out, const csparse_matrix *A, const void *lists)
+{
+    return csparse_select(out, A, lists, NULL, NULL);
+}
+
+static csparse_status permute_both(csparse_matrix **out, const csparse_matrix *A, const void *lists)
+{
+    return csparse_select(out, A, lists, (const csparse_dense *)lists + 1, NULL);
+}
+
+static csparse_status stack_vertically(csparse_matrix **out, const csparse_matrix *A, const void *B)
+{
+    return csparse_stack(out, (const csparse_matrix *[]){A, B}, 2, 1, NULL);
+}
+
+static csparse_status stack_horizontally(csparse_matrix **out, const csparse_matrix *A,
+                                         const void *B)
+{
+    return csparse_stack(out, (const csparse_matrix *[]){A, B}, 1, 2, NULL);
+}
+
 static void measure_sparse(const char *name, sparse_call call, const csparse_matrix *A,
                            const void *other)
 {
@@ -115,6 +144,81 @@ static void measure_triplets(const char *name, const char *file)
     free((void *)triplets.values);
 }
 
+static void measure_narrow(const char *name, const csparse_matrix *A, csparse_type type)
+{
+    csparse_matrix *narrow;
+    require(csparse_cast(&narrow, A, CSPARSE_SAME_TYPE, CSPARSE_SAME_TYPE, type, NULL));
+    measure_dense(name, false, CSPARSE_OP_N, narrow, 1, CSPARSE_COLUMN_MAJOR);
+    csparse_destroy(narrow);
+}
+
+static void measure_selections(const csparse_matrix *A)
+{
+    const csparse_dense lists[] = {operand_permutation("rows"), operand_permutation("columns")};
+    measure_sparse("range of rows", take_middle_rows, A, NULL);
+    measure_sparse("permute rows", permute_rows, A, lists);
+    measure_sparse("permute rows and columns", permute_both, A, lists);
+    free(lists[0].data);
+    free(lists[1].data);
+}
+
+typedef csparse_status (*edit_call)(csparse_matrix *A, const csparse_dense *vectors);
+
+static csparse_status zero_rows(csparse_matrix *A, const csparse_dense *rows)
+{
+    return csparse_zero_rows(A, *rows, &ZERO, NULL);
+}
+
+static csparse_status scale(csparse_matrix *A, const csparse_dense *factors)
+{
+    return csparse_scale(A, &factors[0], &factors[1], NULL);
+}
+
+/* Memory is woken though none is needed, so that the caches are as empty as the peers find them. */
+static void measure_edit(const char *name, edit_call call, const csparse_dense *vectors)
+{
+    csparse_matrix *A = read_matrix("A");
+    require(call(A, vectors));
+    report_sparse_answer(name, csparse_get_arrays(A), CSPARSE_CSR);
+    for (int i = 0; i < REPEATS; i++) {
+        wake_free_memory((size_t)csparse_get_info(A).nnz * WAKE_BYTES_PER_ENTRY);
+        const double start = now();
+        require(call(A, vectors));
+        report(name, now() - start);
+    }
+    csparse_destroy(A);
+}
+
+static void measure_edits(csparse_info info)
+{
+    int64_t *listed = huge_pages((size_t)info.rows * sizeof *listed), count = 0;
+    for (int64_t row = 0; row < info.rows; row += ZEROED_ROW_STEP)
+        listed[count++] = row;
+    const csparse_dense rows = csparse_host_vector(CSPARSE_I64, listed, count);
+    measure_edit("zero rows", zero_rows, &rows);
+    free(listed);
+
+    const csparse_dense factors[] = {operand_dense(info.rows, 1, CSPARSE_COLUMN_MAJOR),
+                                     operand_dense(info.cols, 1, CSPARSE_COLUMN_MAJOR)};
+    measure_edit("scale", scale, factors);
+    free(factors[0].data);
+    free(factors[1].data);
+}
+
+static void measure_symmetry(void)
+{
+    csparse_matrix *A = read_matrix("symmetric");
+    int flags;
+    require(csparse_symmetry(&flags, A, 0, NULL));
+    report_answer("symmetry", (flags & CSPARSE_IS_SYMMETRIC) != 0);
+    for (int i = 0; i < REPEATS; i++) {
+        const double start = now();
+        require(csparse_symmetry(&flags, A, 0, NULL));
+        report("symmetry", now() - start);
+    }
+    csparse_destroy(A);
+}
+
 int main(int argc, char **argv)
 {
     operands_enter(argc, argv);
@@ -122,6 +226,8 @@ int main(int argc, char **argv)
     csparse_matrix *A = read_matrix("A"), *lower = read_matrix("lower");
     measure_dense("spmv", false, CSPARSE_OP_N, A, 1, CSPARSE_COLUMN_MAJOR);
     measure_dense("transposed spmv", false, CSPARSE_OP_T, A, 1, CSPARSE_COLUMN_MAJOR);
+    measure_narrow("pattern spmv", A, CSPARSE_PATTERN);
+    measure_narrow("f32 spmv", A, CSPARSE_F32);
     measure_dense("spmm by rows", false, CSPARSE_OP_N, A, BLOCK_COLUMNS, CSPARSE_ROW_MAJOR);
     measure_dense("spmm by columns", false, CSPARSE_OP_N, A, BLOCK_COLUMNS, CSPARSE_COLUMN_MAJOR);
     measure_dense("solve", true, CSPARSE_OP_N, lower, 1, CSPARSE_COLUMN_MAJOR);
@@ -132,6 +238,11 @@ int main(int argc, char **argv)
     measure_sparse("CSR to CSC", convert, A, NULL);
     measure_triplets("ordered triplets", "ordered");
     measure_triplets("shuffled triplets", "shuffled");
+    measure_selections(A);
+    measure_pair("stack vertically", stack_vertically, "A", "moved");
+    measure_pair("stack horizontally", stack_horizontally, "A", "moved");
+    measure_edits(csparse_get_info(A));
+    measure_symmetry();
     csparse_destroy(A);
     csparse_destroy(lower);
     return 0;

@@ -20,6 +20,8 @@ TARGETS = {
     "spmv plan": 1.0,
     "transposed spmv": None,
     "transposed spmv plan": None,
+    "pattern spmv": None,
+    "f32 spmv": None,
     "spmm by rows": 1.0,
     "spmm by rows plan": 1.0,
     "spmm by columns": None,
@@ -34,6 +36,14 @@ TARGETS = {
     "CSR to CSC": None,
     "ordered triplets": None,
     "shuffled triplets": None,
+    "range of rows": None,
+    "permute rows": None,
+    "permute rows and columns": None,
+    "stack vertically": None,
+    "stack horizontally": None,
+    "zero rows": None,
+    "scale": None,
+    "symmetry": None,
 }
 PEERS = ("MKL", "GraphBLAS", "Eigen", "SciPy")
 
