@@ -39,6 +39,22 @@ struct device_array {
     csparse_status allocate_zeroed(int64_t elements, void *stream)
     {
         TRY(allocate(elements));
+        return clear(stream);
+    }
+
+    /* Does not keep the contents. If it fails, the old memory stays, since a graph may use it. */
+    csparse_status make_room(int64_t elements)
+    {
+        device_array larger;
+        if (data && count >= elements)
+            return CSPARSE_OK;
+        TRY(larger.allocate(elements));
+        swap(larger);
+        return CSPARSE_OK;
+    }
+
+    csparse_status clear(void *stream)
+    {
         return check_cuda(cudaMemsetAsync(data, 0, (size_t)bytes(), (cudaStream_t)stream),
                           "clear device memory");
     }

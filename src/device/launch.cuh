@@ -6,7 +6,7 @@
 #include "src/device/check.h"
 #include "src/device/lane.h"
 
-constexpr int BLOCK_THREADS = 256;
+constexpr int BLOCK_THREADS = 256, WARP_LANES = 32;
 
 /* Launches on the current device. Unlike <<<>>> with cudaGetLastError, this cannot mistake an
  * earlier error of the program's for its own. */
@@ -41,22 +41,21 @@ csparse_status for_each(int64_t count, void *stream, Body body)
     return launch_blocks(for_each_kernel<Body>, blocks, BLOCK_THREADS, 0, stream, count, body);
 }
 
-template <typename Test>
-struct note_first {
-    Test test;
+/* Where kernels keep the lowest number that they have found. */
+struct lowest_found {
     unsigned long long *first;
 
-    __device__ void operator()(int64_t i) const
+    __device__ void note(int64_t i) const
     {
-        if (test(i) && (unsigned long long)i < *(volatile unsigned long long *)first)
+        if ((unsigned long long)i < *(volatile unsigned long long *)first)
             atomicMin(first, (unsigned long long)i);
     }
 };
 
-/* Sets *out to the lowest i of [0, count) for which test(i) holds, or to -1. Runs on the place's
- * device and stream, and waits. */
-template <typename Test>
-csparse_status find_first(int64_t *out, int64_t count, csparse_place place, Test test)
+/* Sets *out to the lowest number that the kernels of enqueue(lowest_found) note, or to -1. Runs on
+ * the place's device and stream, and waits. */
+template <typename Enqueue>
+csparse_status find_lowest(int64_t *out, csparse_place place, Enqueue enqueue)
 {
     int previous;
     TRY(device_enter(place.device, &previous));
@@ -67,7 +66,7 @@ csparse_status find_first(int64_t *out, int64_t count, csparse_place place, Test
         status = check_cuda(cudaMemsetAsync(first, 0xff, sizeof *first, (cudaStream_t)place.stream),
                             "clear a result");
         if (status == CSPARSE_OK)
-            status = for_each(count, place.stream, note_first<Test>{test, first});
+            status = enqueue(lowest_found{first});
         if (status == CSPARSE_OK)
             status = device_copy_async(out, first, sizeof *out, place.stream);
         if (status == CSPARSE_OK)
@@ -76,6 +75,27 @@ csparse_status find_first(int64_t *out, int64_t count, csparse_place place, Test
     status = lane_release(held, status);
     device_leave(previous);
     return status;
+}
+
+template <typename Test>
+struct note_passing {
+    Test test;
+    lowest_found found;
+
+    __device__ void operator()(int64_t i) const
+    {
+        if (test(i))
+            found.note(i);
+    }
+};
+
+/* The same for the lowest i of [0, count) for which test(i) holds. Every i is tested. */
+template <typename Test>
+csparse_status find_first(int64_t *out, int64_t count, csparse_place place, Test test)
+{
+    return find_lowest(out, place, [&](lowest_found found) {
+        return for_each(count, place.stream, note_passing<Test>{test, found});
+    });
 }
 
 #endif

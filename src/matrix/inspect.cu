@@ -1,6 +1,6 @@
 #include "src/matrix/inspect.h"
 
-#include "src/device/launch.cuh"
+#include "src/matrix/each_entry.cuh"
 
 csparse_status inspect_array(int64_t *out, const csparse_matrix *matrix, array_id array,
                              void *stream)
@@ -21,15 +21,17 @@ csparse_status inspect_array(int64_t *out, const csparse_matrix *matrix, array_i
     });
 }
 
+static csparse_status note_disorder(lowest_found found, const csparse_matrix &m, void *stream)
+{
+    return for_each_entry(m, stream, [=] __device__(int64_t line, int64_t k) {
+        if (index_at(m.offsets, m.offset_type, line) - m.base != k &&
+            index_at(m.indices, m.index_type, k) <= index_at(m.indices, m.index_type, k - 1))
+            found.note(k);
+    });
+}
+
 csparse_status inspect_order(int64_t *out, const csparse_matrix *matrix, void *stream)
 {
-    const csparse_matrix m = *matrix;
-    const int64_t lines = m.layout == CSPARSE_CSR ? m.rows : m.cols;
-    return find_first(out, m.nnz, matrix_place(matrix, stream), [=] __device__(int64_t i) {
-        if (i == 0 ||
-            index_at(m.indices, m.index_type, i) > index_at(m.indices, m.index_type, i - 1))
-            return false;
-        const int64_t line = line_of_entry(m.offsets, m.offset_type, lines, m.base, i);
-        return index_at(m.offsets, m.offset_type, line) - m.base != i;
-    });
+    return find_lowest(out, matrix_place(matrix, stream),
+                       [&](lowest_found found) { return note_disorder(found, *matrix, stream); });
 }

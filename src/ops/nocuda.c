@@ -49,6 +49,13 @@ csparse_status from_dense_device(csparse_matrix **out, const csparse_info *info,
     return no_cuda();
 }
 
+csparse_status copy_lines_device(csparse_matrix **out, const csparse_info *info,
+                                 const csparse_matrix *matrix, int64_t line, int64_t first,
+                                 void *stream)
+{
+    return no_cuda();
+}
+
 csparse_status retype_device(csparse_matrix **out, const csparse_matrix *matrix,
                              const csparse_info *wanted, void *stream)
 {
@@ -71,7 +78,12 @@ csparse_status scatter_device(csparse_dense out, bool diagonal, const csparse_ma
     return no_cuda();
 }
 
-csparse_status combine_device(csparse_matrix **out, const combination *c)
+csparse_status add_device(csparse_matrix **out, const combination *c)
+{
+    return no_cuda();
+}
+
+csparse_status spgemm_device(csparse_matrix **out, const combination *c)
 {
     return no_cuda();
 }

@@ -1,4 +1,5 @@
-/* The sliced product, and what a device plan promises about streams and graphs. */
+/* The kernels at the edges of their slices, tiles and pieces, and what a device plan promises about
+ * streams and graphs. */
 #include "tests/ops/product.h"
 
 #include <cuda_runtime_api.h>
@@ -6,6 +7,8 @@
 #include <math.h>
 
 TEST_SUITE(gpu_plan);
+
+static const csparse_type types[] = {CSPARSE_F32, CSPARSE_F64, CSPARSE_C64, CSPARSE_C128};
 
 static csparse_plan *reproducible_plan(const csparse_matrix *A, const product *p)
 {
@@ -30,10 +33,14 @@ static cudaGraphExec_t capture(csparse_plan *plan, const product *p)
     return runnable;
 }
 
-/* The graph is captured once, and must follow values that can be coded, cannot, and can again. */
+/* The graph is captured once, and must follow values that take each width of code in turn. */
 static void check_graph(csparse_matrix *A, reference *r, csparse_plan *plan, const product *p)
 {
-    static const int distinct[] = {256, 257, 1};
+    /* The sums of f32 must stay exact. */
+    const bool is_double = r->info.value_type == CSPARSE_F64 || r->info.value_type == CSPARSE_C128;
+    const int distinct[] = {1, 256, 257, is_double ? 20011 : 300, 2};
+    static const char *const widths[] = {"0-byte v", "1-byte v", "2-byte v", "8-byte v",
+                                         "1-byte v"};
     cudaGraphExec_t graph = capture(plan, p);
     for (size_t i = 0; i < COUNT_OF(distinct); i++) {
         set_distinct_values(r, distinct[i]);
@@ -43,6 +50,9 @@ static void check_graph(csparse_matrix *A, reference *r, csparse_plan *plan, con
         const bool coded = distinct[i] <= 256 && r->info.value_type != CSPARSE_C128;
         if (strstr(csparse_plan_method(plan), "sliced") && r->info.nnz > 257)
             assert_true(strstr(csparse_plan_method(plan), coded ? "coded" : "plain"));
+        if (strstr(csparse_plan_method(plan), "tiled") && r->info.nnz > 200000 &&
+            r->info.value_type == CSPARSE_F64)
+            assert_true(strstr(csparse_plan_method(plan), widths[i]));
         assert_cuda(cudaGraphLaunch(graph, p->place.stream));
         product_check(p);
     }
@@ -60,7 +70,6 @@ Test(gpu_plan, every_sliced_form_is_right_in_a_graph)
     } meshes[] = {{31, 3, 1, 0, "1-byte"},         {33, 4, 2, 0, "1-byte"},
                   {1025, 27, 7, 0, "1-byte"},      {3000, 5, 300, 290, "2-byte"},
                   {100001, 3, 40000, 0, "1-byte"}, {100001, 3, 40000, 999, "4-byte"}};
-    static const csparse_type types[] = {CSPARSE_F32, CSPARSE_F64, CSPARSE_C64, CSPARSE_C128};
     const csparse_place gpu = require_gpu();
     for (size_t i = 0; i < COUNT_OF(meshes) * COUNT_OF(types); i++) {
         const size_t m = i / COUNT_OF(types);
@@ -83,6 +92,125 @@ Test(gpu_plan, every_sliced_form_is_right_in_a_graph)
     }
 }
 
+/* Rows end on, just before and just after the edges of lanes, tiles and pieces, and so do runs of
+ * empty rows, which are written as negative numbers. */
+static const int64_t edge_lengths[] = {
+    256, 255, 1,   257, 255,  -256, 512,  -1, 7,  8,    9,    31,   32,  33,   63,    64, 65,
+    -3,  511, 513, 1,   1023, 1024, 1025, 1,  64, 2304, 2305, -257, 300, 9000, -2100, 5,  12000};
+
+/* Those rows over and over, from the `first` on. Three entries in four lie in `favourites` columns,
+ * which are spread evenly, if there are any. */
+static reference uneven(recipe how, size_t first, int64_t entries, int64_t favourites)
+{
+    const size_t most = (size_t)entries + 12001;
+    int64_t *offsets = test_new(most, sizeof *offsets), *indices = test_new(most, sizeof *indices);
+    double *zeros = test_new(most, sizeof *zeros);
+    const int base = how.settings.base;
+    offsets[0] = base;
+    for (size_t i = first; how.nnz + how.rows < entries; i++) {
+        const int64_t length = edge_lengths[i % COUNT_OF(edge_lengths)];
+        for (int64_t k = 0; k < length; k++) {
+            const int64_t choices = favourites && k % 4 ? favourites : how.cols;
+            indices[how.nnz++] = random_below(&how.seed, choices) * (how.cols / choices) + base;
+        }
+        for (int64_t row = 0; row < (length < 0 ? -length : 1); row++)
+            offsets[++how.rows] = how.nnz + base;
+    }
+    how.layout = CSPARSE_CSR;
+    reference r = reference_literal(how, offsets, indices, zeros);
+    set_distinct_values(&r, 5);
+    free(offsets);
+    free(indices);
+    free(zeros);
+    return r;
+}
+
+static void check_plan_in_a_graph(reference *r, product_form form, const char *method)
+{
+    const csparse_place gpu = require_gpu();
+    csparse_matrix *A = matrix_from(r, gpu);
+    product p = product_begin(r, form, gpu);
+    csparse_plan *plan = reproducible_plan(A, &p);
+    if (!strstr(csparse_plan_method(plan), method))
+        fail_test(__FILE__, __LINE__, "the plan is %s, not %s", csparse_plan_method(plan), method);
+    check_graph(A, r, plan, &p);
+    csparse_plan_destroy(plan);
+    product_end(&p);
+    csparse_destroy(A);
+    reference_free(r);
+}
+
+Test(gpu_plan, every_tiled_form_is_right_in_a_graph)
+{
+    static const struct {
+        int64_t cols, entries, favourites;
+        const char *method;
+    } forms[] = {{1, 7000, 0, "tiled, 2-byte"},
+                 {65535, 250000, 2, "tiled, 2-byte"},
+                 {65536, 250000, 0, "tiled, 2"},
+                 {66000, 40000, 0, "tiled, 2- or 4-byte"},
+                 {700000, 3000000, 9000, "hot columns"}};
+    require_gpu();
+    for (size_t i = 0; i < COUNT_OF(forms) * COUNT_OF(types); i++) {
+        const size_t f = i / COUNT_OF(types);
+        recipe how = with_structure((recipe){.cols = forms[f].cols}, (int)i % STRUCTURE_COUNT);
+        how.value_type = types[i % COUNT_OF(types)];
+        set_recipe_case(forms[f].method, how);
+        reference r = uneven(how, i, forms[f].entries, forms[f].favourites);
+        check_plan_in_a_graph(&r, (product_form){.columns = 1, .shift = i % 2, .zero_beta = i % 3},
+                              forms[f].method);
+    }
+}
+
+Test(gpu_plan, blocks_of_every_width_and_order_are_right_in_a_graph)
+{
+    static const int64_t widths[] = {2, 3, 4, 5, 8, 12, 16, 33, 64, 129, 132};
+    require_gpu();
+    for (size_t i = 0; i < COUNT_OF(widths) * 16; i++) {
+        recipe how = with_structure((recipe){.cols = i % 3 ? 70 : 3000}, (int)i % STRUCTURE_COUNT);
+        how.value_type = types[i % 4];
+        const size_t orders = i / 4 % 4;
+        const product_form form = {.columns = widths[i / 16],
+                                   .x_order =
+                                       orders == 1 ? CSPARSE_COLUMN_MAJOR : CSPARSE_ROW_MAJOR,
+                                   .y_order = orders % 2 ? CSPARSE_COLUMN_MAJOR : CSPARSE_ROW_MAJOR,
+                                   .spare = orders == 2 ? (int64_t)i % 5 : 0,
+                                   .shift = orders == 2 && i % 3 == 0,
+                                   .zero_beta = i % 7 < 3};
+        set_case("case %zu", i);
+        reference r = uneven(how, i, 12000, 0);
+        check_plan_in_a_graph(&r, form, "row kernel");
+    }
+}
+
+/* Rows 0 and 2 are empty, and row 3 makes the rows too uneven for slices. */
+Test(gpu_plan, an_empty_row_never_meets_an_infinity)
+{
+    enum {
+        LONG = 2000
+    };
+    const csparse_place gpu = require_gpu();
+    static int64_t indices[1 + LONG];
+    static double values[1 + LONG];
+    for (int k = 0; k <= LONG; k++)
+        values[k] = INFINITY;
+    reference r = reference_literal((recipe){.rows = 4, .cols = 1, .nnz = 1 + LONG},
+                                    (int64_t[]){0, 0, 1, 1, 1 + LONG}, indices, values);
+    csparse_matrix *A = matrix_from(&r, gpu);
+    product p = product_begin(&r, (product_form){.columns = 1, .zero_beta = true}, gpu);
+    place_write(gpu, p.x.data, values, sizeof *values);
+    csparse_plan *plan = reproducible_plan(A, &p);
+    assert_true(strstr(csparse_plan_method(plan), "tiled"));
+    assert_ok(csparse_plan_run(plan, p.alpha, p.x, p.beta, p.y, gpu.stream));
+    double *y = place_download(gpu, p.y.data, 4 * sizeof *y);
+    assert_true(y[0] == 0 && y[1] == INFINITY && y[2] == 0 && y[3] == INFINITY);
+    free(y);
+    csparse_plan_destroy(plan);
+    product_end(&p);
+    csparse_destroy(A);
+    reference_free(&r);
+}
+
 Test(gpu_plan, cusparse_and_the_row_kernel_are_right_in_a_graph)
 {
     const csparse_place gpu = require_gpu();
@@ -98,7 +226,9 @@ Test(gpu_plan, cusparse_and_the_row_kernel_are_right_in_a_graph)
         options.save_memory = 1;
         csparse_plan *plan;
         assert_ok(csparse_plan_product(&plan, p.form.op, A, p.x, p.y, &options));
-        assert_true(strstr(csparse_plan_method(plan), how.canonical ? "cuSPARSE" : "row kernel"));
+        assert_true(csparse_plan_bytes(plan) < r.info.nnz || p.form.op == CSPARSE_OP_T);
+        if (!how.canonical)
+            assert_true(strstr(csparse_plan_method(plan), "row kernel"));
         check_graph(A, &r, plan, &p);
         csparse_plan_destroy(plan);
         product_end(&p);

@@ -1,4 +1,4 @@
-"""Sums and products that are large enough for threads, against SciPy. The values are whole and
+"""Sums and products that are large enough for threads and many warps, against SciPy. The values are whole and
 positive, so every result is exact and nothing cancels."""
 
 import itertools
@@ -27,8 +27,9 @@ def uneven(seed, rows, cols, entries):
     return scipy.sparse.coo_array((values, places), (rows, cols)).tocsr()
 
 
-def ours(matrix, form):
-    return placed.ours(matrix, binding.HOST, form[:2], form[2])
+@pytest.fixture
+def ours(place):
+    return lambda matrix, form: placed.ours(matrix, place, form[:2], form[2])
 
 
 def assert_same(found, expected):
@@ -41,7 +42,7 @@ def add(alpha, A, beta, B):
     )
 
 
-def test_sums_of_every_overlap():
+def test_sums_of_every_overlap(ours):
     a = uneven(1, 40_000, 3000, 300_000)
     other = uneven(2, *a.shape, 300_000)
     same = scipy.sparse.csr_array((a.data[::-1], a.indices, a.indptr), a.shape)
@@ -54,13 +55,13 @@ def test_sums_of_every_overlap():
             assert_same(add(2, ours(a, left), 3, ours(b, right)), 2 * a + 3 * b)
 
 
-def test_a_scale_reaches_only_its_own_entries():
+def test_a_scale_reaches_only_its_own_entries(ours):
     a, b = uneven(1, 50, 50, 500), uneven(2, 50, 50, 500)
     assert_same(add(np.inf, ours(a, FORMS[0]), 3, ours(b, FORMS[0])), np.inf * a + 3 * b)
 
 
 @pytest.mark.parametrize("width", [60, 4096, 4097, 300_000, 2**30])
-def test_products_of_every_width(width):
+def test_products_of_every_width(ours, width):
     a, b = uneven(3, 5000, 2000, 6000), uneven(4, 2000, width, 8000)
     used, numbers = np.unique(b.indices, return_inverse=True)  # SciPy's work space is a whole row
     narrow = a @ scipy.sparse.csr_array((b.data, numbers, b.indptr))
@@ -73,8 +74,34 @@ def test_products_of_every_width(width):
     assert_same(by_columns, expected.T)
 
 
-def test_a_lone_term_keeps_the_sign_of_its_zero():
+def test_a_lone_term_keeps_the_sign_of_its_zero(ours):
     zeros = scipy.sparse.csr_array(([-0.0, 0.0, -0.0], [0, 0, 0], [0, 1, 2, 3]))
     one = ours(scipy.sparse.csr_array([[1.0]]), FORMS[0])
     found = binding.Matrix("spgemm", ours(zeros, FORMS[0]), one, None)
     assert found.arrays()[2].tobytes() == zeros.data.tobytes()
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
+@pytest.mark.parametrize("length", [1, 31, 32, 33, 64, 65, 512, 513, 767, 768, 769, 1100])
+def test_products_around_the_sizes_of_a_table(ours, length, dtype):
+    """The longest row has `length` entries, from a few long rows of b or from many short ones."""
+    random = np.random.default_rng(length)
+    columns = np.sort(random.choice(10**6, length, replace=False))
+    for inner, density in (3, 0.9), (length, 2 / length):
+        pattern = random.random((inner, length)) < density
+        pattern[np.arange(length) % inner, np.arange(length)] = True
+        b = scipy.sparse.csr_array(pattern * random.integers(1, 4, pattern.shape)).astype(dtype)
+        b = scipy.sparse.csr_array((b.data, columns[b.indices], b.indptr), (inner, 10**6))
+        weights = placed.whole_numbers(random, (9, inner), dtype)
+        a = scipy.sparse.csr_array(
+            weights * (random.random((9, inner)) < np.arange(9)[:, None] / 8)
+        )
+        found = binding.Matrix("spgemm", ours(a, FORMS[1]), ours(b, FORMS[2]), None)
+        assert_same(found, a @ b)
+
+
+def test_a_sum_rounds_each_product(ours):
+    """So a matrix and its transpose add up to one that is exactly symmetric."""
+    a = uneven(5, 300, 300, 20_000) / 7
+    found = add(0.3, ours(a, FORMS[0]), 0.3, ours(a.T.tocsr(), FORMS[0]))
+    assert_same(found, 0.3 * a + 0.3 * a.T)

@@ -211,6 +211,8 @@ def test_values_are_widened_over_their_whole_range(name, wide, place):
     else:
         bits = np.random.default_rng(5).integers(0, 2 * top, 5000, f"u{size}")
         bits[:5] = 0, top - 1, top, 2 * top - 1, top // 2 + (top >> 25) + 1
+    if name == wide == "f32" and place is not HOST:
+        bits[bits & 0x7F800000 == 0] = 0  # cuSPARSE's atomic adds flush subnormal numbers
     values = (bits.astype("u4") << 16).view("f4") if name == "bf16" else bits.view(DTYPES[name])
     A = with_bits(bits, name, place)
     for op, form in itertools.product((N, T), [(1, "FF"), (4, "CC")]):

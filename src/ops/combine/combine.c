@@ -40,7 +40,7 @@ static csparse_status run(csparse_matrix **out, const combination *c)
         return c->alpha ? add_host(out, c) : spgemm_host(out, c);
     int previous;
     TRY(device_enter(c->place.device, &previous));
-    const csparse_status status = combine_device(out, c);
+    const csparse_status status = c->alpha ? add_device(out, c) : spgemm_device(out, c);
     device_leave(previous);
     return status == CSPARSE_OK ? place_wait(c->place) : status;
 }

@@ -18,8 +18,9 @@ typedef struct combination {
 csparse_status add_host(csparse_matrix **out, const combination *c);
 csparse_status spgemm_host(csparse_matrix **out, const combination *c);
 
-/* Either, on the current device. */
-csparse_status combine_device(csparse_matrix **out, const combination *c);
+/* On the current device. *out is NULL at the start. */
+csparse_status add_device(csparse_matrix **out, const combination *c);
+csparse_status spgemm_device(csparse_matrix **out, const combination *c);
 
 END_C
 

@@ -5,6 +5,7 @@
 #include "src/base/types.h"
 
 #include <cstring>
+#include <type_traits>
 
 /* Aligned like one part, as callers' arrays may be; CUDA's own complex types ask for more. */
 template <typename Real>
@@ -14,6 +15,12 @@ struct complex_number {
 
 using c64 = complex_number<float>;
 using c128 = complex_number<double>;
+
+template <typename T>
+constexpr csparse_type TYPE_OF = std::is_same_v<T, double>  ? CSPARSE_F64
+                                 : std::is_same_v<T, float> ? CSPARSE_F32
+                                 : std::is_same_v<T, c64>   ? CSPARSE_C64
+                                                            : CSPARSE_C128;
 
 template <typename Real>
 SHARED complex_number<Real> operator+(complex_number<Real> a, complex_number<Real> b)
@@ -25,6 +32,39 @@ template <typename Real>
 SHARED complex_number<Real> operator*(complex_number<Real> a, complex_number<Real> b)
 {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+/* a b + c. These two round in one way wherever they are used; with the operators, the compiler
+ * chooses what to fuse. */
+template <typename Real>
+static __device__ Real multiply_add(Real a, Real b, Real c)
+{
+    return fma(a, b, c);
+}
+
+template <typename Real>
+static __device__ complex_number<Real> multiply_add(complex_number<Real> a, complex_number<Real> b,
+                                                    complex_number<Real> c)
+{
+    return {fma(a.re, b.re, fma(-a.im, b.im, c.re)), fma(a.re, b.im, fma(a.im, b.re, c.im))};
+}
+
+static __device__ inline float rounded_product(float a, float b)
+{
+    return __fmul_rn(a, b);
+}
+
+static __device__ inline double rounded_product(double a, double b)
+{
+    return __dmul_rn(a, b);
+}
+
+template <typename Real>
+static __device__ complex_number<Real> rounded_product(complex_number<Real> a,
+                                                       complex_number<Real> b)
+{
+    return {rounded_product(a.re, b.re) - rounded_product(a.im, b.im),
+            rounded_product(a.re, b.im) + rounded_product(a.im, b.re)};
 }
 
 template <typename Real>
@@ -62,6 +102,18 @@ static __device__ complex_number<Real> shuffle_down(complex_number<Real> x, int 
                                                     int width = 32)
 {
     return {shuffle_down(x.re, distance, width), shuffle_down(x.im, distance, width)};
+}
+
+template <typename Real>
+static __device__ Real shuffle(Real x, int lane)
+{
+    return __shfl_sync(~0U, x, lane);
+}
+
+template <typename Real>
+static __device__ complex_number<Real> shuffle(complex_number<Real> x, int lane)
+{
+    return {shuffle(x.re, lane), shuffle(x.im, lane)};
 }
 
 /* A caller's scalar, at any alignment. */

@@ -19,10 +19,10 @@ csparse_status zero_device(int64_t *missing, const zeroing *given, void *stream)
     bool *listed = marks.data;
     TRY(for_each(job.list.rows, stream,
                  [=] __device__(int64_t i) { listed[listed_row(&job, i)] = true; }));
-    TRY(for_each(m.nnz, stream, [=] __device__(int64_t k) {
-        const candidate entry = stored_entry(m, k);
+    TRY(for_each_entry(m, stream, [=] __device__(int64_t line, int64_t k) {
         const uint64_t zero[MAX_VALUE_BYTES / sizeof(uint64_t)] = {};
-        if ((job.by_line && listed[entry.line]) || (job.by_index && listed[entry.index]))
+        if ((job.by_line && listed[line]) ||
+            (job.by_index && listed[index_at(m.indices, m.index_type, k) - m.base]))
             move_value(m.values, k, zero, 0, m.value_type);
     }));
     TRY(for_each(diagonals, stream, [=] __device__(int64_t i) {

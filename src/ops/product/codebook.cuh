@@ -1,4 +1,4 @@
-/* One-byte codes for 64-bit keys, where a device array has few distinct ones. */
+/* Short codes for 64-bit keys, where a device array has few distinct ones. */
 #ifndef CSPARSE_OPS_PRODUCT_CODEBOOK_CUH
 #define CSPARSE_OPS_PRODUCT_CODEBOOK_CUH
 
@@ -7,37 +7,39 @@
 constexpr int MOST_CODES = 256;
 
 /* An open hash table that gives up when it is a quarter full. */
-struct codebook {
-    static constexpr int SLOTS = 4 * MOST_CODES;
+template <int CODES>
+struct codebook_of {
+    static constexpr int SLOTS = 4 * CODES;
     /* Keys are stored with this folded in, so that zeroed memory is an empty table. The one key
      * that equals it, a NaN that no arithmetic makes, cannot be coded. */
     static constexpr unsigned long long BLANK = 0xfff5a3c96e1b7d24;
 
     unsigned long long slots[SLOTS];
-    uint64_t keys[MOST_CODES]; /* by code */
-    uint8_t codes[SLOTS];
-    unsigned count; /* past MOST_CODES, the rest means nothing */
+    uint64_t keys[CODES]; /* by code */
+    uint16_t codes[SLOTS];
+    unsigned count; /* past CODES, the rest means nothing */
 
     __device__ static int home(uint64_t key)
     {
-        return (int)(((uint32_t)key ^ (uint32_t)(key >> 32) * 0x85ebca6bU) * 0x9e3779b1U >> 22);
+        return (int)(((uint32_t)key ^ (uint32_t)(key >> 32) * 0x85ebca6bU) * 0x9e3779b1U /
+                     (((uint64_t)1 << 32) / SLOTS));
     }
 
     __device__ bool full() const
     {
-        return *(const volatile unsigned *)&count > MOST_CODES;
+        return *(const volatile unsigned *)&count > CODES;
     }
 
     __device__ void add(uint64_t key)
     {
         const unsigned long long stored = key ^ BLANK;
         if (stored == 0)
-            atomicAdd(&count, MOST_CODES + 1);
+            atomicAdd(&count, CODES + 1);
         for (int slot = home(key); !full(); slot = (slot + 1) % SLOTS) {
             unsigned long long found = *(volatile unsigned long long *)&slots[slot];
             if (found == 0 && (found = atomicCAS(&slots[slot], 0, stored)) == 0) {
-                const unsigned code = atomicAdd(&count, 1) % MOST_CODES;
-                codes[slot] = (uint8_t)code;
+                const unsigned code = atomicAdd(&count, 1) % CODES;
+                codes[slot] = (uint16_t)code;
                 atomicExch((unsigned long long *)&keys[code], key);
                 return;
             }
@@ -46,15 +48,28 @@ struct codebook {
         }
     }
 
-    /* The key was added. The bound keeps a caller who changes values meanwhile from hanging. */
-    __device__ uint8_t code(uint64_t key) const
+    /* The key's slot, or else an empty one. While keys are being added it may miss a new one. */
+    __device__ int find(uint64_t key) const
     {
         int slot = home(key);
-        for (int tries = 0; tries < SLOTS && slots[slot] != (key ^ BLANK); tries++)
+        for (int tries = 0; tries < CODES && slots[slot] && slots[slot] != (key ^ BLANK); tries++)
             slot = (slot + 1) % SLOTS;
-        return codes[slot];
+        return slot;
+    }
+
+    __device__ bool has(uint64_t key) const
+    {
+        return key != BLANK && slots[find(key)] == (key ^ BLANK);
+    }
+
+    /* The key was added. */
+    __device__ uint16_t code(uint64_t key) const
+    {
+        return codes[find(key)];
     }
 };
+
+using codebook = codebook_of<MOST_CODES>;
 
 /* Each block gathers in shared memory first, so that few keys reach the one table. */
 template <typename Visit>
@@ -77,21 +92,16 @@ __global__ void codebook_kernel(codebook *book, int64_t items, Visit visit)
         book->add(own.keys[code]);
 }
 
-/* Fills the book by visit(i, book) for each i of [0, items), and tells whether the keys fit. */
+/* Fills the book by visit(i, book) for each i of [0, items), and counts the keys, if they fit. */
 template <typename Visit>
-csparse_status codebook_build(bool *fits, device_array<codebook> &book, int64_t items, void *stream,
-                              Visit visit)
+csparse_status codebook_build(unsigned *count, device_array<codebook> &book, int64_t items,
+                              void *stream, Visit visit)
 {
-    if (!book.data)
-        TRY(book.allocate(1));
-    TRY(check_cuda(cudaMemsetAsync(book.data, 0, sizeof(codebook), (cudaStream_t)stream),
-                   "clear a table"));
+    TRY(book.make_room(1));
+    TRY(book.clear(stream));
     TRY(launch_blocks(codebook_kernel<Visit>, min_i64(divide_up(items, BLOCK_THREADS), 1024),
                       BLOCK_THREADS, 0, stream, book.data, items, visit));
-    unsigned count;
-    TRY(device_read(&count, &book.data->count, stream));
-    *fits = count <= MOST_CODES;
-    return CSPARSE_OK;
+    return device_read(count, &book.data->count, stream);
 }
 
 #endif

@@ -27,7 +27,8 @@ csparse_status cusparse_product_suits(bool *out, const csparse_matrix *m, cspars
                                         : x.order == y.order && x.cols <= MOST_COLUMNS &&
                                               max_i64(x.leading, y.leading) <= INT32_MAX;
     *out = false;
-    if (!views_suit || m->nnz == 0 || max_i64(m->nnz, max_i64(m->rows, m->cols)) > MOST_ENTRIES ||
+    if (!views_suit || m->value_type != x.type || m->nnz == 0 ||
+        max_i64(m->nnz, max_i64(m->rows, m->cols)) > MOST_ENTRIES ||
         m->offset_type != m->index_type || descriptor_get(m->descr).kind != CSPARSE_GENERAL ||
         !is_aligned(m->offsets, SAFE_ALIGNMENT) || !is_aligned(m->indices, SAFE_ALIGNMENT) ||
         !is_aligned(m->values, SAFE_ALIGNMENT))

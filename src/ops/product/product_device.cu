@@ -3,24 +3,35 @@
 #include "src/ops/product/product_operator.cuh"
 #include "src/ops/product/product_rows.cuh"
 #include "src/ops/product/product_sliced.cuh"
+#include "src/ops/product/product_tiled.cuh"
 
+#include <algorithm>
 #include <cstdio>
-#include <memory>
 #include <new>
+#include <optional>
 
 namespace
 {
 
-/* With this share of cuSPARSE's traffic, and short rows enough to fill a device, the sliced copy
- * wins without a trial. */
-constexpr double CLEAR_WIN = 0.8;
+/* With rows as short and as many as this, a sliced copy fills a device. It then needs no trial, if
+ * it has no more than this share of cuSPARSE's traffic, and less than a tiled copy. */
 constexpr int64_t SHORT_ROW = 64, MANY_ROWS = 1 << 18;
+constexpr double CLEAR_WIN = 0.8;
 
 struct product_state {
     row_operator op; /* left empty when cuSPARSE works on A itself */
     rows_product rows;
     cusparse_product cusparse = {};
-    std::unique_ptr<sliced_product> sliced;
+    std::optional<value_codes> codes; /* of the two copies */
+    std::optional<sliced_product> sliced;
+    std::optional<tiled_product> tiled;
+
+    void drop_copies()
+    {
+        codes.reset();
+        sliced.reset();
+        tiled.reset();
+    }
 
     ~product_state()
     {
@@ -33,12 +44,26 @@ product_state &state_of(csparse_plan *plan)
     return *(product_state *)plan->state;
 }
 
+/* Copies are only for speed, so a device that has no room for them does without. A reproducible
+ * plan must not depend on that. */
+template <typename Prepare>
+csparse_status with_copies_if_room(const csparse_plan &plan, Prepare prepare)
+{
+    const bool may_copy = !plan.options.save_memory;
+    const csparse_status status = prepare(may_copy);
+    return status == CSPARSE_OUT_OF_MEMORY && may_copy && !plan.options.reproducible
+               ? prepare(false)
+               : status;
+}
+
 csparse_status prepare_rows(csparse_plan *plan, void *stream)
 {
     product_state &s = state_of(plan);
     if (!s.op.matrix)
         TRY(s.op.prepare(*plan, stream));
-    return s.rows.prepare(s.op.rows(), stream);
+    return with_copies_if_room(*plan, [&](bool may_copy) {
+        return s.rows.prepare(s.op.rows(), plan->x, may_copy, matrix_place(plan->matrix, stream));
+    });
 }
 
 csparse_status run(csparse_plan *plan, const void *alpha, csparse_dense x, const void *beta,
@@ -48,6 +73,8 @@ csparse_status run(csparse_plan *plan, const void *alpha, csparse_dense x, const
     const product_call call = {alpha, beta, x, y, stream};
     if (s.sliced)
         return s.sliced->run(s.op.rows(), call);
+    if (s.tiled)
+        return s.tiled->run(call);
     if (s.cusparse.handle && cusparse_product_takes(x, y))
         return cusparse_product_run(&s.cusparse, alpha, x, beta, y, stream);
     if (!s.op.matrix) /* only in a plan made for one run, which may allocate */
@@ -100,95 +127,137 @@ struct trial {
     }
 };
 
-/* Keeps the fastest of the sliced copy, if there is one, and cuSPARSE's two algorithms. */
+/* Leaves the faster of cuSPARSE's two algorithms prepared, if it takes the matrix. */
+csparse_status time_cusparse(float *best, csparse_plan *plan, trial &t)
+{
+    product_state &s = state_of(plan);
+    bool suits;
+    TRY(cusparse_product_suits(&suits, s.op.matrix, plan->x, plan->y, t.call.stream));
+    csparse_status status = CSPARSE_OK;
+    for (int fixed_order = 0; suits && fixed_order < 2 && status == CSPARSE_OK; fixed_order++) {
+        cusparse_product rival = {};
+        float taken;
+        status = cusparse_product_prepare(&rival, s.op.matrix, CSPARSE_OP_N, plan->x, plan->y,
+                                          fixed_order, false, t.call.stream);
+        if (status == CSPARSE_OK && (status = t.time(&taken, rival)) == CSPARSE_OK &&
+            taken < *best) {
+            std::swap(rival, s.cusparse);
+            *best = taken;
+        }
+        cusparse_product_release(&rival);
+    }
+    return status;
+}
+
 csparse_status keep_fastest(csparse_plan *plan, void *stream)
 {
     product_state &s = state_of(plan);
+    const row_matrix matrix = s.op.rows();
     trial t;
-    float best, other;
+    float cusparse = INFINITY, rows, sliced = INFINITY, tiled = INFINITY;
     TRY(t.prepare(*plan, stream));
-    TRY(t.time(&best, s.cusparse));
+    TRY(time_cusparse(&cusparse, plan, t));
+    TRY(t.time(&rows, [&] { return s.rows.run(matrix, t.call); }));
+    if (s.sliced)
+        TRY(t.time(&sliced, [&] { return s.sliced->run(matrix, t.call); }));
+    if (s.tiled)
+        TRY(t.time(&tiled, [&] { return s.tiled->run(t.call); }));
 
-    cusparse_product rival = {};
-    csparse_status status = cusparse_product_prepare(&rival, s.op.matrix, CSPARSE_OP_N, plan->x,
-                                                     plan->y, true, false, stream);
-    if (status == CSPARSE_OK && (status = t.time(&other, rival)) == CSPARSE_OK && other < best) {
-        std::swap(rival, s.cusparse);
-        best = other;
-    }
-    cusparse_product_release(&rival);
-    if (status != CSPARSE_OK || !s.sliced)
-        return status;
-
-    TRY(t.time(&other, [&] { return s.sliced->run(s.op.rows(), t.call); }));
-    if (other < best)
+    if (std::min({rows, sliced, tiled}) < cusparse)
         cusparse_product_release(&s.cusparse);
+    if (std::min(cusparse, rows) <= std::min(sliced, tiled))
+        s.drop_copies();
+    else if (sliced <= tiled)
+        s.tiled.reset();
     else
         s.sliced.reset();
     return CSPARSE_OK;
 }
 
-/* The copy is only for speed, so a device that has no room for it does without. A reproducible plan
- * must not depend on that. */
-csparse_status try_sliced(csparse_plan *plan, void *stream)
+bool wins_clearly(const sliced_product &copy, const row_matrix &matrix, const value_codes &codes)
+{
+    const double stored = (double)(type_size(matrix.index_type) + type_size(codes.type));
+    return copy.longest <= SHORT_ROW && matrix.rows >= MANY_ROWS &&
+           copy.traffic(codes) <= std::min(CLEAR_WIN * stored * (double)matrix.nnz,
+                                           tiled_product::traffic(matrix, codes));
+}
+
+/* Makes the copies that may be the fastest. What a reproducible plan takes depends on the pattern
+ * alone. */
+csparse_status make_copies(csparse_plan *plan, void *stream)
 {
     product_state &s = state_of(plan);
-    s.sliced.reset(new (std::nothrow) sliced_product);
-    if (!s.sliced)
-        return fail(CSPARSE_OUT_OF_MEMORY, "cannot allocate a plan");
-    bool suits = false;
-    csparse_status status =
-        s.sliced->survey(&suits, s.op.rows(), matrix_place(plan->matrix, stream));
-    if (status == CSPARSE_OK && suits)
-        status = s.sliced->build(s.op.rows(), stream);
-    if (status != CSPARSE_OK || !suits)
+    const row_matrix matrix = s.op.rows();
+    const csparse_place place = matrix_place(plan->matrix, stream);
+    if (!tiled_product::suits(matrix))
+        return CSPARSE_OK;
+    value_codes &codes = s.codes.emplace();
+    codes.type = plan->x.type;
+    TRY(codes.survey(matrix, stream));
+    bool suits;
+    TRY(s.sliced.emplace().survey(&suits, matrix, place));
+    if (suits)
+        TRY(s.sliced->build(matrix, codes, stream));
+    else
         s.sliced.reset();
-    return status == CSPARSE_OUT_OF_MEMORY && !plan->options.reproducible ? CSPARSE_OK : status;
+    if (s.sliced && (plan->options.reproducible || wins_clearly(*s.sliced, matrix, codes)))
+        return CSPARSE_OK;
+    return s.tiled.emplace().build(matrix, codes, place);
+}
+
+csparse_status choose_for_vector(csparse_plan *plan, bool may_copy, void *stream)
+{
+    product_state &s = state_of(plan);
+    s.drop_copies();
+    if (may_copy && row_step(plan->x) == 1)
+        TRY(make_copies(plan, stream));
+    if ((s.sliced && !s.tiled) || (s.tiled && plan->options.reproducible))
+        return CSPARSE_OK;
+    /* Beside cuSPARSE too, for a run whose data it does not take. */
+    TRY(prepare_rows(plan, stream));
+    return plan->options.reproducible ? CSPARSE_OK : keep_fastest(plan, stream);
+}
+
+/* cuSPARSE can transpose without a copy, but cannot conjugate without transposing. */
+csparse_status choose_for_one_run(csparse_plan *plan, void *stream)
+{
+    bool suits = false;
+    if (!lines_are_rows(*plan) || (plan->x.cols == 1 && plan->op != CSPARSE_OP_H))
+        TRY(cusparse_product_suits(&suits, plan->matrix, plan->x, plan->y, stream));
+    return suits ? cusparse_product_prepare(&state_of(plan).cusparse, plan->matrix, plan->op,
+                                            plan->x, plan->y, false, true, stream)
+                 : prepare_rows(plan, stream);
 }
 
 csparse_status choose(csparse_plan *plan, void *stream)
 {
     product_state &s = state_of(plan);
-    const csparse_dense x = plan->x, y = plan->y;
-    const bool reproducible = plan->options.reproducible;
-    bool suits;
-    if (plan->once) {
-        /* cuSPARSE cannot conjugate without transposing. */
-        TRY(cusparse_product_suits(&suits, plan->matrix, x, y, stream));
-        if (suits && !(plan->op == CSPARSE_OP_H && lines_are_rows(*plan)))
-            return cusparse_product_prepare(&s.cusparse, plan->matrix, plan->op, x, y, false, true,
-                                            stream);
+    if (plan->once)
+        return choose_for_one_run(plan, stream);
+    if (plan->x.cols > 1)
         return prepare_rows(plan, stream);
-    }
-
     TRY(s.op.prepare(*plan, stream));
-    if (x.cols == 1 && row_step(x) == 1 && !plan->options.save_memory)
-        TRY(try_sliced(plan, stream));
-    if (s.sliced && (reproducible || (s.sliced->traffic(s.op.rows()) <= CLEAR_WIN &&
-                                      s.sliced->longest <= SHORT_ROW && y.rows >= MANY_ROWS)))
-        return CSPARSE_OK;
-    TRY(cusparse_product_suits(&suits, s.op.matrix, x, y, stream));
-    if (suits && !(reproducible && x.cols > 1)) {
-        TRY(cusparse_product_prepare(&s.cusparse, s.op.matrix, CSPARSE_OP_N, x, y, reproducible,
-                                     false, stream));
-        if (x.cols == 1 && !reproducible)
-            TRY(keep_fastest(plan, stream));
-    }
-    /* Beside cuSPARSE too, for a run whose data it does not take. */
-    return s.sliced ? CSPARSE_OK : prepare_rows(plan, stream);
+    return with_copies_if_room(
+        *plan, [&](bool may_copy) { return choose_for_vector(plan, may_copy, stream); });
 }
 
 void report(csparse_plan *plan)
 {
     const product_state &s = state_of(plan);
-    plan->bytes = s.op.bytes() + s.rows.long_rows.bytes() + (int64_t)s.cusparse.workspace_bytes +
-                  (s.sliced ? s.sliced->bytes() : 0);
+    plan->bytes = s.op.bytes() + s.rows.bytes() + (int64_t)s.cusparse.workspace_bytes +
+                  (s.codes ? s.codes->bytes() : 0) + (s.sliced ? s.sliced->bytes() : 0) +
+                  (s.tiled ? s.tiled->bytes() : 0);
     if (s.sliced)
         snprintf(plan->method, sizeof plan->method, "sliced, %d-byte indices, %s values",
                  s.sliced->index_bytes, s.sliced->coded_values ? "coded" : "plain");
+    else if (s.tiled)
+        snprintf(plan->method, sizeof plan->method, "tiled, %s-byte indices, %d-byte values%s",
+                 s.tiled->wide_tiles ? "2- or 4" : "2", (int)s.codes->width,
+                 s.tiled->hot.count() ? ", hot columns first" : "");
     else
         snprintf(plan->method, sizeof plan->method, "%s",
-                 !s.cusparse.handle       ? "row kernel"
+                 s.rows.turned_x.data     ? "row kernel, on a copy of x by rows"
+                 : !s.cusparse.handle     ? "row kernel"
                  : s.cusparse.fixed_order ? "cuSPARSE, algorithm 2"
                                           : "cuSPARSE");
 }
@@ -207,8 +276,12 @@ csparse_status refresh(csparse_plan *plan, void *stream)
 {
     product_state &s = state_of(plan);
     TRY(s.op.refresh(*plan, stream));
+    if (s.codes)
+        TRY(s.codes->survey(s.op.rows(), stream));
     if (s.sliced)
-        TRY(s.sliced->refresh(s.op.rows(), stream));
+        TRY(s.sliced->refresh(s.op.rows(), *s.codes, stream));
+    if (s.tiled)
+        TRY(s.tiled->refresh(s.op.rows(), *s.codes, stream));
     report(plan);
     return CSPARSE_OK;
 }

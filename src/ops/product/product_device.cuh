@@ -4,25 +4,7 @@
 
 #include "src/device/array.cuh"
 #include "src/matrix/dense.h"
-#include "src/ops/common/number.cuh"
-
-/* A general matrix by rows. Its indices may be unsorted and may repeat. */
-struct row_matrix {
-    int64_t rows, cols, nnz;
-    const void *offsets, *indices, *values;
-    csparse_type offset_type, index_type, value_type;
-    int base;
-
-    __device__ int64_t start(int64_t row) const
-    {
-        return index_at(offsets, offset_type, row) - base;
-    }
-
-    __device__ int64_t column(int64_t entry) const
-    {
-        return index_at(indices, index_type, entry) - base;
-    }
-};
+#include "src/ops/common/row_matrix.cuh"
 
 struct product_call {
     const void *alpha, *beta;
@@ -30,27 +12,47 @@ struct product_call {
     void *stream;
 };
 
-/* One column of a call, as a kernel takes it. */
+/* A call, as a kernel takes them. */
 template <typename T>
-struct vector_operands {
+struct operands {
     T alpha, beta;
     const T *x;
     T *y;
-    int64_t x_step, y_step;
+    int64_t x_step, y_step; /* from row to row */
+    int64_t x_next, y_next; /* and from column to column */
+    int columns;
 
-    vector_operands(const product_call &call, int64_t column)
-        : alpha(number_at<T>(call.alpha)), beta(number_at<T>(call.beta)),
-          x((const T *)call.x.data + column * column_step(call.x)),
-          y((T *)call.y.data + column * column_step(call.y)), x_step(row_step(call.x)),
-          y_step(row_step(call.y))
+    explicit operands(const product_call &call)
+        : alpha(number_at<T>(call.alpha)), beta(number_at<T>(call.beta)), x((const T *)call.x.data),
+          y((T *)call.y.data), x_step(row_step(call.x)), y_step(row_step(call.y)),
+          x_next(column_step(call.x)), y_next(column_step(call.y)), columns((int)call.x.cols)
     {
     }
 
-    __device__ void finish(int64_t row, T sum) const
+    /* `old` is not read if beta is zero. */
+    __device__ T result(T sum, const T &old) const
     {
-        T &out = y[row * y_step];
-        out = is_zero(beta) ? alpha * sum : alpha * sum + beta * out;
+        const T scaled = rounded_product(alpha, sum);
+        return is_zero(beta) ? scaled : multiply_add(beta, old, scaled);
+    }
+
+    __device__ void finish(int64_t row, T sum, int column = 0) const
+    {
+        T &out = y[row * y_step + column * y_next];
+        out = result(sum, out);
     }
 };
+
+/* Loads what is read only once, so that it does not push x out of the caches. */
+template <typename T>
+static __device__ T stream_load(const T *from)
+{
+    using Word =
+        std::conditional_t<sizeof(T) == 4, int, std::conditional_t<sizeof(T) == 8, int2, int4>>;
+    const Word word = __ldcs((const Word *)from);
+    T loaded;
+    memcpy(&loaded, &word, sizeof loaded);
+    return loaded;
+}
 
 #endif

@@ -42,7 +42,7 @@ csparse_status trace_origins(csparse_matrix **out, const csparse_plan &plan, voi
 template <typename T>
 struct gather_value {
     T *out;
-    const T *from;
+    row_matrix from;
     csparse_matrix origins;
     size_t origin_size;
     int64_t lines;
@@ -53,7 +53,8 @@ struct gather_value {
     __device__ void operator()(int64_t k) const
     {
         const uint64_t origin = unsigned_at(origins.values, origin_size, k);
-        const T value = origin < FIRST_ORIGIN ? T{1} : from[origin - FIRST_ORIGIN];
+        const T value =
+            origin < FIRST_ORIGIN ? T{1} : from.value<T>((int64_t)(origin - FIRST_ORIGIN));
         bool flip = conjugates;
         if (mirrored_side) {
             const int64_t line =
@@ -77,11 +78,13 @@ csparse_status row_operator::prepare(const csparse_plan &plan, void *stream)
 {
     const csparse_matrix *from = plan.matrix;
     void *data = from->values;
+    csparse_type type = from->value_type;
     if (plan.info.settings.kind != CSPARSE_GENERAL || !lines_are_rows(plan) ||
         plan.op == CSPARSE_OP_H) {
         TRY(trace_origins(&origins, plan, stream));
         from = origins;
-        TRY(values.allocate(from->nnz * (int64_t)type_size(plan.info.value_type)));
+        type = plan.x.type;
+        TRY(values.allocate(from->nnz * (int64_t)type_size(type)));
         data = values.data;
     }
     const csparse_info info = {plan.y.rows,
@@ -90,7 +93,7 @@ csparse_status row_operator::prepare(const csparse_plan &plan, void *stream)
                                CSPARSE_CSR,
                                from->offset_type,
                                from->index_type,
-                               plan.info.value_type,
+                               type,
                                {CSPARSE_GENERAL, CSPARSE_LOWER, CSPARSE_NON_UNIT, from->base}};
     TRY(matrix_borrow(&matrix, &info, from->place, from->offsets, from->indices, data));
     matrix->order = __atomic_load_n(&from->order, __ATOMIC_RELAXED);
@@ -105,10 +108,10 @@ csparse_status row_operator::refresh(const csparse_plan &plan, void *stream)
     const bool mirror_is_above = (settings.fill == CSPARSE_LOWER) == (plan.op == CSPARSE_OP_N);
     const bool hermitian =
         settings.kind == CSPARSE_HERMITIAN && class_of(plan.info.value_type) == CLASS_COMPLEX;
-    return with_number(plan.info.value_type, [&](auto zero) {
+    return with_number(plan.x.type, [&](auto zero) {
         using T = decltype(zero);
         return for_each(origins->nnz, stream,
-                        gather_value<T>{(T *)values.data, (const T *)plan.matrix->values, *origins,
+                        gather_value<T>{(T *)values.data, lines_of(plan.matrix), *origins,
                                         type_size(origins->value_type), matrix->rows,
                                         plan.op == CSPARSE_OP_H,
                                         hermitian ? mirror_is_above ? 1 : -1 : 0});
@@ -117,9 +120,7 @@ csparse_status row_operator::refresh(const csparse_plan &plan, void *stream)
 
 row_matrix row_operator::rows() const
 {
-    const csparse_matrix &m = *matrix;
-    return {m.rows,   m.cols,        m.nnz,        m.offsets,    m.indices,
-            m.values, m.offset_type, m.index_type, m.value_type, m.base};
+    return lines_of(matrix);
 }
 
 int64_t row_operator::bytes() const

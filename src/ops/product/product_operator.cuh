@@ -1,5 +1,5 @@
 /* op(A) as a general CSR matrix on the device: a view of A's arrays where they are that already,
- * and otherwise a copy that remembers where each value came from. */
+ * and otherwise a copy, in the type of x, that remembers where each value came from. */
 #ifndef CSPARSE_OPS_PRODUCT_PRODUCT_OPERATOR_CUH
 #define CSPARSE_OPS_PRODUCT_PRODUCT_OPERATOR_CUH
 

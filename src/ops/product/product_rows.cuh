@@ -1,16 +1,30 @@
-/* The product that takes any row_matrix as it is: for what cuSPARSE refuses or gets wrong. Its sums
- * have a fixed order. */
+/* The product that takes any row_matrix as it is, with a vector or a block of either order. A
+ * thread block brings a piece of the matrix into shared memory, and then uses it for every column.
+ * Pieces are equal in entries plus rows. The sums have a fixed order. */
 #ifndef CSPARSE_OPS_PRODUCT_PRODUCT_ROWS_CUH
 #define CSPARSE_OPS_PRODUCT_PRODUCT_ROWS_CUH
 
-#include "src/ops/product/product_device.cuh"
+#include "src/ops/product/cut_rows.cuh"
+
+struct piece_start {
+    int64_t row, entry;
+    bool is_cut; /* some of the row's entries come before this one */
+};
 
 struct rows_product {
-    device_array<int64_t> long_rows; /* their count, then the rows */
-    int64_t long_count = 0;
+    device_array<piece_start> starts; /* [pieces + 1] */
+    cut_rows cuts;                    /* empty if no row is cut */
+    int panel = 0;                    /* the columns of one launch */
+    device_array<uint8_t> turned_x;   /* a panel of it by rows, if that is worth making */
 
-    csparse_status prepare(const row_matrix &matrix, void *stream);
+    csparse_status prepare(const row_matrix &matrix, csparse_dense x, bool may_copy,
+                           csparse_place place);
     csparse_status run(const row_matrix &matrix, const product_call &call) const;
+
+    int64_t bytes() const
+    {
+        return starts.bytes() + cuts.bytes() + turned_x.bytes();
+    }
 };
 
 #endif

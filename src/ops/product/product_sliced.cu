@@ -8,18 +8,6 @@ namespace
 constexpr int SLICES_PER_WARP = 4;
 constexpr int WARPS = BLOCK_THREADS / SLICE_ROWS;
 
-/* Loads what is read only once, so that it does not push x out of the caches. */
-template <typename T>
-__device__ T stream_load(const T *from)
-{
-    using Word =
-        std::conditional_t<sizeof(T) == 4, int, std::conditional_t<sizeof(T) == 8, int2, int4>>;
-    const Word word = __ldcs((const Word *)from);
-    T loaded;
-    memcpy(&loaded, &word, sizeof loaded);
-    return loaded;
-}
-
 template <typename T>
 struct code_tables {
     int32_t distances[MOST_CODES];
@@ -73,7 +61,7 @@ __device__ T row_sum(const code_tables<T> &tables, const code_quad<Index> *indic
 template <typename T, typename Index>
 __global__ void __launch_bounds__(BLOCK_THREADS)
     sliced_kernel(row_matrix matrix, const int64_t *first_quad, const code_quad<Index> *indices,
-                  const codebook *index_book, const sliced_values *current, vector_operands<T> v,
+                  const codebook *index_book, const sliced_values *current, operands<T> v,
                   int rounds)
 {
     static_assert(BLOCK_THREADS == MOST_CODES, "each thread copies one code");
@@ -108,14 +96,14 @@ csparse_status launch_sliced(const sliced_product &copy, const row_matrix &matri
         sliced_kernel<T, Index>, divide_up(copy.slices, WARPS * rounds), BLOCK_THREADS, 0,
         call.stream, matrix, (const int64_t *)copy.first_quad.data,
         (const code_quad<Index> *)copy.indices.data, (const codebook *)copy.index_book.data,
-        (const sliced_values *)copy.current.data, vector_operands<T>(call, 0), rounds);
+        (const sliced_values *)copy.current.data, operands<T>(call), rounds);
 }
 
 } // namespace
 
 csparse_status sliced_product::run(const row_matrix &matrix, const product_call &call) const
 {
-    return with_number(matrix.value_type, [&](auto zero) {
+    return with_number(call.x.type, [&](auto zero) {
         using T = decltype(zero);
         return index_bytes == 1   ? launch_sliced<T, uint8_t>(*this, matrix, call)
                : index_bytes == 2 ? launch_sliced<T, int16_t>(*this, matrix, call)

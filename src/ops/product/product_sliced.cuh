@@ -5,8 +5,8 @@
 #ifndef CSPARSE_OPS_PRODUCT_PRODUCT_SLICED_CUH
 #define CSPARSE_OPS_PRODUCT_PRODUCT_SLICED_CUH
 
-#include "src/ops/product/codebook.cuh"
 #include "src/ops/product/product_device.cuh"
+#include "src/ops/product/value_codes.cuh"
 
 constexpr int SLICE_ROWS = 32;
 
@@ -34,17 +34,17 @@ struct sliced_product {
 
     device_array<int64_t> first_quad; /* [slices + 1] */
     device_array<uint8_t> indices, values;
-    device_array<codebook> index_book, value_book;
+    device_array<codebook> index_book;
     device_array<sliced_values> current;
 
     /* Finds the shape that the copy would have, and whether one is possible and not wasteful. */
     csparse_status survey(bool *suits, const row_matrix &matrix, csparse_place place);
 
-    /* The bytes that a product would read for each of the matrix's own. */
-    double traffic(const row_matrix &matrix) const;
+    /* The bytes that a product would read for the entries. */
+    double traffic(const value_codes &codes) const;
 
-    csparse_status build(const row_matrix &matrix, void *stream);
-    csparse_status refresh(const row_matrix &matrix, void *stream);
+    csparse_status build(const row_matrix &matrix, const value_codes &codes, void *stream);
+    csparse_status refresh(const row_matrix &matrix, const value_codes &codes, void *stream);
     csparse_status run(const row_matrix &matrix, const product_call &call) const;
     int64_t bytes() const;
 };

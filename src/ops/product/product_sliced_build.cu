@@ -84,48 +84,30 @@ csparse_status fill_codes(uint8_t *out, const sliced_product &copy, const row_ma
 template <typename T>
 struct store_values {
     T *out;
-    const T *values;
+    row_matrix matrix;
 
     __device__ void operator()(int64_t quad, int64_t row, int64_t entry, int count) const
     {
         T own[QUAD];
 #pragma unroll
         for (int k = 0; k < QUAD; k++)
-            own[k] = values[entry + min(k, count - 1)];
+            own[k] = matrix.value<T>(entry + min(k, count - 1));
 #pragma unroll
         for (int k = 0; k < QUAD; k++)
             out[(quad * QUAD + k) * SLICE_ROWS + row % SLICE_ROWS] = own[k];
     }
 };
 
-/* A value of up to 8 bytes as a key. A c64 may be aligned to only 4. */
-__device__ uint64_t value_key(const row_matrix &matrix, int64_t entry)
-{
-    if (matrix.value_type != CSPARSE_C64)
-        return unsigned_at(matrix.values, matrix.value_type == CSPARSE_F32 ? 4 : 8, entry);
-    return unsigned_at(matrix.values, 4, 2 * entry) | unsigned_at(matrix.values, 4, 2 * entry + 1)
-                                                          << 32;
-}
-
-csparse_status survey_values(sliced_product &copy, const row_matrix &matrix, void *stream)
-{
-    copy.coded_values = false;
-    if (matrix.value_type == CSPARSE_C128)
-        return CSPARSE_OK;
-    return codebook_build(
-        &copy.coded_values, copy.value_book, matrix.nnz, stream,
-        [=] __device__(int64_t entry, codebook & book) { book.add(value_key(matrix, entry)); });
-}
-
 csparse_status survey_indices(sliced_product &copy, const row_matrix &matrix, csparse_place place)
 {
-    bool few;
-    TRY(codebook_build(&few, copy.index_book, matrix.rows, place.stream,
+    unsigned distances;
+    TRY(codebook_build(&distances, copy.index_book, matrix.rows, place.stream,
                        [=] __device__(int64_t row, codebook & book) {
                            const int64_t end = matrix.start(row + 1);
                            for (int64_t entry = matrix.start(row); entry < end; entry++)
                                book.add((uint64_t)(matrix.column(entry) - row));
                        }));
+    const bool few = distances <= MOST_CODES;
     int64_t far_row = -1;
     if (!few)
         TRY(find_first(&far_row, matrix.rows, place, [=] __device__(int64_t row) {
@@ -139,30 +121,26 @@ csparse_status survey_indices(sliced_product &copy, const row_matrix &matrix, cs
     return CSPARSE_OK;
 }
 
-csparse_status fill_values(sliced_product &copy, const row_matrix &matrix, void *stream)
+csparse_status fill_values(sliced_product &copy, const row_matrix &matrix, const value_codes &codes,
+                           void *stream)
 {
-    const int64_t each = copy.coded_values ? 1 : (int64_t)type_size(matrix.value_type);
-    const int64_t bytes = copy.quads * QUAD * SLICE_ROWS * each;
-    if (!copy.values.data || copy.values.count < bytes) {
-        /* A captured graph may be launched after a failure here, so the old values stay till then.
-         */
-        device_array<uint8_t> larger;
-        TRY(larger.allocate(bytes));
-        copy.values.swap(larger);
-    }
-    const codebook *book = copy.coded_values ? copy.value_book.data : nullptr;
+    const csparse_type type = codes.type;
+    copy.coded_values = codes.width <= 1;
+    const int64_t each = copy.coded_values ? 1 : (int64_t)type_size(type);
+    TRY(copy.values.make_room(copy.quads * QUAD * SLICE_ROWS * each));
+    const codebook *book = copy.coded_values ? codes.small.data : nullptr;
     const sliced_values now = {copy.values.data, book};
     sliced_values *current = copy.current.data;
     TRY(for_each(1, stream, [=] __device__(int64_t) { *current = now; }));
     if (book)
         return fill_codes<uint8_t>(copy.values.data, copy, matrix, stream,
                                    [=] __device__(int64_t, int64_t entry) {
-                                       return book->code(value_key(matrix, entry));
+                                       return book->code(value_key(matrix, type, entry));
                                    });
-    return with_number(matrix.value_type, [&](auto zero) {
+    return with_number(type, [&](auto zero) {
         using T = decltype(zero);
         return for_each_quad(matrix, copy.first_quad.data, stream,
-                             store_values<T>{(T *)copy.values.data, (const T *)matrix.values});
+                             store_values<T>{(T *)copy.values.data, matrix});
     });
 }
 
@@ -193,19 +171,17 @@ csparse_status sliced_product::survey(bool *suits, const row_matrix &matrix, csp
     }));
     TRY(device_read(&quads, first + slices, stream));
     TRY(survey_indices(*this, matrix, place));
-    TRY(survey_values(*this, matrix, stream));
     *suits = true;
     return CSPARSE_OK;
 }
 
-double sliced_product::traffic(const row_matrix &matrix) const
+double sliced_product::traffic(const value_codes &codes) const
 {
-    const size_t value_bytes = type_size(matrix.value_type);
-    return (double)padded * (double)(index_bytes + (coded_values ? 1 : value_bytes)) /
-           ((double)matrix.nnz * (double)(type_size(matrix.index_type) + value_bytes));
+    return (double)padded * (double)(index_bytes + (codes.width <= 1 ? 1 : type_size(codes.type)));
 }
 
-csparse_status sliced_product::build(const row_matrix &matrix, void *stream)
+csparse_status sliced_product::build(const row_matrix &matrix, const value_codes &codes,
+                                     void *stream)
 {
     TRY(indices.allocate(quads * QUAD * SLICE_ROWS * index_bytes));
     TRY(current.allocate(1));
@@ -219,17 +195,17 @@ csparse_status sliced_product::build(const row_matrix &matrix, void *stream)
     TRY(index_bytes == 1   ? fill_codes<uint8_t>(indices.data, *this, matrix, stream, code)
         : index_bytes == 2 ? fill_codes<int16_t>(indices.data, *this, matrix, stream, distance)
                            : fill_codes<int32_t>(indices.data, *this, matrix, stream, distance));
-    return fill_values(*this, matrix, stream);
+    return fill_values(*this, matrix, codes, stream);
 }
 
-csparse_status sliced_product::refresh(const row_matrix &matrix, void *stream)
+csparse_status sliced_product::refresh(const row_matrix &matrix, const value_codes &codes,
+                                       void *stream)
 {
-    TRY(survey_values(*this, matrix, stream));
-    return fill_values(*this, matrix, stream);
+    return fill_values(*this, matrix, codes, stream);
 }
 
 int64_t sliced_product::bytes() const
 {
     return first_quad.bytes() + indices.bytes() + values.bytes() + index_book.bytes() +
-           value_book.bytes() + current.bytes();
+           current.bytes();
 }

@@ -11,9 +11,8 @@ csparse_status symmetry_device(int *out, const csparse_matrix *matrix, double to
     device_array<int> memory;
     TRY(memory.allocate_zeroed(1, stream));
     int *ruled_out = memory.data;
-    TRY(for_each(m.nnz, stream, [=] __device__(int64_t k) {
-        const int possible =
-            entry_symmetry(&m, stored_entry(m, k).line, k, tolerance, m.value_type);
+    TRY(for_each_entry(m, stream, [=] __device__(int64_t line, int64_t k) {
+        const int possible = entry_symmetry(&m, line, k, tolerance, m.value_type);
         const int broken = EVERY_SYMMETRY & ~possible;
         if (broken && (broken & ~*(volatile int *)ruled_out))
             atomicOr(ruled_out, broken);

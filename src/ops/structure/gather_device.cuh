@@ -6,17 +6,12 @@
 
 #include "src/base/scalar.h"
 #include "src/device/array.cuh"
+#include "src/matrix/each_entry.cuh"
 #include "src/matrix/retype.h"
 #include "src/matrix/validate.h"
 #include "src/ops/common/entries.h"
 #include "src/ops/common/owned_matrix.cuh"
-
-/* Sorts both by the keys, which are from 0 to `most`. Equal keys keep their order. */
-csparse_status sort_by_key(device_array<int64_t> &keys, device_array<int64_t> &items, int64_t most,
-                           void *stream);
-
-/* Replaces each number by the sum of those before it. */
-csparse_status sum_those_before(device_array<int64_t> &numbers, void *stream);
+#include "src/ops/structure/key_sort.cuh"
 
 /* Makes a device current until the end of a scope. */
 struct device_visit {

@@ -13,8 +13,8 @@ static csparse_status place_entries(csparse_matrix to, const int64_t *cursors, p
                                     void *stream)
 {
     const csparse_matrix outline = *piece_outline(&p, &to);
-    return for_each(outline.nnz, stream, [=] __device__(int64_t k) {
-        const int64_t i = stored_entry(outline, k).line, n = k - line_start(&outline, i);
+    return for_each_entry(outline, stream, [=] __device__(int64_t i, int64_t k) {
+        const int64_t n = k - line_start(&outline, i);
         const int64_t from = line_start(&p.from, piece_line(&p, i)) + n;
         const int64_t place = cursors[p.first_line + i] + n;
         index_set(to.indices, to.index_type, place, piece_index(&p, from, &to));

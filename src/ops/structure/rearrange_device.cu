@@ -7,21 +7,6 @@
 #include "src/ops/structure/merge.h"
 #include "src/ops/structure/squeeze.h"
 
-csparse_status switch_layout_device(csparse_matrix **out, const csparse_matrix *matrix,
-                                    void *stream)
-{
-    device_visit visit;
-    TRY(visit.enter(matrix->place));
-    const csparse_matrix m = *matrix;
-    csparse_info info = csparse_get_info(matrix);
-    info.layout = info.layout == CSPARSE_CSR ? CSPARSE_CSC : CSPARSE_CSR;
-    return gather_sorted(out, info, matrix_place(matrix, stream), within_line::as_given, m.nnz,
-                         [=] __device__(int64_t k) {
-                             const candidate entry = stored_entry(m, k);
-                             return candidate{true, entry.index, entry.line, m.values, k};
-                         });
-}
-
 /* The candidates are the stored entries, the ones and the mirror images, in the order in which
  * they lie along a line. */
 struct expanded_entries {
@@ -77,15 +62,31 @@ csparse_status expand_triangle_device(csparse_matrix **out, const csparse_matrix
                 : gather_sorted(out, info, place, within_line::as_given, count, source);
 }
 
-static csparse_status read_line_start(int64_t *out, const csparse_matrix *matrix, int64_t line,
-                                      void *stream)
+csparse_status copy_lines_device(csparse_matrix **out, const csparse_info *info,
+                                 const csparse_matrix *matrix, int64_t line, int64_t first,
+                                 void *stream)
 {
-    const size_t width = type_size(matrix->offset_type);
-    *out = 0; /* the upper half of a 32-bit offset */
-    TRY(device_copy_async(out, element_at(matrix->offsets, width, line), width, stream));
-    TRY(device_wait(stream));
-    *out -= matrix->base;
-    return CSPARSE_OK;
+    device_visit visit;
+    TRY(visit.enter(matrix->place));
+    matrix_draft draft;
+    TRY(matrix_adopt(&draft.matrix, info, matrix->place, nullptr, nullptr, nullptr));
+    /* Allocating takes as long as copying, so one array is copied while the next is allocated. */
+    for (const array_id array : {ARRAY_VALUES, ARRAY_INDICES}) {
+        const size_t size = type_size(array_type(info, array)), bytes = size * info->nnz;
+        void **to = array == ARRAY_VALUES ? &draft.matrix->values : &draft.matrix->indices;
+        if (size > 0)
+            TRY(device_allocate(to, bytes));
+        TRY(device_copy_async(*to, element_at(matrix_array(matrix, array), size, first), bytes,
+                              stream));
+    }
+    TRY(device_allocate(&draft.matrix->offsets, (size_t)array_bytes(info, ARRAY_OFFSETS)));
+    const csparse_matrix m = *draft.matrix;
+    TRY(for_each(info_lines(info) + 1, stream,
+                 [=, offsets = matrix->offsets] __device__(int64_t i) {
+                     index_set(m.offsets, m.offset_type, i,
+                               index_at(offsets, m.offset_type, line + i) - first);
+                 }));
+    return draft.finish(out, stream);
 }
 
 csparse_status window_take_device(csparse_matrix **out, const csparse_info *info,
@@ -96,8 +97,7 @@ csparse_status window_take_device(csparse_matrix **out, const csparse_info *info
     const csparse_matrix m = *matrix;
     const int64_t first_line = window_first_line(&part, m.layout);
     int64_t first, end;
-    TRY(read_line_start(&first, matrix, first_line, stream));
-    TRY(read_line_start(&end, matrix, first_line + info_lines(info), stream));
+    TRY(lines_span(&first, &end, matrix, first_line, info_lines(info), stream));
     return gather_in_order(
         out, *info, matrix_place(matrix, stream), end - first,
         [=] __device__(int64_t k) {

@@ -24,6 +24,11 @@ csparse_status window_take_device(csparse_matrix **out, const csparse_info *info
 csparse_status from_dense_device(csparse_matrix **out, const csparse_info *info,
                                  csparse_dense dense);
 
+/* A matrix of this info from the lines that begin at `line`, whose first entry is `first`. */
+csparse_status copy_lines_device(csparse_matrix **out, const csparse_info *info,
+                                 const csparse_matrix *matrix, int64_t line, int64_t first,
+                                 void *stream);
+
 csparse_status retype_device(csparse_matrix **out, const csparse_matrix *matrix,
                              const csparse_info *wanted, void *stream);
 

@@ -1,6 +1,7 @@
 #include "src/ops/structure/window.h"
 
 #include "src/ops/common/entries.h"
+#include "src/ops/common/index_list.h"
 #include "src/ops/structure/rearrange_device.h"
 
 /* Counts the entries of the window's `lines` lines, and copies them if `to` is not NULL. */
@@ -34,10 +35,63 @@ csparse_info window_info(const csparse_matrix *matrix, window part)
     return info;
 }
 
+csparse_status lines_span(int64_t *first, int64_t *end, const csparse_matrix *matrix, int64_t line,
+                          int64_t count, void *stream)
+{
+    const csparse_place place = matrix_place(matrix, stream);
+    TRY(index_fetch(first, matrix->offsets, matrix->offset_type, line, place));
+    TRY(index_fetch(end, matrix->offsets, matrix->offset_type, line + count, place));
+    *first -= matrix->base;
+    *end -= matrix->base;
+    return CSPARSE_OK;
+}
+
+static bool holds_whole_lines(const csparse_matrix *matrix, window part)
+{
+    const window lines = window_in_lines(part, matrix->layout);
+    const int64_t across = matrix->layout == CSPARSE_CSR ? matrix->cols : matrix->rows;
+    return lines.first_col == 0 && lines.end_col == across && lines.lowest <= -lines.end_row &&
+           lines.highest >= across;
+}
+
+static csparse_status copy_lines_host(csparse_matrix **out, const csparse_info *info,
+                                      const csparse_matrix *matrix, int64_t line, int64_t first)
+{
+    const csparse_place host = csparse_host(NULL);
+    csparse_matrix *made;
+    TRY(matrix_allocate(&made, info, host));
+    const csparse_type type = info->offset_type;
+    for (int64_t i = 0; i <= info_lines(info); i++)
+        index_set(made->offsets, type, i, index_at(matrix->offsets, type, line + i) - first);
+    csparse_status status = CSPARSE_OK;
+    for (array_id array = ARRAY_INDICES; array < ARRAY_COUNT && status == CSPARSE_OK; array++) {
+        const size_t size = type_size(array_type(info, array)), bytes = size * (size_t)info->nnz;
+        if (bytes > 0)
+            status = buffer_copy(matrix_array(made, array), host,
+                                 element_at(matrix_array(matrix, array), size, first), host, bytes);
+    }
+    return matrix_publish(out, made, status);
+}
+
+static csparse_status take_lines(csparse_matrix **out, csparse_info info,
+                                 const csparse_matrix *matrix, int64_t line, void *stream)
+{
+    int64_t first, end;
+    TRY(lines_span(&first, &end, matrix, line, info_lines(&info), stream));
+    info.nnz = end - first;
+    TRY(on_device(matrix->place) ? copy_lines_device(out, &info, matrix, line, first, stream)
+                                 : copy_lines_host(out, &info, matrix, line, first));
+    if (__atomic_load_n(&matrix->order, __ATOMIC_RELAXED) == ORDER_CANONICAL)
+        matrix_mark_canonical(*out);
+    return CSPARSE_OK;
+}
+
 csparse_status window_take(csparse_matrix **out, const csparse_matrix *matrix, window part,
                            void *stream)
 {
     csparse_info info = window_info(matrix, part);
+    if (holds_whole_lines(matrix, part))
+        return take_lines(out, info, matrix, window_first_line(&part, matrix->layout), stream);
     if (on_device(matrix->place))
         return window_take_device(out, &info, matrix, part, stream);
     info.nnz = walk_window(NULL, matrix, &part, info_lines(&info));

@@ -60,6 +60,10 @@ SHARED int64_t window_index(const window *part, const csparse_matrix *matrix, in
     return by_rows ? col - part->first_col : row - part->first_row;
 }
 
+/* Entries [*first, *end) are those of `count` lines from `line` on, of a matrix in either place. */
+csparse_status lines_span(int64_t *first, int64_t *end, const csparse_matrix *matrix, int64_t line,
+                          int64_t count, void *stream);
+
 /* A general matrix of the stored entries in the window, in their order, whatever the descriptor
  * says. For a matrix in either place. */
 csparse_status window_take(csparse_matrix **out, const csparse_matrix *matrix, window part,

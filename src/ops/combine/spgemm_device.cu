@@ -1,10 +1,11 @@
-/* Sparse sums and products on a device. cuSPARSE computes those that it can. For the rest, empty or
- * too large for it, every term is written out as an entry, and the duplicates are added up. A
- * product with too many terms for that is computed in halves. */
+/* A sparse product on a device. Our own kernel takes one with short rows, and cuSPARSE any other
+ * that it can. For the rest, too large for it, every term is written out as an entry, and the
+ * duplicates are added up. A product with too many terms for that is computed in halves. */
 #include "src/device/toolkit.h"
 #include "src/matrix/retype.h"
-#include "src/ops/combine/combine_cusparse.h"
-#include "src/ops/product/product_device.cuh"
+#include "src/ops/combine/spgemm_cusparse.h"
+#include "src/ops/combine/spgemm_short_rows.cuh"
+#include "src/ops/common/row_matrix.cuh"
 #include "src/ops/structure/gather_device.cuh"
 #include "src/ops/structure/window.h"
 
@@ -18,13 +19,6 @@ constexpr int64_t MOST_NARROW = INT32_MAX - (1 << 24);
 
 /* A term that is written out and sorted takes about 48 bytes. */
 constexpr int64_t MOST_TERMS_WRITTEN = 1 << 26;
-
-row_matrix lines_of(const csparse_matrix *m)
-{
-    const csparse_info info = csparse_get_info(m);
-    return {info_lines(&info), info_across(&info), m->nnz,        m->offsets,    m->indices,
-            m->values,         m->offset_type,     m->index_type, m->value_type, m->base};
-}
 
 csparse_info with_width(csparse_info info, csparse_type width)
 {
@@ -71,32 +65,17 @@ csparse_status count_terms(int64_t *terms, device_array<int64_t> &starts, const 
 
 template <typename T>
 struct write_term {
-    int64_t *offsets, *indices;
+    int64_t *indices;
     T *values;
     row_matrix left, right;
-    const int64_t *starts; /* NULL for a sum */
-    T alpha, beta;
-
-    __device__ void put(int64_t term, T scale, const row_matrix &from, int64_t k) const
-    {
-        indices[term] = from.column(k);
-        values[term] = scale * ((const T *)from.values)[k];
-    }
+    const int64_t *starts;
 
     __device__ void operator()(int64_t term) const
     {
-        if (starts) {
-            const int64_t k = line_of_entry(starts, CSPARSE_I64, left.nnz, 0, term);
-            put(term, ((const T *)left.values)[k], right,
-                right.start(left.column(k)) + term - starts[k]);
-            return;
-        }
-        const int64_t line = line_of_entry(offsets, CSPARSE_I64, left.rows, 0, term);
-        const int64_t k = term - right.start(line), end = left.start(line + 1);
-        if (k < end)
-            put(term, alpha, left, k);
-        else
-            put(term, beta, right, term - end);
+        const int64_t i = line_of_entry(starts, CSPARSE_I64, left.nnz, 0, term);
+        const int64_t k = right.start(left.column(i)) + term - starts[i];
+        indices[term] = right.column(k);
+        values[term] = ((const T *)left.values)[i] * ((const T *)right.values)[k];
     }
 };
 
@@ -109,16 +88,13 @@ csparse_status sum_terms(csparse_matrix **out, const combination &c, int64_t cou
     TRY(matrix_allocate(&terms.matrix, &info, c.place));
     const row_matrix left = lines_of(c.left), right = lines_of(c.right);
     int64_t *offsets = (int64_t *)terms.matrix->offsets;
-    TRY(for_each(left.rows + 1, c.place.stream, [=] __device__(int64_t line) {
-        offsets[line] = starts ? starts[left.start(line)] : left.start(line) + right.start(line);
-    }));
+    TRY(for_each(left.rows + 1, c.place.stream,
+                 [=] __device__(int64_t line) { offsets[line] = starts[left.start(line)]; }));
     TRY(with_number(info.value_type, [&](auto zero) {
         using T = decltype(zero);
         return for_each(count, c.place.stream,
-                        write_term<T>{offsets, (int64_t *)terms.matrix->indices,
-                                      (T *)terms.matrix->values, left, right, starts,
-                                      starts ? zero : number_at<T>(c.alpha),
-                                      starts ? zero : number_at<T>(c.beta)});
+                        write_term<T>{(int64_t *)terms.matrix->indices, (T *)terms.matrix->values,
+                                      left, right, starts});
     }));
     return csparse_canonicalize(out, terms.matrix, c.place.stream);
 }
@@ -129,8 +105,8 @@ csparse_status try_cusparse(csparse_matrix **out, combination c, int64_t terms)
     const csparse_matrix *A = c.left, *B = c.right;
     const int64_t side = max_i64(max_i64(A->rows, A->cols), max_i64(B->rows, B->cols));
     const bool narrow = max_i64(terms, max_i64(A->nnz, B->nnz)) <= MOST_NARROW;
-    const bool may_be_wide = !c.alpha && TOOLKIT_HAS_WIDE_SPGEMM;
-    if (terms == 0 || A->nnz == 0 || B->nnz == 0 || side > MOST_NARROW || !(narrow || may_be_wide))
+    if (terms == 0 || A->nnz == 0 || B->nnz == 0 || side > MOST_NARROW ||
+        !(narrow || TOOLKIT_HAS_WIDE_SPGEMM))
         return CSPARSE_OK;
     const csparse_type width = narrow ? CSPARSE_I32 : CSPARSE_I64;
     owned_matrix left, right;
@@ -139,7 +115,7 @@ csparse_status try_cusparse(csparse_matrix **out, combination c, int64_t terms)
     c.left = left.matrix ? left.matrix : A;
     c.right = right.matrix ? right.matrix : B;
     c.result = with_width(c.result, width);
-    return combine_cusparse(out, &c);
+    return spgemm_cusparse(out, &c);
 }
 
 /* The product of lines [first, end) of the left operand. */
@@ -153,7 +129,7 @@ csparse_status multiply_lines(csparse_matrix **out, combination c, int64_t first
     owned_matrix left;
     TRY(window_take(&left.matrix, c.left, part, c.place.stream));
     c.left = left.matrix;
-    return combine_device(out, &c);
+    return spgemm_device(out, &c);
 }
 
 csparse_status multiply_halves(csparse_matrix **out, const combination &c)
@@ -181,15 +157,17 @@ csparse_status multiply_halves(csparse_matrix **out, const combination &c)
 
 } // namespace
 
-csparse_status combine_device(csparse_matrix **out, const combination *c)
+csparse_status spgemm_device(csparse_matrix **out, const combination *c)
 {
+    TRY(multiply_short_rows(out, *c));
+    if (*out)
+        return CSPARSE_OK;
     device_array<int64_t> starts;
-    int64_t terms = c->left->nnz + c->right->nnz;
-    if (!c->alpha)
-        TRY(count_terms(&terms, starts, *c));
+    int64_t terms;
+    TRY(count_terms(&terms, starts, *c));
     owned_matrix found;
     TRY(try_cusparse(&found.matrix, *c, terms));
-    if (!found.matrix && !c->alpha && terms > MOST_TERMS_WRITTEN && matrix_lines(c->left) > 1) {
+    if (!found.matrix && terms > MOST_TERMS_WRITTEN && matrix_lines(c->left) > 1) {
         starts.release();
         return multiply_halves(out, *c);
     }

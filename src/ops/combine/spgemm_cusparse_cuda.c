@@ -1,11 +1,11 @@
-#include "src/ops/combine/combine_cusparse.h"
+#include "src/ops/combine/spgemm_cusparse.h"
 
 #include "src/matrix/spmat.h"
 #include "src/ops/common/entries.h"
 
 static csparse_status check(cusparseStatus_t result)
 {
-    return check_cusparse(result, "combine two matrices");
+    return check_cusparse(result, "multiply two matrices");
 }
 
 /* cuSPARSE loads complex scalars as aligned vectors. */
@@ -20,7 +20,7 @@ static aligned_scalar scalar_from(const void *number, size_t size)
     return copy;
 }
 
-/* What a sum or one try at a product holds. */
+/* What one try at a product holds. */
 typedef struct attempt {
     cusparseHandle_t handle;
     cusparseSpMatDescr_t left, right, result;
@@ -59,41 +59,6 @@ static csparse_status allocate_result(csparse_matrix **out, attempt *a, const co
     (*out)->offsets = a->offsets;
     a->offsets = unused;
     return CSPARSE_OK;
-}
-
-/* Calls the S, D, C or Z variant of a routine. */
-#define FOR_LETTER(type, routine, ...)                                                             \
-    ((type) == CSPARSE_F32   ? cusparseS##routine(__VA_ARGS__)                                     \
-     : (type) == CSPARSE_F64 ? cusparseD##routine(__VA_ARGS__)                                     \
-     : (type) == CSPARSE_C64 ? cusparseC##routine(__VA_ARGS__)                                     \
-                             : cusparseZ##routine(__VA_ARGS__))
-
-static csparse_status add(csparse_matrix **out, attempt *a, const combination *c)
-{
-    const csparse_matrix *A = c->left, *B = c->right;
-    const csparse_type type = A->value_type;
-    const aligned_scalar scales[] = {scalar_from(c->alpha, type_size(type)),
-                                     scalar_from(c->beta, type_size(type))};
-    const void *alpha = &scales[0], *beta = &scales[1];
-    const int m = (int)info_lines(&c->result), n = (int)info_across(&c->result);
-    cusparseMatDescr_t general = A->descr;
-    size_t bytes = 0;
-    int nnz = 0;
-    TRY(device_allocate(&a->offsets, offset_bytes(c)));
-    TRY(check(FOR_LETTER(type, csrgeam2_bufferSizeExt, a->handle, m, n, alpha, general, (int)A->nnz,
-                         A->values, A->offsets, A->indices, beta, general, (int)B->nnz, B->values,
-                         B->offsets, B->indices, general, NULL, a->offsets, NULL, &bytes)));
-    TRY(device_allocate(&a->buffers[0], bytes));
-    TRY(check(cusparseXcsrgeam2Nnz(a->handle, m, n, general, (int)A->nnz, A->offsets, A->indices,
-                                   general, (int)B->nnz, B->offsets, B->indices, general,
-                                   a->offsets, &nnz, a->buffers[0])));
-    TRY(device_wait(c->place.stream));
-    TRY(allocate_result(out, a, c, nnz));
-    const csparse_matrix *C = *out;
-    return check(FOR_LETTER(type, csrgeam2, a->handle, m, n, alpha, general, (int)A->nnz, A->values,
-                            A->offsets, A->indices, beta, general, (int)B->nnz, B->values,
-                            B->offsets, B->indices, general, C->values, C->offsets, C->indices,
-                            a->buffers[0]));
 }
 
 static csparse_status describe_lines(cusparseSpMatDescr_t *out, const csparse_matrix *m,
@@ -177,14 +142,14 @@ static csparse_status multiply_somehow(csparse_matrix **out, attempt *a, const c
     return CSPARSE_OK;
 }
 
-csparse_status combine_cusparse(csparse_matrix **out, const combination *c)
+csparse_status spgemm_cusparse(csparse_matrix **out, const combination *c)
 {
     attempt a = {0};
     *out = NULL;
     TRY(check(cusparseCreate(&a.handle)));
     csparse_status status = check(cusparseSetStream(a.handle, c->place.stream));
     if (status == CSPARSE_OK)
-        status = c->alpha ? add(out, &a, c) : multiply_somehow(out, &a, c);
+        status = multiply_somehow(out, &a, c);
     release(&a);
     (void)cusparseDestroy(a.handle);
     return status;

@@ -1,8 +1,12 @@
-/* CUB is slow to compile, so these two serve every type of matrix. */
-#include "src/ops/structure/gather_device.cuh"
+#include "src/ops/structure/key_sort.cuh"
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+
+static int key_bits(int64_t most)
+{
+    return 64 - __builtin_clzll((uint64_t)most | 1);
+}
 
 csparse_status sort_by_key(device_array<int64_t> &keys, device_array<int64_t> &items, int64_t most,
                            void *stream)
@@ -14,7 +18,7 @@ csparse_status sort_by_key(device_array<int64_t> &keys, device_array<int64_t> &i
     TRY(spare_items.allocate(keys.count));
     cub::DoubleBuffer<uint64_t> key_pair((uint64_t *)keys.data, (uint64_t *)spare_keys.data);
     cub::DoubleBuffer<int64_t> item_pair(items.data, spare_items.data);
-    const int bits = 64 - __builtin_clzll((uint64_t)most);
+    const int bits = key_bits(most);
     TRY(with_workspace("sort entries", [&](void *workspace, size_t &bytes) {
         return cub::DeviceRadixSort::SortPairs(workspace, bytes, key_pair, item_pair, keys.count, 0,
                                                bits, (cudaStream_t)stream);
@@ -24,6 +28,35 @@ csparse_status sort_by_key(device_array<int64_t> &keys, device_array<int64_t> &i
     if (item_pair.selector)
         items.swap(spare_items);
     return CSPARSE_OK;
+}
+
+static cudaError_t sort_narrow(const key_sort &sort, sort_arrays &arrays, void *workspace,
+                               size_t &bytes, void *stream)
+{
+    cub::DoubleBuffer<uint32_t> keys(arrays.keys, arrays.spare_keys);
+    cub::DoubleBuffer<uint32_t> items(arrays.items, arrays.spare_items);
+    const cudaError_t result =
+        cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, items, (int)sort.count, 0,
+                                        key_bits(sort.most), (cudaStream_t)stream);
+    arrays = {keys.Current(), items.Current(), keys.Alternate(), items.Alternate()};
+    return result;
+}
+
+csparse_status key_sort::workspace_bytes(size_t *out) const
+{
+    sort_arrays none = {};
+    *out = 0;
+    return check_cuda(sort_narrow(*this, none, nullptr, *out, nullptr), "sort entries");
+}
+
+csparse_status key_sort::run(sort_arrays &arrays, void *workspace, size_t bytes, void *stream) const
+{
+    return check_cuda(sort_narrow(*this, arrays, workspace, bytes, stream), "sort entries");
+}
+
+bool key_sort::likely_swaps() const
+{
+    return divide_up(key_bits(most), 8) % 2;
 }
 
 struct add_counts {
