@@ -36,7 +36,9 @@ if(TARGET bench_mpi_petsc)
   target_link_libraries(bench_mpi_petsc PRIVATE PkgConfig::BENCH_PETSC MPI::MPI_C)
 endif()
 if(CSPARSE_HAS_CUDA)
-  target_link_libraries(bench_checkpoint_gpu PRIVATE CUDA::cublas)
+  foreach(name checkpoint_gpu compute_gpu product spmm)
+    target_link_libraries(bench_${name} PRIVATE CUDA::cublas)
+  endforeach()
 endif()
 
 # Eigen is a peer, so it gets threads and all of this processor's instructions.

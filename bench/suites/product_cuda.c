@@ -1,34 +1,19 @@
 /* bench_product ENTRIES FILE...
  *
  * A plan's product against cuSPARSE's CSR algorithms, in f64, for each file. A matrix with fewer
- * entries is repeated along the diagonal until it has that many. Samples are named by the file's
- * place in the list. With no arguments, the program only names the GPU. */
-#include "bench/common/device.h"
-#include "bench/common/raw.h"
+ * entries is repeated along the diagonal until it has that many. Each is measured again with its
+ * rows scaled, so that its values are many. Samples are named by the file's place in the list. With
+ * no arguments, the program only names the GPU. */
+#include "bench/common/rival.h"
 #include "src/device/toolkit.h"
-
-#include <csparse/cuda.h>
-
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define ROUNDS 5
 #define RUNS_PER_ROUND 10
 
-static const double one = 1, zero = 0;
-
-static void require_cusparse(cusparseStatus_t status)
-{
-    if (status != CUSPARSE_STATUS_SUCCESS)
-        die("cuSPARSE", cusparseGetErrorString(status));
-}
-
-static void report_timing(int file, const char *name, double value)
+static void report_timing(const char *matrix, const char *name, double value)
 {
     char full[160];
-    snprintf(full, sizeof full, "%d %s", file, name);
+    snprintf(full, sizeof full, "%s %s", matrix, name);
     report(full, value);
 }
 
@@ -37,14 +22,7 @@ static csparse_matrix *load_tiled(const char *path, int64_t entries)
 {
     csparse_info info;
     require(csparse_peek(&info, path, NULL));
-    if (info.value_type == CSPARSE_C128)
-        return NULL;
-    const raw_matrix raw = raw_tiled(path, entries);
-    csparse_matrix *tile = raw_borrow(&raw), *tiled;
-    require(csparse_copy(&tiled, tile, csparse_cuda(0, NULL)));
-    csparse_destroy(tile);
-    free(raw.block);
-    return tiled;
+    return info.value_type == CSPARSE_C128 ? NULL : device_matrix(raw_tiled(path, entries));
 }
 
 typedef struct rival {
@@ -66,10 +44,10 @@ static void prepare_rival(contest *c, rival *r, const csparse_matrix *A)
     const cusparseOperation_t op = CUSPARSE_OPERATION_NON_TRANSPOSE;
     size_t bytes = 0;
     require(csparse_create_spmat_descr(&r->matrix, A, NULL));
-    require_cusparse(cusparseSpMV_bufferSize(c->handle, op, &one, r->matrix, c->x_vector, &zero,
+    require_cusparse(cusparseSpMV_bufferSize(c->handle, op, &ONE, r->matrix, c->x_vector, &ZERO,
                                              c->y_vector, CUDA_R_64F, r->algorithm, &bytes));
-    require_cuda(cudaMalloc(&r->workspace, bytes + 1));
-    require_cusparse(toolkit_spmv_preprocess(c->handle, op, &one, r->matrix, c->x_vector, &zero,
+    r->workspace = device_new(bytes);
+    require_cusparse(toolkit_spmv_preprocess(c->handle, op, &ONE, r->matrix, c->x_vector, &ZERO,
                                              c->y_vector, CUDA_R_64F, r->algorithm, r->workspace));
 }
 
@@ -78,53 +56,28 @@ static double time_products(const contest *c, const rival *r)
 {
     double start = 0;
     for (int run = -1; run < RUNS_PER_ROUND; run++) {
-        if (run == 0) {
-            require_cuda(cudaDeviceSynchronize());
-            start = now();
-        }
+        if (run == 0)
+            start = device_now();
         if (r)
-            require_cusparse(cusparseSpMV(c->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one,
-                                          r->matrix, c->x_vector, &zero, c->y_vector, CUDA_R_64F,
+            require_cusparse(cusparseSpMV(c->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &ONE,
+                                          r->matrix, c->x_vector, &ZERO, c->y_vector, CUDA_R_64F,
                                           r->algorithm, r->workspace));
         else
-            require(csparse_plan_run(c->plan, &one, c->x, &zero, c->y, NULL));
+            require(csparse_plan_run(c->plan, &ONE, c->x, &ZERO, c->y, NULL));
     }
-    require_cuda(cudaDeviceSynchronize());
-    return (now() - start) / RUNS_PER_ROUND;
+    return (device_now() - start) / RUNS_PER_ROUND;
 }
 
 static void check_answer(const contest *c)
 {
-    const size_t rows = (size_t)c->y.rows, bytes = rows * sizeof one;
-    double *y = huge_pages(2 * bytes), difference = 0, size = 0;
-    for (size_t ours = 0; ours < 2; ours++) {
-        require_cuda(cudaMemset(c->y.data, 0xff, bytes));
-        time_products(c, ours ? NULL : c->rivals);
-        require_cuda(cudaMemcpy(y + ours * rows, c->y.data, bytes, cudaMemcpyDefault));
-    }
-    for (size_t i = 0; i < rows; i++) {
-        difference += fabs(y[i] - y[rows + i]);
-        size += fabs(y[i]);
-    }
-    if (!(difference <= 1e-12 * size))
-        die("the plan's product", "it differs from cuSPARSE's");
-    free(y);
+    const csparse_dense ours = device_vector(c->y.rows);
+    time_products(c, c->rivals);
+    require(csparse_plan_run(c->plan, &ONE, c->x, &ZERO, ours, NULL));
+    require_close("the plan's product", ours, c->y);
+    require_cuda(cudaFree(ours.data));
 }
 
-static csparse_dense device_vector(int64_t length)
-{
-    const size_t bytes = (size_t)length * sizeof one;
-    double *host = huge_pages(bytes);
-    for (int64_t i = 0; i < length; i++)
-        host[i] = (double)(i * 7919 % 10007) / 10007;
-    void *data = NULL;
-    require_cuda(cudaMalloc(&data, bytes));
-    require_cuda(cudaMemcpy(data, host, bytes, cudaMemcpyDefault));
-    free(host);
-    return csparse_vector(CSPARSE_F64, data, length, csparse_cuda(0, NULL));
-}
-
-static void measure(int file, const csparse_matrix *A, cusparseHandle_t handle)
+static void measure(const char *file, const csparse_matrix *A, cusparseHandle_t handle)
 {
     const csparse_info info = csparse_get_info(A);
     contest c = {
@@ -147,7 +100,7 @@ static void measure(int file, const csparse_matrix *A, cusparseHandle_t handle)
         report_timing(file, "algorithm 1", time_products(&c, &c.rivals[0]));
         report_timing(file, "algorithm 2", time_products(&c, &c.rivals[1]));
         start = now();
-        require(csparse_spmv(CSPARSE_OP_N, &one, A, c.x, &zero, c.y, NULL));
+        require(csparse_spmv(CSPARSE_OP_N, &ONE, A, c.x, &ZERO, c.y, NULL));
         report_timing(file, "one call", now() - start);
     }
     check_answer(&c);
@@ -174,8 +127,16 @@ int main(int argc, char **argv)
     require_cusparse(cusparseCreate(&handle));
     for (int i = 2; i < argc; i++) {
         csparse_matrix *A = load_tiled(argv[i], parse_count(argv[1]));
-        if (A)
-            measure(i - 2, A, handle);
+        if (!A)
+            continue;
+        char name[32];
+        snprintf(name, sizeof name, "%d", i - 2);
+        measure(name, A, handle);
+        const csparse_dense factors = device_vector(csparse_get_info(A).rows);
+        require(csparse_scale(A, &factors, NULL, NULL));
+        require_cuda(cudaFree(factors.data));
+        snprintf(name, sizeof name, "%d scaled", i - 2);
+        measure(name, A, handle);
         csparse_destroy(A);
     }
     require_cusparse(cusparseDestroy(handle));
