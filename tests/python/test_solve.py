@@ -9,6 +9,7 @@ import pytest
 import scipy.io
 import scipy.sparse
 import scipy.sparse.linalg
+from placed import ours, vector
 from support import data_files
 
 REAL = data_files("real", "*.mtx*")
@@ -81,3 +82,15 @@ def test_solve(path, place):
         expected = scipy.sparse.linalg.spsolve_triangular(t, 2 * right, lower=True)
         found = y.arrays()[2].reshape(right.shape)
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-11 * abs(expected).max())
+
+
+@pytest.mark.parametrize("layout", ["csr", "csc"])
+@pytest.mark.parametrize("op", [0, 1])
+def test_a_zero_pivot_halfway_leaves_y_alone(layout, op, place):
+    lower = np.tri(9)
+    lower[4, 4] = 0
+    A = ours(scipy.sparse.coo_array(lower).asformat(layout), place)
+    x, y = vector(np.ones(9), place), vector(np.arange(9.0) + 10, place)
+    with pytest.raises(binding.Error, match="row 4 "):
+        binding.call("solve", op, np.ones(1).ctypes, A, x, y, None)
+    np.testing.assert_array_equal(y.owner.arrays()[2], np.arange(9.0) + 10)

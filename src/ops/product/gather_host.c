@@ -2,23 +2,16 @@
 
 #include "src/base/parallel.h"
 #include "src/ops/common/entries.h"
+#include "src/ops/common/prefetch.h"
 #include "src/ops/product/widen_host.h"
 
 enum {
     VECTOR_BYTES = 32,
     CACHE_LINE = 64,
-    PANEL_VECTORS = 4,  /* the sums of a row that stay in registers, where x is by rows */
-    STRIDED_WIDTH = 4,  /* the columns that share one pass over the entries, where it is not */
-    ENTRIES_AHEAD = 16, /* how early a row of x is fetched */
-    STREAM_AHEAD = 256  /* and the matrix's own entries */
+    PANEL_VECTORS = 4, /* the sums of a row that stay in registers, where x is by rows */
+    STRIDED_WIDTH = 4, /* the columns that share one pass over the entries, where it is not */
+    ENTRIES_AHEAD = 16 /* how early a row of x is fetched */
 };
-
-/* Element i may lie outside the array, which C's own pointer arithmetic does not allow. */
-SPECIALIZED const void *address_of(const void *array, size_t size, int64_t i)
-{
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    return (const void *)((uintptr_t)array + (size_t)i * size);
-}
 
 /* A mask of VECTOR_BYTES bytes. */
 SPECIALIZED const void *first_bytes_set(size_t count)

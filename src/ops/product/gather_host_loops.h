@@ -21,8 +21,7 @@ SPECIALIZED NUMBER TYPED(dot)(const csparse_matrix *A, bool conjugated, int64_t 
         lanes terms = {0};
         int64_t left = end - k;
         for (;; k += LANES, left -= LANES, sums += terms) {
-            __builtin_prefetch(address_of(A->values, type_size(A->value_type), k + STREAM_AHEAD));
-            __builtin_prefetch(address_of(A->indices, type_size(index_type), k + STREAM_AHEAD));
+            prefetch_entry(A, k + STREAM_AHEAD, index_type, A->value_type);
             TYPED(values_from)(&terms, A, k);
             terms *= (lanes){X_OF(k), X_OF(k + 1), X_OF(k + 2), X_OF(k + 3)};
             if (left <= LANES)

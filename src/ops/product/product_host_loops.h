@@ -90,7 +90,7 @@ static csparse_status TYPED(scatter)(void *context, int64_t part, int worker)
     const int64_t first = part_first_line(job->matrix, part, job->parts);
     const int64_t last = part_first_line(job->matrix, part + 1, job->parts);
     const csparse_type value_type = job->matrix->value_type;
-    if (NUMBER_IS_COMPLEX || value_type == NUMBER_TYPE)
+    if (value_type == NUMBER_TYPE || NUMBER_IS_COMPLEX) /* NOLINTNEXTLINE(bugprone-branch-clone) */
         TYPED(scatter_lines)(job, first, last, x, y, y_step, NUMBER_TYPE);
     else if (value_type == CSPARSE_PATTERN)
         TYPED(scatter_lines)(job, first, last, x, y, y_step, CSPARSE_PATTERN);

@@ -4,9 +4,14 @@
 #include "src/base/memory.h"
 #include "src/ops/common/entries.h"
 #include "src/ops/common/number.h"
+#include "src/ops/common/prefetch.h"
 #include "src/ops/solve/solve.h"
 
 #include <stdio.h>
+
+enum {
+    PREFETCH_STEP = 8 /* entries: a cache line of f64 values */
+};
 
 /* One column of a solve. */
 typedef struct substitution {
@@ -15,6 +20,7 @@ typedef struct substitution {
     bool canonical; /* looked up only where it helps: by columns, with a stored diagonal */
     const void *x;
     void *y;
+    void *kept; /* [rows], for what y held, or NULL where no pivot can be zero */
     int64_t x_step, y_step;
 } substitution;
 
@@ -34,18 +40,9 @@ static csparse_status prepare(csparse_plan *plan, void *stream)
     snprintf(plan->method, sizeof plan->method, "substitution, 1 thread");
     if (!plan->once || plan->info.settings.diagonal == CSPARSE_UNIT)
         return check_diagonal(plan, stream);
-    plan->state = memory_new((size_t)plan->y.rows, type_size(plan->y.type));
+    /* Small pages come back from the heap at the next call; huge ones would be cleared anew. */
+    plan->state = memory_sparse((size_t)plan->y.rows * type_size(plan->y.type));
     return plan->state ? CSPARSE_OK : CSPARSE_OUT_OF_MEMORY;
-}
-
-SPECIALIZED void copy_column(void *to, int64_t to_step, const void *from, int64_t from_step,
-                             int64_t rows, size_t size)
-{
-    if (to_step == 1 && from_step == 1)
-        memcpy(to, from, (size_t)rows * size);
-    else
-        for (int64_t i = 0; i < rows; i++)
-            value_copy(to, i * to_step, from, i * from_step, size);
 }
 
 static csparse_status run(csparse_plan *plan, const void *alpha, csparse_dense x, const void *beta,
@@ -65,16 +62,12 @@ static csparse_status run(csparse_plan *plan, const void *alpha, csparse_dense x
         TRY(matrix_is_canonical(&job.canonical, plan->matrix, stream));
     uint8_t scale[MAX_VALUE_BYTES]; /* alpha may be an element of y */
     memcpy(scale, alpha, size);
-    if (plan->state)
-        copy_column(plan->state, 1, y.data, job.y_step, y.rows, size);
     for (int64_t j = 0; j < y.cols; j++) {
         job.x = (const char *)x.data + (size_t)(j * column_step(x)) * size;
         job.y = (char *)y.data + (size_t)(j * column_step(y)) * size;
-        if (FOR_TYPE(y.type, solve_column)(job, scale))
-            continue;
-        if (plan->state)
-            copy_column(y.data, job.y_step, plan->state, 1, y.rows, size);
-        return check_diagonal(plan, stream);
+        job.kept = j == 0 ? plan->state : NULL;
+        if (!FOR_TYPE(y.type, solve_column)(job, scale))
+            return check_diagonal(plan, stream);
     }
     return CSPARSE_OK;
 }
