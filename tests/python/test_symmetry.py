@@ -81,6 +81,14 @@ def test_what_counts_as_equal(place, above, below, tolerance, expected):
     assert flags(ours(scipy.sparse.csr_array(arrays, (2, 2)), place), tolerance) == expected
 
 
+@pytest.mark.parametrize(("value", "expected"), [(0.0, SYMMETRIC | HERMITIAN), (1.0, 0)])
+def test_an_entry_without_a_mirror_image_counts_on_either_side(place, value, expected):
+    for lone in (2, 0), (0, 2):
+        places = np.transpose([(0, 1), (1, 0), (1, 1), lone])
+        matrix = scipy.sparse.csr_array(([5, 5, 7, value], places), (3, 3))
+        assert flags(ours(matrix, place)) == expected
+
+
 def test_empty_matrices_and_bad_tolerances(place):
     assert flags(ours(scipy.sparse.csr_array((0, 0)), place)) == EVERY
     A = ours(scipy.sparse.csr_array((2, 3)), place)
