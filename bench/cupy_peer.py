@@ -23,9 +23,7 @@ def operations(A: Any, first_left_row: int) -> Iterator[tuple[str, Callable[[], 
     moved = A[cupy.roll(cupy.arange(rows), 1)]
     left, right = A[first_left_row:], A if rows == cols else A.T.tocsr()
     listed = cupy.arange(rows // 10) * 10
-
-    def row_of_entries() -> Any:
-        return cupy.searchsorted(A.indptr, cupy.arange(A.nnz, dtype="i4"), "right") - 1
+    row_of_entries = cupy.searchsorted(A.indptr, cupy.arange(A.nnz, dtype="i4"), "right") - 1
 
     def permute_both() -> Any:
         permuted = A[row_order][:, col_order]
@@ -33,12 +31,12 @@ def operations(A: Any, first_left_row: int) -> Iterator[tuple[str, Callable[[], 
         return permuted
 
     def scale() -> None:
-        A.data *= row_factors[row_of_entries()] * col_factors[A.indices]
+        A.data *= row_factors[row_of_entries] * col_factors[A.indices]
 
     def zero_rows() -> None:
         kept = cupy.ones(rows, bool)
         kept[listed] = False
-        A.data *= kept[row_of_entries()]
+        A.data *= kept[row_of_entries]
 
     def is_symmetric() -> bool:
         mirror = A.tocsc()
@@ -68,7 +66,9 @@ def measure(raw: str, first_left_row: str) -> None:
     for name, compute in operations(A, int(first_left_row)):
         try:
             compute()
-        except (RuntimeError, MemoryError):  # cuSPARSE lacks the resources for some products
+        except (RuntimeError, MemoryError):
+            if name not in ("spgemm", "permute both"):  # for which cuSPARSE can lack resources
+                raise
             continue
         for _ in range(ROUNDS):
             cupy.cuda.runtime.deviceSynchronize()

@@ -46,20 +46,21 @@ static void measure_cusparse(const char *name, cusparseHandle_t handle, cusparse
 }
 
 static void measure_ours(const char *name, const csparse_matrix *A, csparse_dense x,
-                         csparse_dense y)
+                         csparse_dense y, csparse_dense theirs)
 {
     char label[96];
     snprintf(label, sizeof label, "%s, one call", name);
     csparse_plan *plan;
     require(csparse_plan_product(&plan, CSPARSE_OP_N, A, x, y, NULL));
     for (int round = -1; round < ROUNDS; round++) {
-        const double start = device_now();
-        require(csparse_spmm(CSPARSE_OP_N, &ONE, A, x, &ZERO, y, NULL));
-        const double between = device_now();
-        require(csparse_plan_run(plan, &ONE, x, &ZERO, y, NULL));
-        if (round >= 0) {
-            report(name, device_now() - between);
-            report(label, between - start);
+        for (int planned = 0; planned < 2; planned++) {
+            const double start = device_now();
+            require(planned ? csparse_plan_run(plan, &ONE, x, &ZERO, y, NULL)
+                            : csparse_spmm(CSPARSE_OP_N, &ONE, A, x, &ZERO, y, NULL));
+            if (round >= 0)
+                report(planned ? name : label, device_now() - start);
+            else
+                require_close(name, y, theirs);
         }
     }
     csparse_plan_destroy(plan);
@@ -77,10 +78,9 @@ static void measure(cusparseHandle_t handle, const csparse_matrix *A, int column
     char name[48];
     snprintf(name, sizeof name, "%d by %s", columns,
              order == CSPARSE_ROW_MAJOR ? "rows" : "columns");
-    measure_ours(name, A, x, ours);
     for (size_t i = 0; i < sizeof algorithms / sizeof *algorithms; i++)
         measure_cusparse(name, handle, algorithms[i], A, x, theirs);
-    require_close(name, ours, theirs);
+    measure_ours(name, A, x, ours, theirs);
     require_cuda(cudaFree(x.data));
     require_cuda(cudaFree(ours.data));
     require_cuda(cudaFree(theirs.data));

@@ -22,8 +22,8 @@ extern "C" {
  *
  * A pattern, bool, integer, f16, bf16 or f32 matrix takes x and y that are both f32 or both f64,
  * and alpha and beta have their type. The result is that of the matrix after csparse_cast to that
- * type, so a pattern's entries are ones, but the matrix is not cast. An f64 or complex matrix takes
- * only vectors of its own type. */
+ * type, so a pattern's entries are ones, but the caller casts nothing. An f64 or complex matrix
+ * takes only vectors of its own type. */
 CSPARSE_API csparse_status csparse_spmv(csparse_op op, const void *alpha, const csparse_matrix *A,
                                         csparse_dense x, const void *beta, csparse_dense y,
                                         void *stream);
@@ -83,8 +83,9 @@ CSPARSE_API csparse_status csparse_plan_run(csparse_plan *plan, const void *alph
                                             const void *beta, csparse_dense y, void *stream);
 
 /* Call this after changing the matrix's values and before the next run: a plan may hold a copy of
- * them. A graph that captured a product stays valid; capture a solve again. A solve may give
- * CSPARSE_SINGULAR. After any failure the plan refuses to run until a refresh succeeds. */
+ * them, which grows if they have become more varied. A graph that captured a product stays valid;
+ * capture a solve again. A solve may give CSPARSE_SINGULAR. After any failure the plan refuses to
+ * run until a refresh succeeds. */
 CSPARSE_API csparse_status csparse_plan_refresh(csparse_plan *plan, void *stream);
 
 /* What the plan chose, in words that may change between versions, and the memory that it holds in

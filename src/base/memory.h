@@ -18,7 +18,8 @@ BEGIN_C
 void *memory_new(size_t count, size_t size);
 void *memory_zeroed(size_t count, size_t size);
 
-/* For a large work area of which most stays untouched: in small pages, so that the rest is free. */
+/* In small pages: for a large work area of which most stays untouched, so that the rest is free, or
+ * for one that the next call takes from the heap again. */
 void *memory_sparse(size_t bytes);
 
 /* A growing run of bytes. All zero is an empty one; free(data) releases it. */

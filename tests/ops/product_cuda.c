@@ -183,6 +183,63 @@ Test(gpu_plan, blocks_of_every_width_and_order_are_right_in_a_graph)
     }
 }
 
+/* Sums of these values round, so any change in their order shows. The shift takes away the
+ * alignment of x and y, and with it the widest loads. */
+Test(gpu_plan, reproducible_plans_give_the_same_bits_for_any_alignment)
+{
+    static const int64_t widths[] = {1, 4, 16, 136};
+    const csparse_place gpu = require_gpu();
+    for (size_t i = 0; i < COUNT_OF(widths) * 8; i++) {
+        set_case("case %zu", i);
+        reference r = uneven((recipe){.cols = 500, .value_type = types[i % 4]}, i, 40000, 0);
+        for (int64_t k = 0; k < r.info.nnz; k++)
+            put_value(r.values, r.info.value_type, k,
+                      sin((double)k) + (i % 4 > 1 ? cos((double)k) * I : 0));
+        csparse_matrix *A = matrix_from(&r, gpu);
+        const csparse_order order = i & 4 ? CSPARSE_ROW_MAJOR : CSPARSE_COLUMN_MAJOR;
+        void *found[2];
+        size_t bytes = 0;
+        for (size_t shift = 0; shift < 2; shift++) {
+            product p = product_begin(
+                &r, (product_form){CSPARSE_OP_N, widths[i / 8], order, order, .shift = shift}, gpu);
+            csparse_plan *plan = reproducible_plan(A, &p);
+            assert_ok(csparse_plan_run(plan, p.alpha, p.x, p.beta, p.y, gpu.stream));
+            bytes = (size_t)(p.y.rows * p.y.cols) * csparse_type_size(p.y.type);
+            found[shift] = place_download(gpu, p.y.data, bytes);
+            csparse_plan_destroy(plan);
+            product_end(&p);
+        }
+        assert_bytes(found[1], found[0], bytes);
+        free(found[0]);
+        free(found[1]);
+        csparse_destroy(A);
+        reference_free(&r);
+    }
+}
+
+/* A launch takes only some of the columns, since its copy of x is bounded. */
+Test(gpu_plan, a_block_may_take_several_launches)
+{
+    reference r = uneven((recipe){.cols = 16000}, 0, 150000, 0);
+    check_plan_in_a_graph(&r, (product_form){.columns = 145}, "copy of x");
+}
+
+/* Many pieces take wide panels. */
+Test(gpu_plan, a_large_matrix_takes_a_block_by_rows)
+{
+    const csparse_place gpu = require_gpu();
+    reference r = uneven((recipe){.cols = 300}, 0, 2200000, 0);
+    csparse_matrix *A = matrix_from(&r, gpu);
+    product p = product_begin(
+        &r, (product_form){CSPARSE_OP_N, 130, CSPARSE_ROW_MAJOR, CSPARSE_ROW_MAJOR, .spare = 2},
+        gpu);
+    assert_ok(csparse_spmm(CSPARSE_OP_N, p.alpha, A, p.x, p.beta, p.y, gpu.stream));
+    product_check(&p);
+    product_end(&p);
+    csparse_destroy(A);
+    reference_free(&r);
+}
+
 /* Rows 0 and 2 are empty, and row 3 makes the rows too uneven for slices. */
 Test(gpu_plan, an_empty_row_never_meets_an_infinity)
 {
@@ -269,10 +326,11 @@ Test(gpu_plan, products_work_past_2_to_the_31_entries)
 {
     const csparse_place gpu = require_gpu();
     if (!getenv("CSPARSE_TEST_LARGE"))
-        cr_skip_test("needs 40 GB on the GPU: set CSPARSE_TEST_LARGE=1");
+        cr_skip_test("needs 50 GB on the GPU: set CSPARSE_TEST_LARGE=1");
     enum {
         LENGTH = 33,
         PERIOD = 1024,
+        MERGED = 64,
         COLS = PERIOD + LENGTH
     };
     const int64_t rows = (int64_t)1 << 26, nnz = rows * LENGTH;
@@ -302,7 +360,7 @@ Test(gpu_plan, products_work_past_2_to_the_31_entries)
                                  CSPARSE_F32, 0,         gpu};
     csparse_matrix *A;
     assert_ok(csparse_csr_borrow(&A, &view, NULL, NULL));
-    const float one = 1, zero = 0;
+    const float one = 1, half = 0.5F, zero = 0;
     const size_t y_size = (size_t)rows * sizeof one;
     const product p = {
         .place = gpu,
@@ -310,15 +368,39 @@ Test(gpu_plan, products_work_past_2_to_the_31_entries)
         .y = csparse_vector(CSPARSE_F32, place_upload(gpu, offsets, y_size), rows, gpu)};
     csparse_plan *plan = reproducible_plan(A, &p);
     assert_true(strstr(csparse_plan_method(plan), "sliced"));
+    csparse_matrix *twice;
+    assert_ok(csparse_add(&twice, &one, A, &one, A, gpu.stream));
+    assert_equal(csparse_get_info(twice).nnz, nnz);
     for (int planned = 0; planned < 2; planned++) {
         assert_cuda(cudaMemsetAsync(p.y.data, 0xff, y_size, gpu.stream));
         assert_ok(planned ? csparse_plan_run(plan, &one, p.x, &zero, p.y, gpu.stream)
-                          : csparse_spmv(CSPARSE_OP_N, &one, A, p.x, &zero, p.y, gpu.stream));
+                          : csparse_spmv(CSPARSE_OP_N, &half, twice, p.x, &zero, p.y, gpu.stream));
         float *y = place_download(gpu, p.y.data, y_size);
         for (int64_t i = 0; i < rows; i += PERIOD)
             assert_bytes(y + i, expected, sizeof expected);
         free(y);
     }
+    csparse_plan_destroy(plan);
+    csparse_destroy(twice);
+    csparse_destroy(A);
+
+    /* Moving the first rows' entries into row 0 makes the rows too uneven for slices. */
+    float first_sum = expected[0];
+    for (int i = 1; i < MERGED; i++) {
+        offsets[i] = (int64_t)MERGED * LENGTH;
+        first_sum += expected[i];
+    }
+    place_write(gpu, device_offsets, offsets, MERGED * sizeof *offsets);
+    assert_ok(csparse_csr_borrow(&A, &view, NULL, NULL));
+    plan = reproducible_plan(A, &p);
+    assert_true(strstr(csparse_plan_method(plan), "tiled"));
+    assert_cuda(cudaMemsetAsync(p.y.data, 0xff, y_size, gpu.stream));
+    assert_ok(csparse_plan_run(plan, &one, p.x, &zero, p.y, gpu.stream));
+    float *y = place_download(gpu, p.y.data, y_size);
+    assert_true(y[0] == first_sum && y[MERGED - 1] == 0);
+    for (int64_t i = PERIOD; i < rows; i += PERIOD)
+        assert_bytes(y + i, expected, sizeof expected);
+    free(y);
     csparse_plan_destroy(plan);
     csparse_destroy(A);
     void *const owned[] = {p.x.data, p.y.data, device_offsets, arrays[0], arrays[1]};

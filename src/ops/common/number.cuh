@@ -92,19 +92,6 @@ SHARED bool is_zero(complex_number<Real> x)
 }
 
 template <typename Real>
-static __device__ Real shuffle_down(Real x, int distance, int width = 32)
-{
-    return __shfl_down_sync(~0U, x, distance, width);
-}
-
-template <typename Real>
-static __device__ complex_number<Real> shuffle_down(complex_number<Real> x, int distance,
-                                                    int width = 32)
-{
-    return {shuffle_down(x.re, distance, width), shuffle_down(x.im, distance, width)};
-}
-
-template <typename Real>
 static __device__ Real shuffle(Real x, int lane)
 {
     return __shfl_sync(~0U, x, lane);

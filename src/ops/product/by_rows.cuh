@@ -5,7 +5,8 @@
 
 #include "src/ops/product/product_device.cuh"
 
-constexpr int MOST_TURNED_COLUMNS = 16;
+/* The columns that a thread block copies. */
+constexpr int TURNED_TOGETHER = 16;
 
 /* Enqueues the copy of `from` to `to`, which has its shape. */
 csparse_status copy_by_rows(csparse_dense to, csparse_dense from, void *stream);

@@ -32,7 +32,7 @@ struct cut_rows {
     device_array<cut_row> of_piece;
     device_array<uint8_t> sums;
 
-    csparse_status allocate_sums(csparse_type type, int columns)
+    csparse_status allocate_sums(csparse_type type, int64_t columns)
     {
         return sums.allocate(2 * of_piece.count * columns * (int64_t)type_size(type));
     }

@@ -53,9 +53,8 @@ csparse_status hot_columns::choose(device_array<uint32_t> &numbers, const row_ma
     const int64_t least_uses = 2 * matrix.nnz / cols;
     TRY(for_each(min_i64(cols, FEW_COLUMNS), stream,
                  [=, count = counts.data] __device__(int64_t rank) {
-                     const auto key_before = [&](int64_t i) { return sorted.keys[i - 1]; };
                      if (rank == 0)
-                         count[0] = last_line_from(MOST_USES - least_uses, 0, cols, key_before);
+                         count[0] = keys_up_to(sorted.keys, cols, MOST_USES - least_uses);
                      atomicAdd(&count[1], MOST_USES - sorted.keys[rank]);
                  }));
     int64_t hot, in_few;

@@ -14,7 +14,7 @@ namespace
 {
 
 /* With rows as short and as many as this, a sliced copy fills a device. It then needs no trial, if
- * it has no more than this share of cuSPARSE's traffic, and less than a tiled copy. */
+ * it has no more than this share of the matrix's own traffic, and no more than a tiled copy. */
 constexpr int64_t SHORT_ROW = 64, MANY_ROWS = 1 << 18;
 constexpr double CLEAR_WIN = 0.8;
 
@@ -51,9 +51,11 @@ csparse_status with_copies_if_room(const csparse_plan &plan, Prepare prepare)
 {
     const bool may_copy = !plan.options.save_memory;
     const csparse_status status = prepare(may_copy);
-    return status == CSPARSE_OUT_OF_MEMORY && may_copy && !plan.options.reproducible
-               ? prepare(false)
-               : status;
+    if (status != CSPARSE_OUT_OF_MEMORY || !may_copy)
+        return status;
+    return plan.options.reproducible
+               ? fail_within(status, "a reproducible plan without save_memory")
+               : prepare(false);
 }
 
 csparse_status prepare_rows(csparse_plan *plan, void *stream)
@@ -86,7 +88,7 @@ csparse_status run(csparse_plan *plan, const void *alpha, csparse_dense x, const
 struct trial {
     device_array<uint8_t> x, y;
     cudaEvent_t start = nullptr, end = nullptr;
-    alignas(16) double zero[2] = {}, any[2] = {1, 1};
+    c128 zero = {}, one = {}; /* room for any type */
     product_call call = {};
 
     ~trial()
@@ -98,11 +100,12 @@ struct trial {
 
     csparse_status prepare(const csparse_plan &plan, void *stream)
     {
-        TRY(x.allocate_zeroed(dense_span(plan.x), stream));
-        TRY(y.allocate(dense_span(plan.y)));
-        call = {any, zero, plan.x, plan.y, stream};
-        call.x.data = x.data;
-        call.y.data = y.data;
+        const csparse_type type = plan.x.type;
+        TRY(x.allocate_zeroed(plan.x.rows * (int64_t)type_size(type), stream));
+        TRY(y.allocate(plan.y.rows * (int64_t)type_size(type)));
+        (void)real_set(&one, component_type(type), 0, 1);
+        call = {&one, &zero, csparse_vector(type, x.data, plan.x.rows, plan.x.place),
+                csparse_vector(type, y.data, plan.y.rows, plan.y.place), stream};
         TRY(check_cuda(cudaEventCreate(&start), "create an event"));
         return check_cuda(cudaEventCreate(&end), "create an event");
     }
@@ -122,19 +125,18 @@ struct trial {
     csparse_status time(float *milliseconds, const cusparse_product &product)
     {
         return time(milliseconds, [&] {
-            return cusparse_product_run(&product, any, call.x, zero, call.y, call.stream);
+            return cusparse_product_run(&product, &one, call.x, &zero, call.y, call.stream);
         });
     }
 };
 
-/* Leaves the faster of cuSPARSE's two algorithms prepared, if it takes the matrix. */
+/* Leaves the faster of cuSPARSE's two algorithms prepared. */
 csparse_status time_cusparse(float *best, csparse_plan *plan, trial &t)
 {
     product_state &s = state_of(plan);
-    bool suits;
-    TRY(cusparse_product_suits(&suits, s.op.matrix, plan->x, plan->y, t.call.stream));
+    cusparse_product_release(&s.cusparse);
     csparse_status status = CSPARSE_OK;
-    for (int fixed_order = 0; suits && fixed_order < 2 && status == CSPARSE_OK; fixed_order++) {
+    for (int fixed_order = 0; fixed_order < 2 && status == CSPARSE_OK; fixed_order++) {
         cusparse_product rival = {};
         float taken;
         status = cusparse_product_prepare(&rival, s.op.matrix, CSPARSE_OP_N, plan->x, plan->y,
@@ -153,10 +155,15 @@ csparse_status keep_fastest(csparse_plan *plan, void *stream)
 {
     product_state &s = state_of(plan);
     const row_matrix matrix = s.op.rows();
+    bool suits;
+    TRY(cusparse_product_suits(&suits, s.op.matrix, plan->x, plan->y, stream));
+    if (!suits && !s.sliced && !s.tiled)
+        return CSPARSE_OK;
     trial t;
     float cusparse = INFINITY, rows, sliced = INFINITY, tiled = INFINITY;
     TRY(t.prepare(*plan, stream));
-    TRY(time_cusparse(&cusparse, plan, t));
+    if (suits)
+        TRY(time_cusparse(&cusparse, plan, t));
     TRY(t.time(&rows, [&] { return s.rows.run(matrix, t.call); }));
     if (s.sliced)
         TRY(t.time(&sliced, [&] { return s.sliced->run(matrix, t.call); }));
@@ -176,20 +183,20 @@ csparse_status keep_fastest(csparse_plan *plan, void *stream)
 
 bool wins_clearly(const sliced_product &copy, const row_matrix &matrix, const value_codes &codes)
 {
-    const double stored = (double)(type_size(matrix.index_type) + type_size(codes.type));
+    const double stored = (double)(type_size(matrix.index_type) + type_size(matrix.value_type));
     return copy.longest <= SHORT_ROW && matrix.rows >= MANY_ROWS &&
            copy.traffic(codes) <= std::min(CLEAR_WIN * stored * (double)matrix.nnz,
                                            tiled_product::traffic(matrix, codes));
 }
 
-/* Makes the copies that may be the fastest. What a reproducible plan takes depends on the pattern
- * alone. */
-csparse_status make_copies(csparse_plan *plan, void *stream)
+/* Makes the copies that may be the fastest, and tells whether one is sure to be. What a
+ * reproducible plan takes depends on the pattern alone. */
+csparse_status make_copies(bool *is_settled, csparse_plan *plan, void *stream)
 {
     product_state &s = state_of(plan);
     const row_matrix matrix = s.op.rows();
     const csparse_place place = matrix_place(plan->matrix, stream);
-    if (!tiled_product::suits(matrix))
+    if (matrix.nnz == 0)
         return CSPARSE_OK;
     value_codes &codes = s.codes.emplace();
     codes.type = plan->x.type;
@@ -200,22 +207,32 @@ csparse_status make_copies(csparse_plan *plan, void *stream)
         TRY(s.sliced->build(matrix, codes, stream));
     else
         s.sliced.reset();
-    if (s.sliced && (plan->options.reproducible || wins_clearly(*s.sliced, matrix, codes)))
+    const bool reproducible = plan->options.reproducible;
+    *is_settled = reproducible || (s.sliced && wins_clearly(*s.sliced, matrix, codes));
+    csparse_status status = CSPARSE_OK;
+    if (!(s.sliced && *is_settled) && tiled_product::suits(matrix))
+        status = s.tiled.emplace().build(matrix, codes, place);
+    if (status == CSPARSE_OUT_OF_MEMORY && s.sliced) {
+        s.tiled.reset();
         return CSPARSE_OK;
-    return s.tiled.emplace().build(matrix, codes, place);
+    }
+    return status;
 }
 
 csparse_status choose_for_vector(csparse_plan *plan, bool may_copy, void *stream)
 {
     product_state &s = state_of(plan);
+    bool is_settled = plan->options.reproducible;
     s.drop_copies();
     if (may_copy && row_step(plan->x) == 1)
-        TRY(make_copies(plan, stream));
-    if ((s.sliced && !s.tiled) || (s.tiled && plan->options.reproducible))
+        TRY(make_copies(&is_settled, plan, stream));
+    if (!s.sliced && !s.tiled)
+        s.drop_copies();
+    else if (is_settled)
         return CSPARSE_OK;
     /* Beside cuSPARSE too, for a run whose data it does not take. */
     TRY(prepare_rows(plan, stream));
-    return plan->options.reproducible ? CSPARSE_OK : keep_fastest(plan, stream);
+    return is_settled ? CSPARSE_OK : keep_fastest(plan, stream);
 }
 
 /* cuSPARSE can transpose without a copy, but cannot conjugate without transposing. */

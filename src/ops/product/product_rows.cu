@@ -11,8 +11,13 @@ constexpr int PIECE = 1024;
 /* A row up to this long is never cut, and one thread sums it. Several lanes share a longer one. */
 constexpr int SHORT_ROW = 64;
 
-/* The columns of one launch, which bounds the memory for the sums of cut rows. */
-constexpr int PANEL = 128;
+/* The columns of a thread block: a panel. It is narrow where x is a copy, or pieces are too few to
+ * fill a device. */
+constexpr int WIDE_PANEL = 128, NARROW_PANEL = TURNED_TOGETHER;
+constexpr int64_t MANY_PIECES = 2048;
+
+/* A launch takes as many panels as keep the copy of x and the sums of cut rows within this. */
+constexpr int64_t LAUNCH_BYTES = 16 << 20;
 
 /* A copy of x by rows pays if its rows are used this often. */
 constexpr int64_t USES_TO_TURN = 8;
@@ -55,6 +60,7 @@ struct piece {
     memory &own;
     const operands<T> &v;
     cut_sums<T> cuts;
+    unsigned number;
     piece_start from;
     int ending; /* the rows that end here; one more may go on */
     int packs, groups;
@@ -143,8 +149,8 @@ struct piece {
             if (is_part) {
 #pragma unroll
                 for (int w = 0; w < WIDTH; w++)
-                    (goes_on ? cuts.tail(blockIdx.x, column + w)
-                             : cuts.head(blockIdx.x, column + w)) = found[p].at[w];
+                    (goes_on ? cuts.tail(number, column + w) : cuts.head(number, column + w)) =
+                        found[p].at[w];
                 continue;
             }
             if (WIDTH == 1 || !is_packed(v.y, v.y_step, v.y_next)) {
@@ -203,7 +209,7 @@ struct piece {
 #pragma unroll
                     for (int s = 0; s < SUMS * WIDTH; s++) {
                         T &sum = found[s / WIDTH].at[s % WIDTH];
-                        sum = sum + shuffle_down(sum, distance);
+                        sum = sum + shuffle(sum, lane ^ distance);
                     }
                 if (lane < together)
                     store(found, row, group);
@@ -215,14 +221,22 @@ struct piece {
 
 template <typename T, int WIDTH, int PACKS>
 __global__ void __launch_bounds__(BLOCK_THREADS)
-    rows_kernel(row_matrix matrix, const piece_start *starts, cut_sums<T> cuts, operands<T> v)
+    rows_kernel(row_matrix matrix, const piece_start *starts, unsigned pieces, int panel,
+                cut_sums<T> cuts, operands<T> v)
 {
     using work = piece<T, WIDTH, PACKS>;
     __shared__ typename work::memory own;
-    const piece_start from = starts[blockIdx.x], to = starts[blockIdx.x + 1];
+    const unsigned number = PACKS ? blockIdx.x % pieces : blockIdx.x;
+    const int first_column = PACKS ? (int)(blockIdx.x / pieces) * panel : 0;
+    v.x += first_column * v.x_next;
+    v.y += first_column * v.y_next;
+    v.columns = min(v.columns - first_column, panel);
+    cuts.data += first_column;
+    const piece_start from = starts[number], to = starts[number + 1];
     const int ending = (int)(to.row - from.row), rows = ending + to.is_cut;
     const int packs = PACKS ? v.columns / WIDTH : 1;
-    const work p = {own, v, cuts, from, ending, packs, (packs + work::SUMS - 1) / work::SUMS};
+    const work p = {own,  v,      cuts,  number,
+                    from, ending, packs, (packs + work::SUMS - 1) / work::SUMS};
     p.load(matrix, (int)(to.entry - from.entry), rows);
     __syncthreads();
     p.sum_short_rows(rows);
@@ -242,16 +256,17 @@ csparse_status launch_rows(const rows_product &plan, const row_matrix &matrix,
                         : v.columns >= 16 && v.x_next != 1 ? rows_kernel<T, 1, 4>
                                                            : rows_kernel<T, 1, 2>;
     /* Smaller blocks keep more pieces under way, but share less of x. */
-    const bool is_wide = packs && v.columns * sizeof(T) >= 512;
-    return launch_blocks(kernel, plan.starts.count - 1, is_wide ? BLOCK_THREADS : BLOCK_THREADS / 2,
-                         0, call.stream, matrix, (const piece_start *)plan.starts.data,
+    const bool is_wide = packs && min_i64(v.columns, plan.panel) * sizeof(T) >= 512;
+    const int64_t pieces = plan.starts.count - 1;
+    return launch_blocks(kernel, pieces * divide_up(v.columns, plan.panel),
+                         is_wide ? BLOCK_THREADS : BLOCK_THREADS / 2, 0, call.stream, matrix,
+                         (const piece_start *)plan.starts.data, (unsigned)pieces, plan.panel,
                          cut_sums<T>{(T *)plan.cuts.sums.data, v.columns}, v);
 }
 
 csparse_dense some_columns(csparse_dense view, int64_t first, int64_t count)
 {
-    if (view.data)
-        view.data = (char *)view.data + first * column_step(view) * (int64_t)type_size(view.type);
+    view.data = (char *)view.data + first * column_step(view) * (int64_t)type_size(view.type);
     view.cols = count;
     return view;
 }
@@ -261,15 +276,19 @@ csparse_dense some_columns(csparse_dense view, int64_t first, int64_t count)
 csparse_status rows_product::prepare(const row_matrix &matrix, csparse_dense x, bool may_copy,
                                      csparse_place place)
 {
-    /* The kernel for blocks finds a row of x with 32-bit factors. */
-    panel = max_i64(x.rows, row_step(x)) > UINT32_MAX ? 1 : (int)min_i64(x.cols, PANEL);
-    turned_x.release();
-    if (may_copy && panel > 1 && x.order == CSPARSE_COLUMN_MAJOR && x.rows > 0 &&
-        x.rows <= matrix.nnz / USES_TO_TURN) {
-        panel = (int)min_i64(panel, MOST_TURNED_COLUMNS);
-        TRY(turned_x.allocate(x.rows * panel * (int64_t)type_size(x.type)));
-    }
     const int64_t pieces = divide_up(matrix.nnz + matrix.rows, PIECE);
+    const int64_t size = (int64_t)type_size(x.type);
+    /* The kernel for blocks finds a row of x with 32-bit factors. */
+    const bool by_vectors = x.cols == 1 || max_i64(x.rows, row_step(x)) > UINT32_MAX;
+    const bool turns = may_copy && !by_vectors && x.order == CSPARSE_COLUMN_MAJOR && x.rows > 0 &&
+                       x.rows <= matrix.nnz / USES_TO_TURN;
+    panel = turns || pieces < MANY_PIECES ? NARROW_PANEL : WIDE_PANEL;
+    const int64_t panel_bytes = (2 * pieces + (turns ? x.rows : 0)) * panel * size;
+    launch_columns =
+        by_vectors ? 1 : min_i64(x.cols, max_i64(1, LAUNCH_BYTES / panel_bytes) * panel);
+    turned_x.release();
+    if (turns)
+        TRY(turned_x.allocate(x.rows * launch_columns * size));
     TRY(starts.allocate(pieces + 1));
     piece_start *start = starts.data;
     /* Making the starts also tells whether any row is cut. */
@@ -286,7 +305,7 @@ csparse_status rows_product::prepare(const row_matrix &matrix, csparse_dense x, 
     if (first_cut < 0)
         return CSPARSE_OK;
     TRY(cuts.of_piece.allocate(pieces));
-    TRY(cuts.allocate_sums(x.type, panel));
+    TRY(cuts.allocate_sums(x.type, launch_columns));
     return for_each(pieces, place.stream, [=, cut = cuts.of_piece.data] __device__(int64_t p) {
         const int64_t row = start[p].row;
         const bool ends_here = start[p].is_cut && start[p + 1].row > row;
@@ -296,8 +315,8 @@ csparse_status rows_product::prepare(const row_matrix &matrix, csparse_dense x, 
 
 csparse_status rows_product::run(const row_matrix &matrix, const product_call &call) const
 {
-    for (int64_t first = 0; first < call.x.cols; first += panel) {
-        const int64_t columns = min_i64(panel, call.x.cols - first);
+    for (int64_t first = 0; first < call.x.cols; first += launch_columns) {
+        const int64_t columns = min_i64(launch_columns, call.x.cols - first);
         product_call part = call;
         part.x = some_columns(call.x, first, columns);
         part.y = some_columns(call.y, first, columns);

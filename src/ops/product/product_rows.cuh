@@ -14,8 +14,9 @@ struct piece_start {
 struct rows_product {
     device_array<piece_start> starts; /* [pieces + 1] */
     cut_rows cuts;                    /* empty if no row is cut */
-    int panel = 0;                    /* the columns of one launch */
-    device_array<uint8_t> turned_x;   /* a panel of it by rows, if that is worth making */
+    int panel = 0;                    /* the columns of a thread block */
+    int64_t launch_columns = 0;
+    device_array<uint8_t> turned_x; /* so many columns of x by rows, if that is worth making */
 
     csparse_status prepare(const row_matrix &matrix, csparse_dense x, bool may_copy,
                            csparse_place place);

@@ -2,8 +2,7 @@
 #include "src/ops/product/product_sliced.cuh"
 
 #include "src/base/scalar.h"
-
-#include <cub/device/device_scan.cuh>
+#include "src/ops/structure/key_sort.cuh"
 
 namespace
 {
@@ -165,10 +164,7 @@ csparse_status sliced_product::survey(bool *suits, const row_matrix &matrix, csp
     if (longest > LONGEST_ROW || padded > 2 * matrix.nnz + SLICE_ROWS * longest)
         return CSPARSE_OK;
 
-    TRY(with_workspace("add up the slices", [&](void *workspace, size_t &size) {
-        return cub::DeviceScan::ExclusiveSum(workspace, size, first, slices + 1,
-                                             (cudaStream_t)stream);
-    }));
+    TRY(sum_those_before(first_quad, stream));
     TRY(device_read(&quads, first + slices, stream));
     TRY(survey_indices(*this, matrix, place));
     *suits = true;

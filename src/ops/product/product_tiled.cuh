@@ -47,9 +47,10 @@ struct tiled_product {
     hot_columns hot;
     int processors = 0, shared_columns = 0;
 
+    /* Where most rows are empty, the copy would be mostly gaps. */
     static bool suits(const row_matrix &matrix)
     {
-        return matrix.nnz > 0 && max_i64(matrix.rows, matrix.cols) < INT32_MAX;
+        return matrix.nnz > matrix.rows / 2 && max_i64(matrix.rows, matrix.cols) < INT32_MAX;
     }
 
     /* The least bytes that a product would read for the entries. */

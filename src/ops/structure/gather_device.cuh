@@ -80,14 +80,6 @@ static __device__ __forceinline__ void put_entry(const csparse_matrix &m, int64_
         value_conjugate(m.values, k, type_size(m.value_type));
 }
 
-/* How many of the ascending keys are less than `key`. */
-static __device__ __forceinline__ int64_t keys_below(const int64_t *keys, int64_t count,
-                                                     int64_t key)
-{
-    return count == 0 || keys[0] >= key ? 0
-                                        : line_of_entry(keys, CSPARSE_I64, count, 0, key - 1) + 1;
-}
-
 template <typename Source>
 struct chosen_candidates {
     Source source;
@@ -134,13 +126,13 @@ csparse_status gather_sorted(csparse_matrix **out, const csparse_info &info, csp
     const int64_t *sorted = keys.data, *items = order.data;
     int64_t nnz, *found = total.data;
     TRY(for_each(1, stream,
-                 [=] __device__(int64_t) { *found = keys_below(sorted, count, lines); }));
+                 [=] __device__(int64_t) { *found = keys_up_to(sorted, count, lines - 1); }));
     TRY(device_read(&nnz, found, stream));
     matrix_draft draft;
     TRY(draft.allocate(info, nnz, place));
     const csparse_matrix m = *draft.matrix;
     TRY(for_each(lines + 1, stream, [=] __device__(int64_t line) {
-        index_set(m.offsets, m.offset_type, line, keys_below(sorted, count, line) + m.base);
+        index_set(m.offsets, m.offset_type, line, keys_up_to(sorted, count, line - 1) + m.base);
     }));
     TRY(for_each(nnz, stream, [=] __device__(int64_t k) { put_entry(m, k, source(items[k])); }));
     return draft.finish(out, stream);

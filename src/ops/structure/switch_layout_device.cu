@@ -76,9 +76,8 @@ csparse_status switch_narrow(const csparse_matrix &to, const csparse_matrix &fro
         TRY(device_copy_async(order, arrays.items, (size_t)nnz * sizeof *order, stream));
 
     TRY(for_each(lines + 1, stream, [=] __device__(int64_t line) {
-        const auto key_before = [&](int64_t k) { return arrays.keys[k - 1]; };
         index_set(to.offsets, to.offset_type, line,
-                  last_line_from(line - 1, 0, nnz, key_before) + to.base);
+                  keys_up_to(arrays.keys, nnz, line - 1) + to.base);
     }));
     TRY(for_each_entry(from, stream, [=] __device__(int64_t line, int64_t k) {
         keys[k] = (uint32_t)line + to.base;
