@@ -1,5 +1,5 @@
-"""Sums and products that are large enough for threads and many warps, against SciPy. The values are whole and
-positive, so every result is exact and nothing cancels."""
+"""Sums and products that are large enough for threads and many warps, against SciPy. Most values
+are whole and positive, so that the result is exact and nothing cancels."""
 
 import itertools
 
@@ -82,7 +82,9 @@ def test_a_lone_term_keeps_the_sign_of_its_zero(ours):
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
-@pytest.mark.parametrize("length", [1, 8, 9, 32, 33, 65, 128, 192, 193, 512, 513, 767, 768, 769, 1100])
+@pytest.mark.parametrize(
+    "length", [1, 8, 9, 32, 33, 65, 128, 192, 193, 512, 513, 767, 768, 769, 1100]
+)
 def test_products_around_the_sizes_of_a_table(ours, length, dtype):
     """The longest row has `length` entries, from a few long rows of b or from many short ones."""
     random = np.random.default_rng(length)
