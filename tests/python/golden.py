@@ -2,7 +2,7 @@
 
 `python golden.py FOLDER` writes those that FOLDER lacks, with the present library. Do that for each
 new codec, and for each new format version in a new folder of tests/golden. A file that is there is
-never touched.
+never touched, and one that needs a GPU is left out where there is none.
 """
 
 import ctypes as c
@@ -11,15 +11,17 @@ import hashlib
 import itertools
 import sys
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import binding
+import msgpack
 import numpy as np
 import scipy.sparse
 from ranks import Ranks
 
 MODES = {"none": binding.NONE, "fast": binding.FAST, "small": binding.SMALL}
+CRASHES = ("unfinished", "torn", "stale")
 
 
 @dataclass
@@ -132,6 +134,42 @@ def many_steps():
         yield Entry(f"x {step}", "dense", "f64", noise(f"x {step}", "f8", step).reshape(-1, 1))
 
 
+def numbered(count):
+    for step in range(count):
+        yield Entry(f"x {step}", "dense", "i32", np.array([[step]], "i4"))
+
+
+def many_names():
+    yield from every_kind()
+    yield from numbered(64)
+
+
+def long_meshes():
+    """The second stages among copies, in entries of over 1 MiB, which a GPU encodes by itself."""
+    printed = np.array([float(f"{digits}e-3") for digits in below("long", 10**6, 100)])
+    alike = (noise("alike", "u8", 8) >> np.uint64(2))[below("which", 8, 200)]
+    alike = (alike + below("last", 200, 200).astype("u8")).view("f8")
+    for name, dtype, period, index_type in [
+        ("printed", "f64", printed, "i4"),
+        ("alike", "f64", alike, "i8"),
+        ("complex", "c128", printed.view("c16"), "i4"),
+    ]:
+        # All rows have the same gaps, and start anywhere.
+        count = 1400 if name == "printed" else 700
+        starts = 4096 * below("starts", 16, count)
+        indices = (starts[:, None] + np.cumsum(1 + below("gaps", 99, 100))).ravel()
+        structure = (np.arange(0, indices.size + 1, 100, index_type), indices.astype(index_type))
+        values = np.resize(period, indices.size)
+        yield Entry(name, "matrix", dtype, values, "csr", (count, 100_000), *structure)
+
+
+def checkpoint():
+    matrix = next(diagonal(1000))
+    yield matrix
+    yield replace(matrix, name="step 1", kind="values", values=matrix.values + 0.5)
+    yield Entry("x", "dense", "f64", np.arange(2000.0).reshape(-1, 2) // 9)
+
+
 CONTENTS = {
     **{f"types-{mode}.csp": every_type for mode in MODES},
     **{f"stages-{mode}.csp": every_stage for mode in ("fast", "small")},
@@ -142,10 +180,19 @@ CONTENTS = {
     "ranks-fast.csp": lambda: diagonal(1000, "f32"),
     "commits-fast.csp": many_steps,  # a commit for each entry
     "grown-none.csp.gz": many_steps,  # an ordinary file of three entries, and then the same
+    "merged-none.csp.gz": lambda: numbered(273),  # commit 256 merges tables that were merged
+    "empty-none.csp.gz": lambda: numbered(0),  # appendable, with no commit
+    **{f"{crash}-none.csp.gz": every_kind for crash in CRASHES},
+    "names-none.csp.gz": many_names,
+    **{f"long-{mode}.csp": long_meshes for mode in ("fast", "small")},
+    "device-fast.csp": long_meshes,
+    "checkpoint-fast.csp.gz": checkpoint,  # by three ranks, with a commit for each entry
+    "value-none.msgpack": lambda: diagonal(100),  # the "A" of {"A": ..., "step": 7}
 }
+NEEDS_GPU = "device-fast.csp"
 
 
-def make_matrix(entry):
+def make_matrix(entry, place=binding.HOST):
     arrays = (entry.offsets, entry.indices, entry.values)
     addresses = [None if array is None else array.ctypes.data for array in arrays]
     types = [binding.TYPE[f"i{8 * array.itemsize}"] for array in arrays[:2]]
@@ -153,18 +200,23 @@ def make_matrix(entry):
     view = binding.Arrays(
         *entry.shape, len(entry.indices), *addresses, *types, binding.TYPE[entry.type], base
     )
-    matrix = binding.Matrix(f"{entry.layout}_create", c.byref(view), binding.HOST)
+    matrix = binding.Matrix(f"{entry.layout}_create", c.byref(view), place)
     matrix.set_settings(*descriptor)
     return matrix
 
 
 def blocks_of(entry):
-    whole = scipy.sparse.csr_array((entry.values, entry.indices, entry.offsets))
-    cuts = [0, 10, 10, entry.shape[0]]
+    """A dense array becomes a matrix that stores every element, as the ranks' program takes it."""
+    if entry.kind == "dense":
+        whole = scipy.sparse.csr_array(np.ones_like(entry.values))
+        whole.data = entry.values.ravel()
+    else:
+        whole = scipy.sparse.csr_array((entry.values, entry.indices, entry.offsets))
+    cuts = [0, 10, 10, whole.shape[0]]
     return [binding.from_scipy(whole[first:end]) for first, end in itertools.pairwise(cuts)]
 
 
-def add(file, entry, mode, in_blocks):
+def add(file, entry, mode, how):
     update = entry.kind == "values"
     options = binding.labelled(entry.name, entry.metadata, compression=mode, values_only=update)
     if entry.kind == "dense":
@@ -172,32 +224,79 @@ def add(file, entry, mode, in_blocks):
         shape = (rows, cols, cols if by_rows else rows)
         view = binding.Dense(entry.values.ctypes.data, *shape, binding.TYPE[entry.type], by_rows)
         binding.call("writer_add_dense", file, view, options)
-    elif in_blocks:
+    elif how == "blocks":
         binding.call("writer_begin", file, c.byref(make_matrix(entry).info), options)
         for block in blocks_of(entry):
             binding.call("writer_append", file, block, None)
     else:
-        binding.call("writer_add", file, make_matrix(entry), options)
+        place = binding.GPU if how == "device" else binding.HOST
+        binding.call("writer_add", file, make_matrix(entry, place), options)
+
+
+def write_by_one(path, entries, mode, how):
+    if how == "grown":
+        write_by_one(path, itertools.islice(entries, 3), mode, "ordinary")
+    appends = how in ("commits", "grown", "merged", "empty")
+    with binding.writing(path, append=appends) as file:
+        for entry in entries:
+            add(file, entry, mode, how)
+            if appends:
+                binding.call("writer_commit", file)
+
+
+def write_crashed(path, entries, mode, how):
+    """What a crash leaves at each step of a commit, from the file before it and after it."""
+    entries = list(entries)
+    if how != "stale":
+        entries += numbered(1)  # which the crash loses
+    write_by_one(path, entries[:-1], mode, "commits")
+    before = path.read_bytes()
+    write_by_one(path, entries[-1:], mode, "commits")
+    after = path.read_bytes()
+    # The pointer's copies are at 4096 and 8192. The new bytes reach the disk up to `written`.
+    written, lost = {"unfinished": (0, 50), "torn": (4096 + 20, 0), "stale": (8192, 0)}[how]
+    path.write_bytes(after[:written] + before[written:] + after[len(before) : len(after) - lost])
+
+
+def write_by_ranks(path, entries, mode, how):
+    with tempfile.TemporaryDirectory() as folder:
+        ranks = Ranks(3, Path(folder))
+        if how == "ranks":
+            ranks.succeed(3, "save", input=blocks_of(next(entries)), path=path)
+        else:
+            ranks.succeed(3, "open", path=path, append=1)
+            for entry in entries:
+                call = "add_dense" if entry.kind == "dense" else "add"
+                options = {"compression": mode, "values_only": entry.kind == "values"}
+                ranks.succeed(3, call, input=blocks_of(entry), name=entry.name, **options)
+                ranks.succeed(3, "commit")
+            ranks.succeed(3, "destroy")
+        ranks.close()
+
+
+def write_value(path, entries, _mode, _how):
+    data = bytearray(b"\x82" + msgpack.packb("A"))
+
+    @c.CFUNCTYPE(c.c_int, c.c_void_p, c.c_void_p, c.c_size_t)
+    def append(_, address, size):
+        data.extend(c.string_at(address, size))
+        return 0
+
+    packer = (c.c_void_p * 2)(None, c.cast(append, c.c_void_p))
+    binding.call("msgpack_pack", make_matrix(next(entries)), packer, None)
+    path.write_bytes(data + msgpack.packb("step") + msgpack.packb(7))
+
+
+WRITERS = {
+    **dict.fromkeys(CRASHES, write_crashed),
+    **dict.fromkeys(["ranks", "checkpoint"], write_by_ranks),
+    "value": write_value,
+}
 
 
 def write(path, entries):
     how, mode = path.name.split(".")[0].split("-")
-    if how == "ranks":
-        with tempfile.TemporaryDirectory() as folder:
-            ranks = Ranks(3, Path(folder))
-            ranks.succeed(3, "save", input=blocks_of(next(entries)), path=path)
-            ranks.close()
-        return
-    if how == "grown":
-        with binding.writing(path) as file:
-            for entry in itertools.islice(entries, 3):
-                add(file, entry, MODES[mode], False)
-    appends = how in ("commits", "grown")
-    with binding.writing(path, append=appends) as file:
-        for entry in entries:
-            add(file, entry, MODES[mode], how == "blocks")
-            if appends:
-                binding.call("writer_commit", file)
+    WRITERS.get(how, write_by_one)(path, entries, MODES[mode], how)
     if path.suffix == ".gz":
         path.write_bytes(gzip.compress(path.read_bytes(), mtime=0))
 
@@ -208,7 +307,13 @@ def write_all(folder):
         for name, entries in CONTENTS.items():
             if (folder / name).exists():
                 continue
-            write(folder / name, entries())
+            try:
+                write(folder / name, entries())
+            except binding.Error as error:
+                if error.status != binding.NO_GPU:
+                    raise
+                print(f"{name} is left out: {error}", file=sys.stderr)
+                continue
             print(f"{hashlib.sha256((folder / name).read_bytes()).hexdigest()}  {name}", file=sums)
 
 
