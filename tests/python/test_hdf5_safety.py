@@ -243,6 +243,7 @@ def test_a_program_may_have_its_own_hdf5(own, path, tmp_path):
     if own == "static" and not any(Path(f[2:], "libhdf5.a").exists() for f in ask("--libs-only-L")):
         pytest.skip("there is no libhdf5.a")
     static = ["-l:libhdf5.a", "-lz", "-lm", "-l:libsz.so.2", "-Wl,--unresolved-symbols=ignore-all"]
+    static += [flag for flag in ask("--libs-only-l") if flag != "-lhdf5"]  # a parallel one's MPI
     links = {"the same": ask("--libs"), "static": [*ask("--libs-only-L"), *static], "strangers": []}
     (tmp_path / "a.c").write_text(LOADS + (STRANGERS if own == "strangers" else OWN_HDF5))
     build = binding.build_folder()
