@@ -27,6 +27,8 @@ have() {
     ninja-build) command -v ninja ;;
     libmsgpack-c-dev) pkg-config --exists msgpack-c || pkg-config --exists msgpack ;;
     libeigen3-dev) pkg-config --exists eigen3 ;;
+    libpetsc-real-dev) pkg-config --exists PETSc ;;
+    libsuitesparse-dev) pkg-config --exists CHOLMOD || test -f /usr/include/suitesparse/cholmod.h ;;
     libxxhash-dev) pkg-config --exists libxxhash ;;
     libzstd-dev) pkg-config --exists libzstd ;;
     libzip-dev) pkg-config --exists libzip ;;

@@ -23,3 +23,25 @@ endif()
 if(CSPARSE_HAS_MPI)
   add_example(mpi_checkpoint csparse::mpi mpi_checkpoint.c)
 endif()
+
+# The hand-overs to other libraries, each where its library is found.
+pkg_check_modules(EXAMPLE_PETSC QUIET IMPORTED_TARGET PETSc>=3.18)
+if(CSPARSE_HAS_MPI AND EXAMPLE_PETSC_FOUND)
+  add_example(with_petsc csparse::mpi with_petsc.c)
+  target_link_libraries(csparse_with_petsc PRIVATE PkgConfig::EXAMPLE_PETSC)
+endif()
+
+# SuiteSparse 5 has no file for pkg-config or CMake.
+find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)
+find_library(CHOLMOD_LIBRARY cholmod)
+if(CHOLMOD_INCLUDE_DIR AND CHOLMOD_LIBRARY)
+  add_example(with_cholmod csparse::csparse with_cholmod.c)
+  target_include_directories(csparse_with_cholmod SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR})
+  target_link_libraries(csparse_with_cholmod PRIVATE ${CHOLMOD_LIBRARY})
+endif()
+
+find_package(Eigen3 QUIET NO_MODULE)
+if(TARGET Eigen3::Eigen)
+  add_example(with_eigen csparse::csparse with_eigen.cpp)
+  target_link_libraries(csparse_with_eigen PRIVATE Eigen3::Eigen)
+endif()
