@@ -1,6 +1,6 @@
 /* Handing a matrix to other processes of the same machine without copying it. Only a short message
  * and a file descriptor cross a Unix stream socket; every process then maps the same memory, which
- * lasts until the last of them destroys its matrix or exits. docs/hand-over.md says what each side
+ * lasts until the last of them destroys its matrix or exits. docs/send.md says what each side
  * must trust.
  *
  *     sender                                       each receiver

@@ -152,7 +152,7 @@ int main(void) { csparse_matrix *A; {code} csparse_destroy(A); }
 
 
 def test_the_time_stepping_recipe_reads_each_step_once():
-    page = (ROOT / "docs" / "entries.md").read_text()
+    page = (ROOT / "docs" / "checkpoints.md").read_text()
     code = next(each for each in re.findall(r"(?s)```c\n(.*?)```", page) if "steps.csp" in each)
     library = binding.build_folder() / "libcsparse.so.0"
     if "libasan" in subprocess.check_output(["ldd", library], text=True):
