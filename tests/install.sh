@@ -16,10 +16,12 @@ files_under() {
 
 check_files() {
     local file foreign
-    for file in libcsparse.so libcsparse.a libcsparse_{mpi,formats}.so pkgconfig/csparse{,-mpi}.pc; do
+    for file in libcsparse.so libcsparse{,_fortran,_mpi_fortran}.a libcsparse_{mpi,formats}.so \
+        pkgconfig/csparse{,-mpi}{,-fortran}.pc; do
         [[ -f $libdir/$file ]] || die "$file is not installed"
     done
     quietly diff -r "$root/include" prefix/include
+    quietly diff -r "$root/src/fortran" prefix/share/csparse/fortran
     quietly grep "^.TH CSPARSE 1" prefix/share/man/man1/csparse.1
 
     foreign=$({
@@ -100,10 +102,15 @@ check_command() {
 }
 
 check_fortran() {
-    need_packages gfortran
-    by_pkg_config csparse gfortran -std=f2008 "${strict[@]}" user/round_trip.f90
+    by_pkg_config '--cflags csparse-fortran' gfortran -std=f2008 "${strict[@]}" user/round_trip.f90
     run_unaided ./a.out
+    by_pkg_config '--cflags csparse-mpi-fortran' mpifort "${strict[@]}" user/user_mpi.f90
+    run_unaided "${mpirun[@]}" ./a.out
     by_cmake fortran Fortran -DCMAKE_PREFIX_PATH="$work/prefix"
+    quietly "${mpirun[@]}" fortran/mpi_fortran
+    # Last, because it leaves its own csparse.mod in this folder.
+    by_pkg_config '--cflags csparse' gfortran -std=f2008 "${strict[@]}" user/by_hand.f90
+    run_unaided ./a.out
 }
 
 # check_unpacked FOLDER: it holds what cmake --install gives, and works where it lies.
@@ -139,7 +146,7 @@ check_fetch_content() {
     quietly git -C origin -c user.name=test -c user.email= -c commit.gpgsign=false commit -m Sources
     by_cmake fetched 'C;CXX' -DGIT_URL="file://$work/origin" -DCSPARSE_CUDA=OFF -DCSPARSE_FORMATS=OFF
 
-    if grep -E '^(CMAKE_BUILD_TYPE:STRING=.|MPI_|CSPARSE_PNG|CPACK_)' fetched/CMakeCache.txt; then
+    if grep -E '^(CMAKE_BUILD_TYPE:STRING=.|MPI_|CMAKE_Fortran|CSPARSE_PNG|CPACK_)' fetched/CMakeCache.txt; then
         die "as a subproject, the library set those in its parent's cache"
     fi
     if ninja -C fetched -t commands | grep -E ' -c \S*/user\.c' | grep -E -- ' -(W|f|m|O|std|D_GNU)'; then
@@ -149,9 +156,9 @@ check_fetch_content() {
     [[ ! -e parent ]] || die "as a subproject, the library installed itself unasked"
 }
 
-need_packages libopenmpi-dev openmpi-bin
+need_packages gfortran libopenmpi-dev openmpi-bin
 configure "${1:-default}"
-compile csparse csparse_formats csparse_static csparse_mpi csparse_command
+compile csparse csparse_formats csparse_static csparse_mpi csparse_mpi_fortran csparse_command
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -35,7 +35,7 @@ build=$root/build/oldest
 folders=$tools/lib:$toolkit/lib
 linking="-static-libstdc++ -Wl,-rpath,$folders,-rpath-link,$folders,--disable-new-dtags"
 PKG_CONFIG_LIBDIR=$tools/lib/pkgconfig:$tools/share/pkgconfig quietly cmake -S "$root" -B "$build" \
-    -G Ninja -DCSPARSE_CUDA=ON -DCSPARSE_MPI=OFF -DCSPARSE_WERROR=ON \
+    -G Ninja -DCSPARSE_CUDA=ON -DCSPARSE_MPI=OFF -DCSPARSE_FORTRAN=OFF -DCSPARSE_WERROR=ON \
     -DCMAKE_C_FLAGS=-Wno-missing-field-initializers \
     -DCMAKE_C_COMPILER="$gnu-gcc" -DCMAKE_CXX_COMPILER="$gnu-g++" \
     -DCMAKE_CUDA_COMPILER="$tools/bin/nvcc" -DCMAKE_CUDA_HOST_COMPILER="$gnu-g++" \

@@ -114,7 +114,7 @@ need_msgpack6() {
 }
 
 need_test_tools() {
-    need_packages libcriterion-dev locales libopenmpi-dev openmpi-bin
+    need_packages gfortran libcriterion-dev locales libopenmpi-dev openmpi-bin
     need_python
     need_petsc_reader
 }
@@ -134,7 +134,7 @@ configure() {
     need_packages cmake ninja-build g++ pkg-config libmsgpack-c-dev libxxhash-dev zlib1g-dev \
         libzstd-dev libzip-dev libpng-dev libmatio-dev libhdf5-dev libarchive-dev libjansson-dev
     [[ $preset == default || $preset == host ]] ||
-        need_packages ccache libcriterion-dev libopenmpi-dev openmpi-bin
+        need_packages ccache gfortran libcriterion-dev libopenmpi-dev openmpi-bin
     build=$root/build/$preset
     quietly cmake -S "$root" --preset "$preset" -DCMAKE_CUDA_ARCHITECTURES="$(cuda_architectures)" "$@"
 }

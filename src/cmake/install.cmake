@@ -54,3 +54,5 @@ if(CSPARSE_HAS_MPI)
   configure_file(${CMAKE_CURRENT_LIST_DIR}/csparse-mpi.pc.in csparse-mpi.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/csparse-mpi.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endif()
+
+install_fortran()
