@@ -15,7 +15,8 @@ if [[ " $* " != *" --quick "* ]]; then
     peers=('mkl; platform_machine == "x86_64"' suitesparse-graphblas)
 fi
 
+need_packages python3-dev
 configure "${CSPARSE_PRESET:-default}" -DCSPARSE_BENCH=ON -DCSPARSE_EXAMPLES=ON
-compile benchmarks csparse_command csparse_solver_service
+compile benchmarks csparse_command csparse_python csparse_solver_service
 need_python -r "$root/bench/requirements.txt" "${peers[@]}"
 exec "$python" "$root/bench/driver.py" --build "$build" "$@"

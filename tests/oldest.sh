@@ -26,22 +26,22 @@ fetch_tools() {
     ln -s libcusparse.so.12 "$toolkit/lib/libcusparse.so"
 }
 
-need_packages cmake ninja-build pkg-config ccache
+need_packages cmake ninja-build pkg-config ccache python3-dev
 need_python
 [[ -e $toolkit/lib/libcusparse.so ]] || fetch_tools
 
-# GCC 11.1 takes designated initializers for missing ones.
+# GCC 11.1 takes designated initializers for missing ones. Debian's Python.h needs /usr/include.
 build=$root/build/oldest
 folders=$tools/lib:$toolkit/lib
 linking="-static-libstdc++ -Wl,-rpath,$folders,-rpath-link,$folders,--disable-new-dtags"
 PKG_CONFIG_LIBDIR=$tools/lib/pkgconfig:$tools/share/pkgconfig quietly cmake -S "$root" -B "$build" \
-    -G Ninja -DCSPARSE_CUDA=ON -DCSPARSE_MPI=OFF -DCSPARSE_FORTRAN=OFF -DCSPARSE_WERROR=ON \
-    -DCMAKE_C_FLAGS=-Wno-missing-field-initializers \
+    -G Ninja -DCSPARSE_CUDA=ON -DCSPARSE_MPI=OFF -DCSPARSE_PYTHON=ON -DCSPARSE_FORTRAN=OFF -DCSPARSE_WERROR=ON \
+    -DCMAKE_C_FLAGS='-Wno-missing-field-initializers -idirafter /usr/include' \
     -DCMAKE_C_COMPILER="$gnu-gcc" -DCMAKE_CXX_COMPILER="$gnu-g++" \
     -DCMAKE_CUDA_COMPILER="$tools/bin/nvcc" -DCMAKE_CUDA_HOST_COMPILER="$gnu-g++" \
     -DCMAKE_CUDA_ARCHITECTURES="$(cuda_architectures)" -DCUDAToolkit_ROOT="$toolkit" \
     -DCMAKE_{C,CXX,CUDA}_COMPILER_LAUNCHER=ccache -DCMAKE_{EXE,SHARED}_LINKER_FLAGS="$linking"
-compile csparse csparse_command "$@"
+compile csparse csparse_command csparse_python "$@"
 
 for needed in 'libcudart.so.12' "$toolkit/lib/libcusparse.so.12"; do
     [[ $(ldd "$build/libcsparse.so.0") == *"$needed"* ]] || die "the build did not use $needed"

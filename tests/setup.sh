@@ -44,6 +44,7 @@ have() {
     openmpi-bin) command -v mpirun ;;
     dpkg-dev) command -v dpkg-shlibdeps ;;
     locales) test -d /usr/share/i18n/locales ;;
+    python3-dev) test -f "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ;;
     python3-venv) python3 -c 'import ensurepip, venv' ;;
     *) command -v "$1" ;;
     esac >/dev/null 2>&1
@@ -114,7 +115,7 @@ need_msgpack6() {
 }
 
 need_test_tools() {
-    need_packages gfortran libcriterion-dev locales libopenmpi-dev openmpi-bin
+    need_packages gfortran libcriterion-dev locales libopenmpi-dev openmpi-bin python3-dev
     need_python
     need_petsc_reader
 }
@@ -134,7 +135,7 @@ configure() {
     need_packages cmake ninja-build g++ pkg-config libmsgpack-c-dev libxxhash-dev zlib1g-dev \
         libzstd-dev libzip-dev libpng-dev libmatio-dev libhdf5-dev libarchive-dev libjansson-dev
     [[ $preset == default || $preset == host ]] ||
-        need_packages ccache gfortran libcriterion-dev libopenmpi-dev openmpi-bin
+        need_packages ccache gfortran libcriterion-dev libopenmpi-dev openmpi-bin python3-dev
     build=$root/build/$preset
     quietly cmake -S "$root" --preset "$preset" -DCMAKE_CUDA_ARCHITECTURES="$(cuda_architectures)" "$@"
 }

@@ -13,7 +13,7 @@ pkg_check_modules(CSPARSE_XXHASH REQUIRED libxxhash>=0.8) # its header alone is 
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cu serialize/*.c serialize/*.cpp
      serialize/*.cu)
-list(FILTER sources EXCLUDE REGEX "/(src/cli|src/fortran(/mpi)?|serialize/mpi)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/(src/cli|src/python|src/fortran(/mpi)?|serialize/mpi)/[^/]*$")
 set(plugin_folders "/serialize/formats/(plugin/inside|unpack|hdf5|binsparse|h5ad|tenx|mat)/[^/]*$")
 list(FILTER sources EXCLUDE REGEX ${plugin_folders})
 

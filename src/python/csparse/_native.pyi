@@ -1,0 +1,3 @@
+version: str
+progress: int
+warn: int
