@@ -138,8 +138,8 @@ static void restart(state *s, const char *path)
     if (s->step > 0)
         check(csparse_mpi_load_values(s->A, path, MPI_COMM_WORLD, &entry));
     entry.name = name_at("u", s->step);
-    check(csparse_mpi_load_dense_into(csparse_host_vector(CSPARSE_F64, s->u, s->rows), s->first,
-                                      path, MPI_COMM_WORLD, &entry));
+    check(csparse_mpi_load_dense_into(csparse_host_vector(CSPARSE_F64, s->u, s->rows), path,
+                                      s->first, MPI_COMM_WORLD, &entry));
 }
 
 int main(int argc, char **argv)

@@ -93,8 +93,8 @@ CSPARSE_API csparse_status csparse_mpi_load(csparse_matrix **out, int64_t *first
  * does. The view has all the array's columns, in either order. To split a vector like its matrix,
  * pass the `first` and the rows of the block from csparse_mpi_load. Of another format each rank
  * reads the whole file. A pipe gives CSPARSE_UNSUPPORTED. */
-CSPARSE_API csparse_status csparse_mpi_load_dense_into(csparse_dense view, int64_t first,
-                                                       const char *path, MPI_Comm comm,
+CSPARSE_API csparse_status csparse_mpi_load_dense_into(csparse_dense view, const char *path,
+                                                       int64_t first, MPI_Comm comm,
                                                        const csparse_read_options *options);
 
 /* Applies an update as csparse_load_values does, to blocks that together have its pattern, however

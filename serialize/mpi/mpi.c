@@ -283,12 +283,12 @@ csparse_status csparse_mpi_load(csparse_matrix **out, int64_t *first, const char
     return end_collective(&m, m.calls->load(&m.base, out, first, path, range, options));
 }
 
-csparse_status csparse_mpi_load_dense_into(csparse_dense view, int64_t first, const char *path,
+csparse_status csparse_mpi_load_dense_into(csparse_dense view, const char *path, int64_t first,
                                            MPI_Comm comm, const csparse_read_options *options)
 {
     mpi_group m;
     TRY(begin_collective(&m, comm, NULL));
-    return end_collective(&m, m.calls->load_dense(&m.base, view, first, path, options));
+    return end_collective(&m, m.calls->load_dense(&m.base, view, path, first, options));
 }
 
 csparse_status csparse_mpi_load_values(csparse_matrix *block, const char *path, MPI_Comm comm,

@@ -20,7 +20,7 @@ csparse_status group_save(group *g, const csparse_matrix *block, const csparse_s
                           const char *path, const csparse_write_options *options);
 csparse_status group_load(group *g, csparse_matrix **out, int64_t *first, const char *path,
                           const int64_t *range, const csparse_read_options *options);
-csparse_status group_load_dense(group *g, csparse_dense view, int64_t first, const char *path,
+csparse_status group_load_dense(group *g, csparse_dense view, const char *path, int64_t first,
                                 const csparse_read_options *options);
 csparse_status group_load_values(group *g, csparse_matrix *block, const char *path,
                                  const csparse_read_options *options);

@@ -200,7 +200,7 @@ static csparse_status read_rows(identity *found, cursor *c, csparse_dense view, 
     return load_block(view, c, (const int64_t[]){first, 0}, &c->options);
 }
 
-csparse_status group_load_dense(group *g, csparse_dense view, int64_t first, const char *path,
+csparse_status group_load_dense(group *g, csparse_dense view, const char *path, int64_t first,
                                 const csparse_read_options *options)
 {
     csparse_read_options resolved;

@@ -60,7 +60,7 @@ typedef struct group_calls {
                            const char *path, const csparse_write_options *options);
     csparse_status (*load)(group *g, csparse_matrix **out, int64_t *first, const char *path,
                            const int64_t *range, const csparse_read_options *options);
-    csparse_status (*load_dense)(group *g, csparse_dense view, int64_t first, const char *path,
+    csparse_status (*load_dense)(group *g, csparse_dense view, const char *path, int64_t first,
                                  const csparse_read_options *options);
     csparse_status (*load_values)(group *g, csparse_matrix *block, const char *path,
                                   const csparse_read_options *options);

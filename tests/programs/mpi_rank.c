@@ -185,8 +185,8 @@ static csparse_status call_filling(csparse_matrix **out, csparse_matrix *input, 
     const csparse_status status =
         call_is("load_values")
             ? csparse_mpi_load_values(input, text("path"), comm, read)
-            : csparse_mpi_load_dense_into(dense_of(input, &(double *){NULL}), number("first"),
-                                          text("path"), comm, read);
+            : csparse_mpi_load_dense_into(dense_of(input, &(double *){NULL}), text("path"),
+                                          number("first"), comm, read);
     return status == CSPARSE_OK ? csparse_copy(out, input, place()) : status;
 }
 

@@ -89,12 +89,12 @@ module csparse_mpi_prototypes
             type(c_read_options), intent(in), optional :: options
         end function
 
-        integer(c_int) function c_mpi_load_dense_into(view, first, path, comm, options) &
+        integer(c_int) function c_mpi_load_dense_into(view, path, first, comm, options) &
             bind(c, name='csparse_mpi_load_dense_into')
             import
             type(csparse_dense), value :: view
-            integer(c_int64_t), value :: first
             character(kind=c_char), intent(in) :: path(*)
+            integer(c_int64_t), value :: first
             integer(c_intptr_t), value :: comm
             type(c_read_options), intent(in), optional :: options
         end function
