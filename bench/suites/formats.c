@@ -32,7 +32,7 @@ static csparse_matrix *load(const char *name, const char *path, int threads, csp
         options.input_cols = expected.cols;
     }
     /* Likewise, a peer's modules are imported before its time starts. */
-    if (csparse_format_flags(csparse_format_of_path(path)) & CSPARSE_FORMAT_HOLDS_NAMES)
+    if (csparse_format_traits(csparse_format_of_path(path)) & CSPARSE_TRAIT_NAMES)
         load_second_library();
     csparse_matrix *matrix = NULL, *by_rows = NULL;
     char memory[80];

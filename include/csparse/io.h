@@ -41,16 +41,16 @@ typedef enum csparse_format {
  * number gives NULL. */
 CSPARSE_API const char *csparse_format_name(csparse_format format);
 
-typedef enum csparse_format_flag {
-    CSPARSE_FORMAT_IS_WRITTEN = 1,
-    CSPARSE_FORMAT_IS_TEXT = 2,
-    CSPARSE_FORMAT_HOLDS_SEVERAL = 4, /* entries, in a file that is written */
-    CSPARSE_FORMAT_HOLDS_DENSE = 8,   /* arrays */
-    CSPARSE_FORMAT_HOLDS_NAMES = 16
-} csparse_format_flag;
+enum {
+    CSPARSE_TRAIT_WRITTEN = 1, /* the library can write it */
+    CSPARSE_TRAIT_TEXT = 2,
+    CSPARSE_TRAIT_SEVERAL = 4, /* a file that is written may hold several entries */
+    CSPARSE_TRAIT_DENSE = 8,   /* it holds dense arrays */
+    CSPARSE_TRAIT_NAMES = 16   /* its entries have names */
+};
 
-/* The flags that a format has, combined with |; 0 for a number that names none. */
-CSPARSE_API int csparse_format_flags(csparse_format format);
+/* The traits that a format has, combined with |; 0 for a number that names none. */
+CSPARSE_API int csparse_format_traits(csparse_format format);
 
 /* The format that a path's extension usually stands for, such as CSPARSE_FORMAT_MAT for "A.mat".
  * CSPARSE_FORMAT_AUTO if there is none, or the path is NULL. The file is not looked at. */

@@ -27,8 +27,7 @@ static csparse_status sniff(csparse_format *out, source *in)
     if (inner == CSPARSE_FORMAT_MTX)
         *out = CSPARSE_FORMAT_MTX_GZ;
     else
-        *out =
-            csparse_format_flags(inner) & CSPARSE_FORMAT_IS_TEXT ? inner : CSPARSE_FORMAT_ARCHIVE;
+        *out = csparse_format_traits(inner) & CSPARSE_TRAIT_TEXT ? inner : CSPARSE_FORMAT_ARCHIVE;
     return CSPARSE_OK;
 }
 
@@ -40,7 +39,7 @@ static bool is_mtx(csparse_format format)
 /* A text format that is named may lie in an archive. */
 static csparse_format reconcile(csparse_format found, csparse_format named)
 {
-    const bool is_text = csparse_format_flags(named) & CSPARSE_FORMAT_IS_TEXT || is_mtx(named);
+    const bool is_text = csparse_format_traits(named) & CSPARSE_TRAIT_TEXT || is_mtx(named);
     if (is_text && (found == CSPARSE_FORMAT_ARCHIVE || found == CSPARSE_FORMAT_NPZ))
         return found;
     return !named || (is_mtx(named) && is_mtx(found)) ? found : named;
@@ -128,7 +127,7 @@ csparse_status format_list(catalog *file, const csparse_read_options *options)
 
 const char *format_item_name(const catalog *file, const catalog_item *item)
 {
-    const bool has_names = csparse_format_flags(file->format) & CSPARSE_FORMAT_HOLDS_NAMES;
+    const bool has_names = csparse_format_traits(file->format) & CSPARSE_TRAIT_NAMES;
     const bool is_made_up = !has_names || strcmp(item->name, NO_NAME) == 0;
     return catalog_count(file) == 1 && is_made_up ? "" : item->name;
 }

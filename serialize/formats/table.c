@@ -14,17 +14,17 @@
 #include <strings.h>
 
 enum {
-    WRITTEN = CSPARSE_FORMAT_IS_WRITTEN,
-    TEXT = CSPARSE_FORMAT_IS_TEXT,
-    SEVERAL = CSPARSE_FORMAT_HOLDS_SEVERAL,
-    DENSE = CSPARSE_FORMAT_HOLDS_DENSE,
-    NAMES = CSPARSE_FORMAT_HOLDS_NAMES
+    WRITTEN = CSPARSE_TRAIT_WRITTEN,
+    TEXT = CSPARSE_TRAIT_TEXT,
+    SEVERAL = CSPARSE_TRAIT_SEVERAL,
+    DENSE = CSPARSE_TRAIT_DENSE,
+    NAMES = CSPARSE_TRAIT_NAMES
 };
 
 typedef struct file_format {
     const char *name;
     const char *extensions; /* each between a dot and a space */
-    int flags;
+    int traits;
     bool (*recognizes)(const void *bytes, size_t size);
     const format_calls *calls; /* NULL for those of libcsparse_formats */
     bool seeks;                /* its reader cannot take a stream */
@@ -63,9 +63,9 @@ const char *csparse_format_name(csparse_format format)
     return (unsigned)format <= LAST_FORMAT ? formats[format].name : NULL;
 }
 
-int csparse_format_flags(csparse_format format)
+int csparse_format_traits(csparse_format format)
 {
-    return (unsigned)format <= LAST_FORMAT ? formats[format].flags : 0;
+    return (unsigned)format <= LAST_FORMAT ? formats[format].traits : 0;
 }
 
 csparse_format csparse_format_of_path(const char *path)

@@ -72,15 +72,15 @@ static void host_items_free(host_items *near)
 
 static csparse_status check_writable(int64_t count, const csparse_write_options *options)
 {
-    const int flags = csparse_format_flags(options->format);
+    const int traits = csparse_format_traits(options->format);
     const char *name = csparse_format_name(options->format);
-    if (!(flags & CSPARSE_FORMAT_IS_WRITTEN))
+    if (!(traits & CSPARSE_TRAIT_WRITTEN))
         return fail(CSPARSE_UNSUPPORTED, "the format %s is read, but not written", name);
     if (options->values_only || label_keys((label){NULL, options->metadata}) > 0 ||
-        (is_named(options->name) && !(flags & CSPARSE_FORMAT_HOLDS_NAMES)))
+        (is_named(options->name) && !(traits & CSPARSE_TRAIT_NAMES)))
         return fail(CSPARSE_BAD_ARGUMENT, "only .csp holds %smetadata or values alone",
-                    flags & CSPARSE_FORMAT_HOLDS_NAMES ? "" : "a name, ");
-    if (count == 0 || (count > 1 && !(flags & CSPARSE_FORMAT_HOLDS_SEVERAL)))
+                    traits & CSPARSE_TRAIT_NAMES ? "" : "a name, ");
+    if (count == 0 || (count > 1 && !(traits & CSPARSE_TRAIT_SEVERAL)))
         return fail(CSPARSE_UNSUPPORTED, "the format %s cannot hold %" PRId64 " entries", name,
                     count);
     return CSPARSE_OK;
@@ -97,8 +97,7 @@ csparse_status format_write(const csparse_item *items, int64_t count, sink *out,
     TRY(meter_count_transfers(out->channel.meter, -1));
     host_items near;
     csparse_status status = host_items_make(
-        &near, items, count, csparse_format_flags(options->format) & CSPARSE_FORMAT_HOLDS_DENSE,
-        options);
+        &near, items, count, csparse_format_traits(options->format) & CSPARSE_TRAIT_DENSE, options);
     const fenv_t callers = float_mode_enter();
     status = float_mode_leave(
         &callers, status == CSPARSE_OK ? calls->write(near.items, count, out, options) : status);

@@ -241,7 +241,7 @@ void learn_formats(void)
 {
     for (csparse_format format = CSPARSE_FORMAT_CSP; csparse_format_name(format); format++) {
         add_choice(read_formats, csparse_format_name(format));
-        if (csparse_format_flags(format) & CSPARSE_FORMAT_IS_WRITTEN)
+        if (csparse_format_traits(format) & CSPARSE_TRAIT_WRITTEN)
             add_choice(written_formats, csparse_format_name(format));
     }
 }

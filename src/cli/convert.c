@@ -130,7 +130,7 @@ static outcome run(const arguments *given)
     if (!choose_options(&how.reading, &how.writing, given) ||
         !option_range(&how.rows.first, &how.rows.end, given, ROWS))
         return OUTCOME_TROUBLE;
-    if (!(csparse_format_flags(how.writing.format) & CSPARSE_FORMAT_IS_TEXT) &&
+    if (!(csparse_format_traits(how.writing.format) & CSPARSE_TRAIT_TEXT) &&
         is_terminal(how.target)) {
         complain("will not write binary data to a terminal; redirect it, or add --format mtx");
         return OUTCOME_TROUBLE;

@@ -17,7 +17,7 @@ void choose_format(csparse_write_options *writing, const char *target, bool has_
         return;
     writing->format = usual && usual <= CSPARSE_FORMAT_PETSC ? usual : CSPARSE_FORMAT_CSP;
     const char *where = has_option ? "" : " of 'csparse convert'";
-    if (usual > CSPARSE_FORMAT_PETSC && csparse_format_flags(usual) & CSPARSE_FORMAT_IS_WRITTEN)
+    if (usual > CSPARSE_FORMAT_PETSC && csparse_format_traits(usual) & CSPARSE_TRAIT_WRITTEN)
         complain("%s will be a .csp file, whatever its name; the option --format %s%s writes that "
                  "format",
                  target, csparse_format_name(usual), where);
@@ -35,9 +35,9 @@ typedef struct export_job {
     double bytes;
 } export_job;
 
-static int flags_of(const export_job *e)
+static int traits_of(const export_job *e)
 {
-    return csparse_format_flags(e->how.writing.format);
+    return csparse_format_traits(e->how.writing.format);
 }
 
 /* The first release wrote one array as a sparse matrix, and scripts rely on that. */
@@ -45,7 +45,7 @@ static bool stays_dense(const export_job *e, const csparse_entry *entry, bool is
 {
     const csparse_format format = e->how.writing.format;
     const bool is_new = !input_is_csp(e->in) && entry->kind == CSPARSE_ENTRY_DENSE;
-    if (!entry->is_dense || !(flags_of(e) & CSPARSE_FORMAT_HOLDS_DENSE) ||
+    if (!entry->is_dense || !(traits_of(e) & CSPARSE_TRAIT_DENSE) ||
         e->how.reading.value_type == CSPARSE_PATTERN)
         return false;
     return e->how.wants_dense || !is_alone || format > CSPARSE_FORMAT_PETSC ||
@@ -107,7 +107,7 @@ static csparse_status save_items(export_job *e)
 {
     copying *how = &e->how;
     /* Text may be going to the screen, at once or through a pager. */
-    if (flags_of(e) & CSPARSE_FORMAT_IS_TEXT && strncmp(how->target, "/dev/", strlen("/dev/")) == 0)
+    if (traits_of(e) & CSPARSE_TRAIT_TEXT && strncmp(how->target, "/dev/", strlen("/dev/")) == 0)
         progress_stop();
     progress_writing(how->target);
     watch_output(&how->writing, how->target);
@@ -118,7 +118,7 @@ static void tell_losses(const export_job *e, const csparse_entry *first, bool is
                         bool is_all_left)
 {
     const csparse_format format = e->how.writing.format;
-    const bool keeps_names = flags_of(e) & CSPARSE_FORMAT_HOLDS_NAMES;
+    const bool keeps_names = traits_of(e) & CSPARSE_TRAIT_NAMES;
     bool has_metadata = first->metadata[0] != NULL;
     for (int64_t i = 0; e->count > 1 && i < e->count; i++)
         has_metadata |= e->in->contents->entries[i]->metadata[0] != NULL;
@@ -194,8 +194,8 @@ static outcome export_one(export_job *e, const char *name)
 outcome export_entries(const input *in, const char *name, copying how)
 {
     export_job e = {in, .how = how};
-    const bool takes_all = flags_of(&e) & CSPARSE_FORMAT_HOLDS_SEVERAL && !name &&
-                           !how.rows.wanted && in->contents && in->contents->entry_count > 1;
+    const bool takes_all = traits_of(&e) & CSPARSE_TRAIT_SEVERAL && !name && !how.rows.wanted &&
+                           in->contents && in->contents->entry_count > 1;
     const size_t most = takes_all ? (size_t)in->contents->entry_count : 1;
     e.items = calloc(most, sizeof *e.items);
     e.arrays = calloc(most, sizeof *e.arrays);

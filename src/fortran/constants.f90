@@ -140,13 +140,13 @@ module csparse_constants
         enumerator :: CSPARSE_FORMAT_ARCHIVE = 14
     end enum
 
-    ! csparse_format_flag
+    ! The bits of csparse_format_traits
     enum, bind(c)
-        enumerator :: CSPARSE_FORMAT_IS_WRITTEN = 1
-        enumerator :: CSPARSE_FORMAT_IS_TEXT = 2
-        enumerator :: CSPARSE_FORMAT_HOLDS_SEVERAL = 4
-        enumerator :: CSPARSE_FORMAT_HOLDS_DENSE = 8
-        enumerator :: CSPARSE_FORMAT_HOLDS_NAMES = 16
+        enumerator :: CSPARSE_TRAIT_WRITTEN = 1
+        enumerator :: CSPARSE_TRAIT_TEXT = 2
+        enumerator :: CSPARSE_TRAIT_SEVERAL = 4
+        enumerator :: CSPARSE_TRAIT_DENSE = 8
+        enumerator :: CSPARSE_TRAIT_NAMES = 16
     end enum
 
     ! csparse_compression

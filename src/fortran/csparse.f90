@@ -9,7 +9,7 @@ module csparse
     use csparse_options, only: csparse_read_options, csparse_write_options, csparse_plan_options, &
         csparse_pair
     use csparse_strings, only: csparse_text
-    use csparse_prototypes, only: csparse_dense_free, csparse_device_count, csparse_format_flags, &
+    use csparse_prototypes, only: csparse_dense_free, csparse_device_count, csparse_format_traits, &
         csparse_free, csparse_get_info, csparse_host_memory, csparse_last_errno, &
         csparse_mat_descr, csparse_pattern_digest, csparse_plan_bytes, csparse_reader_format, &
         csparse_set_settings, csparse_type_size, csparse_writer_commit, csparse_writer_commit_async

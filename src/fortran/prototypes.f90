@@ -471,7 +471,7 @@ module csparse_prototypes
             integer(c_int), value :: format
         end function
 
-        integer(c_int) function csparse_format_flags(format) bind(c)
+        integer(c_int) function csparse_format_traits(format) bind(c)
             import
             integer(c_int), value :: format
         end function

@@ -12,7 +12,7 @@ contains
         call expect(csparse_type_size(CSPARSE_C64) == 8)
         call expect(csparse_format_name(csparse_format_of_path('A.mtx.gz   ')) == 'mtx.gz')
         call expect(len(csparse_format_name(-1)) == 0)
-        call expect(iand(csparse_format_flags(CSPARSE_FORMAT_MTX), CSPARSE_FORMAT_IS_TEXT) /= 0)
+        call expect(iand(csparse_format_traits(CSPARSE_FORMAT_MTX), CSPARSE_TRAIT_TEXT) /= 0)
         call expect(verify(csparse_version(), '.0123456789') == 0)
         call expect(len(csparse_version()) >= 5)
         call expect(csparse_host_memory() > 0)

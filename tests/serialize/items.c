@@ -180,8 +180,8 @@ Test(items, the_default_is_csp_whatever_a_new_extension_says)
     assert_equal(csparse_format_of_path("A.MTX.gz"), CSPARSE_FORMAT_MTX_GZ);
     assert_equal(csparse_format_of_path("a.mat/b"), CSPARSE_FORMAT_AUTO);
     assert_equal(csparse_format_of_path(NULL), CSPARSE_FORMAT_AUTO);
-    assert_equal(csparse_format_flags(CSPARSE_FORMAT_NPZ), CSPARSE_FORMAT_IS_WRITTEN);
-    assert_equal(csparse_format_flags((csparse_format)-1), 0);
+    assert_equal(csparse_format_traits(CSPARSE_FORMAT_NPZ), CSPARSE_TRAIT_WRITTEN);
+    assert_equal(csparse_format_traits((csparse_format)-1), 0);
 }
 
 Test(items, what_cannot_be_written_leaves_no_file)
