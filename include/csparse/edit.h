@@ -32,8 +32,8 @@ CSPARSE_API csparse_status csparse_assembly_create(csparse_assembly **out, cspar
  * has none. So the bits are those that csparse_from_triplets gives, but for a NaN's, in either
  * place and for any number of threads. On a device this only enqueues, and neither allocates nor
  * waits, so a CUDA graph can capture it. */
-CSPARSE_API csparse_status csparse_assembly_run(const csparse_assembly *assembly,
-                                                csparse_dense values, void *stream);
+CSPARSE_API csparse_status csparse_assembly_run(csparse_assembly *assembly, csparse_dense values,
+                                                void *stream);
 
 /* Frees the assembly, first waiting for its device. NULL is allowed. */
 CSPARSE_API void csparse_assembly_destroy(csparse_assembly *assembly);

@@ -114,8 +114,7 @@ csparse_status csparse_assembly_create(csparse_assembly **out, csparse_matrix *A
     return status;
 }
 
-csparse_status csparse_assembly_run(const csparse_assembly *assembly, csparse_dense values,
-                                    void *stream)
+csparse_status csparse_assembly_run(csparse_assembly *assembly, csparse_dense values, void *stream)
 {
     REQUIRE(assembly);
     const csparse_matrix *A = assembly->matrix;
