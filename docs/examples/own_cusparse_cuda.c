@@ -48,7 +48,7 @@ int main(int argc, char **argv)
     check(csparse_load(&A, argv[1], &options));
 
     /* No array is copied. A matrix that cuSPARSE would misread, such as a stored triangle, is
-     * refused with the name of the call that mends it. */
+     * refused with the name of the call that fixes it. */
     cusparseSpMatDescr_t descr;
     check(csparse_create_spmat_descr(&descr, A, NULL));
 

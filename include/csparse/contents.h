@@ -30,8 +30,9 @@ typedef struct csparse_entry {
     const csparse_storage *offsets, *indices, *values; /* NULL except in a listing of .csp */
     const char *name;                                  /* UTF-8; "" for none */
     const char *const *metadata;                       /* key, value, key, value, ..., NULL */
-    int64_t position; /* for the read option of that name. In another format than .csp, the main
-                         entry has 0, and none has if that one cannot be read */
+    int64_t position; /* pass it as the read option `position` to read this entry. In another
+                         format than .csp, 0 marks the main entry; if that cannot be read, no
+                         entry has 0 */
     csparse_entry_kind kind;
     uint64_t pattern_digest; /* of an update: csparse_pattern_digest of the matrices that it fits */
     int32_t is_dense; /* a dense array, or a matrix of another format that is stored as one */

@@ -22,7 +22,7 @@ CSPARSE_API cusparseMatDescr_t csparse_mat_descr(const csparse_matrix *matrix);
  *
  * The generic API knows nothing of stored triangles, duplicates or mixed index widths. Where it
  * would compute with the wrong matrix or refuse the arrays, this call returns CSPARSE_UNSUPPORTED
- * and names the call that mends it. */
+ * and names the call that fixes it. */
 CSPARSE_API csparse_status csparse_create_spmat_descr(cusparseSpMatDescr_t *out,
                                                       const csparse_matrix *matrix, void *stream);
 

@@ -29,8 +29,7 @@ typedef struct csparse_writer csparse_writer;
  * to each call that is not given its own. No entry uses newer codecs than its codec_version.
  * Entries inherit nothing else: give each its own compression, label, threads and stream. A format
  * or an extension that names another format than .csp is CSPARSE_BAD_ARGUMENT; csparse_save_items
- * writes those. The caller destroys
- * *out.
+ * writes those. The caller destroys *out.
  *
  * With the option `append` the writer adds to the file, or creates it, and may commit any number of
  * times. Each commit is all or nothing, and durable unless no_fsync is set; with no_fsync a power
@@ -99,8 +98,8 @@ CSPARSE_API csparse_status csparse_save_items(const csparse_item *items, int64_t
 /* Loads a dense entry into new memory in options->place, with the order that it was saved in and no
  * gaps. value_type converts it; the other conversions do not change it. A file of another format
  * gives the named entry or else its main one, even if that is a matrix, which becomes column-major;
- * a dense PETSc matrix loses the sign of a zero. Release the
- * memory with csparse_dense_free. *out is all zero on failure. */
+ * a dense PETSc matrix loses the sign of a zero. Release the memory with csparse_dense_free. *out
+ * is all zero on failure. */
 CSPARSE_API csparse_status csparse_load_dense(csparse_dense *out, const char *path,
                                               const csparse_read_options *options);
 

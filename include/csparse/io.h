@@ -94,9 +94,9 @@ typedef struct csparse_read_options {
     csparse_layout layout; /* a change of layout holds two copies of the matrix for a moment */
 
     csparse_format format; /* without a path, only a csparse_reader takes another than .csp */
-    int32_t
-        keep_triangle; /* other formats: keep a symmetric file's triangle, and set the descriptor */
-    int32_t threads;   /* default: CSPARSE_THREADS, else the CPUs and quota of the process */
+    int32_t keep_triangle; /* other formats: keep a symmetric file's triangle, and set the
+                              descriptor */
+    int32_t threads;       /* default: CSPARSE_THREADS, else the CPUs and quota of the process */
     int64_t timeout_ms; /* the longest wait for more bytes from a descriptor; default: no limit */
     const char *name;   /* the entry to read; of the others, only the records are then checked.
                            Default: in .csp the first entry of the kind that the call reads, and
@@ -112,15 +112,17 @@ typedef struct csparse_read_options {
     int32_t max_nesting;        /* the levels of a .csp record, struct or group: 16; at most 30 */
     int64_t max_bytes;          /* the arrays, decoded: csparse_host_memory(); none on a device */
     int64_t max_dimension;      /* rows, and columns: whatever fits i64 */
-    int64_t max_entries;        /* 2^21, but none in a .csp file or buffer */
+    int64_t max_entries;        /* the matrices, arrays and other objects in a file or message,
+                                   not nonzeros: 2^21, but none in a .csp file or buffer */
     int64_t max_record_bytes;   /* a .csp record: 64 MiB */
     int64_t max_line_bytes;     /* a line of text with its ending: 256 KiB; at most 1 GiB */
-    int64_t max_inflated_bytes; /* compressed data of another format, unpacked: 1 TiB. If it is set,
-                                   also what decoding adds to .csp data that is checked, not kept */
+    int64_t max_inflated_bytes; /* another format's data after decompression: 1 TiB. In .csp it has
+                                   no default, and limits how much decoding may enlarge the data
+                                   that a call only checks and does not keep */
 
-    /* Matrix Market with a symmetry: a file that lists the mirror image of every entry, with the
-     * right value, is taken as the whole matrix. This mirrors it all the same, which doubles it off
-     * the diagonal, as SciPy does. */
+    /* A Matrix Market file may declare a symmetry and yet list both triangles. If they agree, the
+     * default is to take the file as the whole matrix. With this option every entry is mirrored
+     * anyway, as SciPy does, which doubles the values off the diagonal. */
     int64_t mirror_all;
 
     csparse_warn_fn warn; /* told of input that loads, but may not mean what its writer meant,
@@ -138,7 +140,7 @@ typedef struct csparse_read_options {
 
     /* What a file may leave unsaid. An error or a warning names the one that is needed. */
     csparse_base input_base;        /* the first row's number, in Matrix Market, triplets and
- Rutherford-Boeing */
+                                       Rutherford-Boeing */
     csparse_layout input_layout;    /* what the three arrays of a square matrix in an .npz are */
     int64_t input_rows, input_cols; /* the shape of triplets, or of arrays in an .npz */
 } csparse_read_options;
@@ -166,9 +168,10 @@ typedef struct csparse_write_options {
     void *context;       /* for `progress` */
     int64_t deadline_ms; /* as when reading; the final wait for the disk is not cut short */
 
-    /* The newest codecs that may be used: 1 for files that every release reads, or 2, the default,
-     * whose files are smaller. A writer's version also bounds that of each entry. Options from a
-     * header without this field mean 1. */
+    /* The newest codecs that may be used: 1 for files that every release reads, or 2 for smaller
+     * ones. The default is the newest that the running library has, now 2, so a program that must
+     * write for older readers sets this. A writer's version also bounds that of each entry. Options
+     * from a header without this field mean 1. */
     int64_t codec_version;
 
     /* Add to the .csp file at a path, or start one, instead of replacing it; csparse_writer_open
@@ -187,9 +190,10 @@ typedef struct csparse_write_options {
 
 /* ---- Files. The paths /dev/stdin, /dev/stdout and /dev/fd/N stand for those descriptors. ---- */
 
-/* Loads a file of any format, known by its content; docs/other-formats.md says what each gives. Of
- * another format than .csp, a dense entry gives its elements that are not zero. MATLAB, HDF5 and
- * archives need libcsparse_formats, and give CSPARSE_UNSUPPORTED without it. */
+/* Loads a file of any format; docs/other-formats.md says what each gives. The format is known by
+ * the content, except for triplets, which options->format must name. Of another format than .csp, a
+ * dense entry gives its elements that are not zero. MATLAB, HDF5 and archives need
+ * libcsparse_formats, and give CSPARSE_UNSUPPORTED without it. */
 CSPARSE_API csparse_status csparse_load(csparse_matrix **out, const char *path,
                                         const csparse_read_options *options);
 

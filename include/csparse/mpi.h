@@ -8,9 +8,9 @@
  * Errors. If a call fails on one rank, it returns the same status on all that take part, with the
  * same message, which names the rank and the cause. Outputs are then NULL, and the communicator is
  * fit for the next call. Only a bad communicator, or a bad peer or tag for send and receive, is
- * refused on the spot, since nobody can be told. timeout_ms plays no part. `progress`
- * and deadline_ms apply as a rank reads a file, writes its part or receives a matrix, and never end
- * a wait inside MPI.
+ * refused on the spot, since nobody can be told. timeout_ms plays no part. `progress` and
+ * deadline_ms apply as a rank reads a file, writes its part or receives a matrix, and never end a
+ * wait inside MPI.
  *
  * If a process dies, MPI decides: mpirun normally ends the whole job, and otherwise the others may
  * wait for good, as they do for a rank that never makes the call. An MPI error goes to the
@@ -73,10 +73,10 @@ CSPARSE_API csparse_status csparse_mpi_gather(csparse_matrix **out, const cspars
                                               const csparse_settings *settings, int root,
                                               MPI_Comm comm, const csparse_read_options *options);
 
-/* Saves the matrix that csparse_mpi_gather would make as one ordinary .csp file, as atomically and
- * durably as csparse_save. Each rank writes its own block, so all must see the path's folder. The
- * name, metadata, compression, codec_version, append and no_fsync are rank 0's; values_only is
- * refused. */
+/* Saves the matrix that csparse_mpi_gather would make in one .csp file, or with `append` adds it to
+ * one, as atomically and durably as csparse_save. Each rank writes its own block, so all must see
+ * the path's folder. The name, metadata, compression, codec_version, append and no_fsync are rank
+ * 0's; values_only is refused. */
 CSPARSE_API csparse_status csparse_mpi_save(const csparse_matrix *block,
                                             const csparse_settings *settings, const char *path,
                                             MPI_Comm comm, const csparse_write_options *options);

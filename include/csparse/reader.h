@@ -125,9 +125,9 @@ CSPARSE_API csparse_status csparse_reader_load_dense_into(csparse_dense view,
 
 /* What is known of a message that is arriving. It starts as all zero, and owns nothing. */
 typedef struct csparse_extent {
-    int64_t length;   /* of a complete message; until then, the bytes that it has at least */
-    int64_t complete; /* whether all of it is there */
-    int64_t state[14];
+    int64_t length;    /* of a complete message; until then, the bytes that it has at least */
+    int64_t complete;  /* whether all of it is there */
+    int64_t state[14]; /* private to the library */
 } csparse_extent;
 
 /* Looks at the bytes received so far, which start with a .csp message and may go on past its end.

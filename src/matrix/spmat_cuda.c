@@ -49,7 +49,7 @@ static csparse_status check_generic(const csparse_matrix *matrix, const csparse_
     TRY(matrix_is_canonical(&canonical, matrix, stream));
     if (!canonical)
         return fail(CSPARSE_UNSUPPORTED, "the indices are unsorted or repeated, which cuSPARSE "
-                                         "does not allow for; mend them with csparse_canonicalize");
+                                         "does not allow for; fix them with csparse_canonicalize");
     return CSPARSE_OK;
 }
 

@@ -1,4 +1,4 @@
-/* Working out what the values of a file's objects are. docs/other-formats.md gives the rules. */
+/* Working out what the values of a file's objects are. docs/binary-formats.md gives the rules. */
 #ifndef CSPARSE_FORMATS_PETSC_SCALAR_H
 #define CSPARSE_FORMATS_PETSC_SCALAR_H
 
