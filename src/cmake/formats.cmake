@@ -2,7 +2,17 @@
 # directory. Sets CSPARSE_HAS_FORMATS.
 
 set(CSPARSE_HAS_FORMATS OFF)
-set(format_libraries matio>=1.5.21 hdf5>=1.10.5 libarchive>=3.3.3 jansson>=2.10 zlib>=1.2.9)
+# On Debian, installing PETSc switches hdf5.pc to the parallel HDF5, which needs MPI and is not the
+# one that matio links.
+set(hdf5_module hdf5)
+if(CSPARSE_FORMATS)
+  pkg_check_modules(CSPARSE_SERIAL_HDF5 QUIET hdf5-serial)
+  if(CSPARSE_SERIAL_HDF5_FOUND)
+    set(hdf5_module hdf5-serial)
+  endif()
+endif()
+set(format_libraries matio>=1.5.21 ${hdf5_module}>=1.10.5 libarchive>=3.3.3 jansson>=2.10
+                     zlib>=1.2.9)
 if(CSPARSE_FORMATS STREQUAL "AUTO")
   pkg_check_modules(CSPARSE_FORMAT_LIBS QUIET IMPORTED_TARGET ${format_libraries})
 elseif(CSPARSE_FORMATS)
