@@ -78,8 +78,8 @@ typedef void (*csparse_warn_fn)(void *context, const char *text);
  * waits for a descriptor. The counts are bytes of the arrays when .csp entries are loaded or saved,
  * and otherwise bytes of the file. `total` is -1 while it is not known, and grows if the call goes
  * on to more data. Return 0 to go on, or anything else to end the call with CSPARSE_CANCELLED. A
- * cancelled save leaves the old file. The callback must not use the reader or writer that calls it.
- */
+ * cancelled save leaves the old file; a durable save or commit asks for the last time after its
+ * data is synced. The callback must not use the reader or writer that calls it. */
 typedef int (*csparse_progress_fn)(void *context, int64_t done, int64_t total);
 
 /* Start from CSPARSE_READ_OPTIONS_INIT. Zero is the default in every field. */

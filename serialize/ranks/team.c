@@ -123,11 +123,13 @@ static csparse_status close_own(team *t)
     return fd < 0 || close(fd) == 0 ? CSPARSE_OK : fail_errno(errno, "cannot finish writing");
 }
 
-static csparse_status settle_own(const csparse_writer *w)
+static csparse_status settle_own(csparse_writer *w)
 {
     if (!w->is_helper)
         return CSPARSE_OK;
     TRY(file_settle(w->team->file.fd, w->team->file.durable));
+    if (w->team->file.durable)
+        TRY(meter_confirm(&w->file.meter));
     return w->usual.append ? CSPARSE_OK : close_own(w->team);
 }
 

@@ -133,7 +133,7 @@ csparse_status atomic_file_open(atomic_file *file, const char *path, bool durabl
     csparse_status status = find_target(file, path, NULL);
     if (status == CSPARSE_OK)
         status = create(file, path);
-    return status == CSPARSE_OK ? status : atomic_file_close(file, status);
+    return status == CSPARSE_OK ? status : atomic_file_close(file, status, NULL);
 }
 
 csparse_status atomic_file_locate(atomic_file *file, const char *path, bool durable)
@@ -176,9 +176,13 @@ csparse_status atomic_file_reveal(atomic_file *file)
     return file->temporary[0] == '\0' ? take_temporary_name(file, 0) : CSPARSE_OK;
 }
 
-static csparse_status sync_file(const atomic_file *file)
+static csparse_status sync_file(const atomic_file *file, meter *progress)
 {
-    return !file->durable || synced(file->fd) ? CSPARSE_OK : fail_errno(errno, "cannot sync");
+    if (!file->durable)
+        return CSPARSE_OK;
+    if (!synced(file->fd))
+        return fail_errno(errno, "cannot sync");
+    return meter_confirm(progress);
 }
 
 static csparse_status finish_writing(atomic_file *file)
@@ -211,10 +215,10 @@ static csparse_status commit(atomic_file *file)
     return CSPARSE_OK;
 }
 
-csparse_status atomic_file_close(atomic_file *file, csparse_status status)
+csparse_status atomic_file_close(atomic_file *file, csparse_status status, meter *progress)
 {
     if (status == CSPARSE_OK)
-        status = sync_file(file);
+        status = sync_file(file, progress);
 
     /* A signal that ended the process here would leave the temporary name behind. */
     sigset_t all, before;

@@ -2,6 +2,7 @@
 #ifndef CSPARSE_TRANSPORT_ATOMIC_FILE_H
 #define CSPARSE_TRANSPORT_ATOMIC_FILE_H
 
+#include "serialize/transport/meter.h"
 #include "src/base/status.h"
 
 BEGIN_C
@@ -27,8 +28,8 @@ csparse_status atomic_file_sync_folder(const atomic_file *file);
 csparse_status atomic_file_scratch(int *fd, const atomic_file *file);
 
 /* With CSPARSE_OK puts the file in place and returns how that went; with any other status discards
- * it and returns that status. */
-csparse_status atomic_file_close(atomic_file *file, csparse_status status);
+ * it and returns that status. Once a durable file is synced, `progress` may still cancel it. */
+csparse_status atomic_file_close(atomic_file *file, csparse_status status, meter *progress);
 
 /* For writing from several processes. The opener gives the file its temporary name, and the others
  * open that with a copy of the opener's struct. They close *fd before it closes the file. */

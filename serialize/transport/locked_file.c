@@ -68,7 +68,7 @@ void locked_file_close(locked_file *file)
 {
     unlock_and_close(&file->at.fd);
     if (file->is_replacement)
-        (void)atomic_file_close(&file->next, CSPARSE_IO_ERROR);
+        (void)atomic_file_close(&file->next, CSPARSE_IO_ERROR, NULL);
     unlock_and_close(&file->replaced);
     if (file->at.folder >= 0)
         close(file->at.folder);
@@ -91,7 +91,7 @@ static csparse_status fail_gone(void)
                 "it was moved, removed or replaced while it was open for appending");
 }
 
-csparse_status locked_file_publish(locked_file *file)
+csparse_status locked_file_publish(locked_file *file, meter *progress)
 {
     atomic_file old = file->at;
     bool is_current = true;
@@ -100,7 +100,7 @@ csparse_status locked_file_publish(locked_file *file)
     if (!is_current)
         return fail_gone();
     file->is_replacement = false;
-    TRY(atomic_file_close(&file->next, CSPARSE_OK));
+    TRY(atomic_file_close(&file->next, CSPARSE_OK, progress));
     unlock_and_close(&file->replaced);
     return CSPARSE_OK;
 }

@@ -21,7 +21,7 @@ void locked_file_close(locked_file *file);
 /* The first starts an empty file, and the second puts it in the place of the one that was opened.
  * If there was none and now there is one, that fails with the errno EEXIST. */
 csparse_status locked_file_replace(locked_file *file, const char *path);
-csparse_status locked_file_publish(locked_file *file);
+csparse_status locked_file_publish(locked_file *file, meter *progress);
 
 /* Refuses a file that is no longer at its path, where a restart would look for it. */
 csparse_status locked_file_check_named(const locked_file *file);

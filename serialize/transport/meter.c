@@ -28,9 +28,8 @@ void meter_override(meter *m, csparse_progress_fn report, void *context, int64_t
                 deadline_ms ? deadline_ms : m->deadline_ms);
 }
 
-csparse_status meter_advance(meter *m, int64_t bytes, bool must_report)
+static csparse_status count_and_report(meter *m, int64_t bytes, bool must_report, int64_t now)
 {
-    const int64_t now = now_ms();
     /* A reader may go over some bytes twice. */
     const int64_t done = min_i64(__atomic_add_fetch(&m->done, bytes, __ATOMIC_RELAXED),
                                  m->total < 0 ? INT64_MAX : m->total);
@@ -44,10 +43,22 @@ csparse_status meter_advance(meter *m, int64_t bytes, bool must_report)
     }
     if (__atomic_load_n(&m->cancelled, __ATOMIC_RELAXED))
         return fail(CSPARSE_CANCELLED, "the progress callback cancelled the call");
+    return CSPARSE_OK;
+}
+
+csparse_status meter_advance(meter *m, int64_t bytes, bool must_report)
+{
+    const int64_t now = now_ms();
+    TRY(count_and_report(m, bytes, must_report, now));
     if (m->deadline_ms && now - m->started_ms > m->deadline_ms)
         return fail(CSPARSE_TIMEOUT, "the call passed its deadline of %" PRId64 " ms (deadline_ms)",
                     m->deadline_ms);
     return CSPARSE_OK;
+}
+
+csparse_status meter_confirm(meter *m)
+{
+    return meter_is_on(m) ? count_and_report(m, 0, true, now_ms()) : CSPARSE_OK;
 }
 
 csparse_status meter_expect(meter *m, int64_t bytes)

@@ -72,6 +72,9 @@ static inline csparse_status meter_report(meter *m)
     return meter_is_on(m) ? meter_advance(m, 0, true) : CSPARSE_OK;
 }
 
+/* The same after the final sync. Only the callback can end the call then, not the deadline. */
+csparse_status meter_confirm(meter *m);
+
 /* How long a wait may last before meter_report is due. */
 int64_t meter_patience_ms(const meter *m);
 

@@ -231,7 +231,7 @@ static csparse_status hand_over_buffer(sink *out, csparse_status status)
 
 csparse_status sink_close(sink *out, csparse_status status)
 {
-    if (status == CSPARSE_OK) /* the last chance to cancel, while the trailer is still held */
+    if (status == CSPARSE_OK) /* a stream's last chance to cancel, while its trailer is held */
         status = meter_report(out->channel.meter);
     if (status == CSPARSE_OK)
         status = sink_flush(out);
@@ -242,7 +242,8 @@ csparse_status sink_close(sink *out, csparse_status status)
     if (out->to.written)
         return hand_over_buffer(out, status);
     if (out->kind == SINK_FILE && !out->is_lent)
-        return atomic_file_close(&out->file, background_sync_end(&out->syncing, status));
+        return atomic_file_close(&out->file, background_sync_end(&out->syncing, status),
+                                 out->channel.meter);
     if (out->owns_fd && close(out->channel.fd) != 0 && status == CSPARSE_OK)
         return fail_errno(errno, "cannot finish writing");
     return status;

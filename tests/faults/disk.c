@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 TEST_SUITE(disk);
 
@@ -160,6 +161,77 @@ Test(disk, an_error_that_is_reported_once_fails_the_save)
     }
 }
 
+typedef struct ending {
+    const char *name;
+    bool was_appended, appends;
+    long syncs; /* of a save that succeeds */
+} ending;
+
+static const ending endings[] = {{"a rename", false, false, 2},
+                                 {"a first commit, which renames a copy", false, true, 2},
+                                 {"a move of the commit pointer", true, true, 3}};
+
+/* Saves the old file, and gives the options for the save that is tested. */
+static csparse_write_options prepare_ending(const ending *how, const csparse_matrix *matrix)
+{
+    csparse_write_options options = plain(1, true);
+    set_case("%s", how->name);
+    disk = (played_disk){.is_played = true};
+    (void)unlink(temp_path("a.csp"));
+    options.append = how->was_appended;
+    assert_ok(csparse_save(matrix, temp_path("a.csp"), &options));
+    disk.syncs = 0;
+    options.append = how->appends;
+    options.name = "new";
+    return options;
+}
+
+static int cancel_once_synced(void *context, int64_t done, int64_t total)
+{
+    (void)context, (void)done, (void)total;
+    return disk.syncs > 0;
+}
+
+Test(disk, a_cancel_during_the_final_sync_leaves_the_old_file)
+{
+    csparse_matrix *matrix = matrix_of_size(1);
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        csparse_write_options options = prepare_ending(&endings[i], matrix);
+        const blob old = read_file(temp_path("a.csp"));
+        options.progress = cancel_once_synced;
+        assert_fails(csparse_save(matrix, temp_path("a.csp"), &options), CSPARSE_CANCELLED,
+                     "cancelled");
+        assert_equal(disk.syncs, 1);
+        const blob kept = read_file(temp_path("a.csp"));
+        assert_true(kept.size == old.size && memcmp(kept.data, old.data, old.size) == 0);
+        assert_equal(count_temp_files(), 1);
+        free(kept.data);
+        free(old.data);
+    }
+    csparse_destroy(matrix);
+}
+
+static int never_cancel(void *context, int64_t done, int64_t total)
+{
+    (void)context, (void)done, (void)total;
+    return 0;
+}
+
+Test(disk, a_deadline_that_passes_during_the_final_sync_fails_nothing)
+{
+    csparse_matrix *matrix = matrix_of_size(1);
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        csparse_write_options options = prepare_ending(&endings[i], matrix);
+        options.progress = never_cancel;
+        options.deadline_ms = 1000;
+        disk.sync_ms = 1010;
+        assert_ok(csparse_save(matrix, temp_path("a.csp"), &options));
+        assert_equal(disk.syncs, endings[i].syncs);
+        check_load_on((played_disk){0}, matrix, "new");
+    }
+    csparse_destroy(matrix);
+}
+
 Test(disk, a_writer_keeps_no_thread_between_calls)
 {
     csparse_matrix *matrix = matrix_of_size(20);
@@ -186,7 +258,7 @@ Test(disk, a_resumed_sink_sends_only_blocks_that_are_all_its_own)
         assert_ok(sink_resume(&out, &file, BLOCK + 5, NULL));
         for (int i = 0; i < 4; i++)
             assert_ok(sink_write(&out, bytes, (size_t)BLOCK));
-        assert_ok(atomic_file_close(&file, sink_close(&out, CSPARSE_OK)));
+        assert_ok(atomic_file_close(&file, sink_close(&out, CSPARSE_OK), NULL));
         assert_equal(disk.first_started, durable ? 2 * BLOCK : 0);
         assert_equal(disk.end_started, durable ? 5 * BLOCK : 0);
     }

@@ -63,12 +63,13 @@ typedef struct played_disk {
     bool is_cold; /* every thread seems to keep reading from it; else none ever does */
     int fault_in_error, start_error;
     int sync_error; /* which only the first fsync reports, as Linux does for a failed writeback */
+    int sync_ms;    /* how long the first one takes */
 
     long faults_in;                     /* madvise with MADV_POPULATE_READ */
     long starts;                        /* sync_file_range */
     int64_t first_started, end_started; /* what the starts cover */
     bool started_badly;                 /* one left a gap, or had a flag that waits */
-    _Atomic long syncs;                 /* fsync */
+    _Atomic long syncs;                 /* fsync and fdatasync */
 } played_disk;
 extern played_disk disk;
 

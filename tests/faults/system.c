@@ -180,10 +180,18 @@ WRAP(int, sync_file_range, (int fd, off64_t first, off64_t size, unsigned flags)
 }
 
 /* Thousands of trials need not wait for the disk. */
+static int play_sync(void)
+{
+    if (disk.syncs++ > 0)
+        return 0;
+    usleep((useconds_t)disk.sync_ms * 1000);
+    return played(disk.sync_error);
+}
+
 WRAP(int, fsync, (int fd))
 {
     if (disk.is_played)
-        return played(disk.syncs++ == 0 ? disk.sync_error : 0);
+        return play_sync();
     if (stops("fsync", ENOSPC))
         return -1;
     return is_watching() ? 0 : real_fsync(fd);
@@ -191,6 +199,8 @@ WRAP(int, fsync, (int fd))
 
 WRAP(int, fdatasync, (int fd))
 {
+    if (disk.is_played)
+        return play_sync();
     if (stops("fdatasync", ENOSPC))
         return -1;
     tell_observer(true);

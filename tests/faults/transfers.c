@@ -118,7 +118,7 @@ csparse_status open_scratch(trial *t)
     const csparse_status status = FAULTY(atomic_file_scratch(&fd, &file));
     if (status == CSPARSE_OK)
         close(fd);
-    return atomic_file_close(&file, status);
+    return atomic_file_close(&file, status, NULL);
 }
 
 /* For the scenarios that read entries. The first trial of each finds the output empty. */

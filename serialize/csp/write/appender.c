@@ -133,7 +133,7 @@ static csparse_status start_file(appender *a, const char *path, meter *progress)
     if (was_written)
         return CSPARSE_OK;
     a->is_new = a->file.replaced < 0;
-    const csparse_status status = locked_file_publish(&a->file);
+    const csparse_status status = locked_file_publish(&a->file, NULL);
     if (status != CSPARSE_OK && csparse_last_errno() == EEXIST)
         message_restore("another writer has just created it", EWOULDBLOCK);
     a->has_durable_name = status == CSPARSE_OK;
@@ -211,14 +211,17 @@ csparse_status appender_commit(appender *a)
     TRY(end_commit(&pointer, a));
     if (pointer.length == a->pointer.length && pointer.position > 0)
         return CSPARSE_OK;
-    TRY(meter_report(a->out->channel.meter));
-    a->out->channel.meter = NULL; /* from here on, nothing cancels it */
+    meter *progress = a->out->channel.meter;
+    TRY(meter_report(progress));
+    a->out->channel.meter = NULL; /* nothing may cancel the writing of a pointer */
     if (a->file.is_replacement) {
         TRY(write_pointers(a, pointer));
         a->pointer.length = 0;
-        TRY(locked_file_publish(&a->file));
+        TRY(locked_file_publish(&a->file, progress));
     } else {
         TRY(sync_data(a));
+        if (a->file.at.durable)
+            TRY(meter_confirm(progress));
         TRY(locked_file_check_named(&a->file));
         TRY(check_pointer(a));
         a->pointer.length = 0;
