@@ -28,7 +28,7 @@ typedef enum csparse_format {
     CSPARSE_FORMAT_RB = 7,        /* Rutherford-Boeing and Harwell-Boeing */
     CSPARSE_FORMAT_BINSPARSE = 8, /* in HDF5 */
     CSPARSE_FORMAT_HYPRE = 9,     /* hypre's IJ text */
-    CSPARSE_FORMAT_TRIPLETS = 10, /* lines of row, column and value; read only when named, too */
+    CSPARSE_FORMAT_TRIPLETS = 10, /* lines of row, column and value */
     CSPARSE_FORMAT_NPY = 11,      /* one NumPy array */
 
     /* These are only read. */
@@ -191,8 +191,8 @@ typedef struct csparse_write_options {
 /* ---- Files. The paths /dev/stdin, /dev/stdout and /dev/fd/N stand for those descriptors. ---- */
 
 /* Loads a file of any format; docs/other-formats.md says what each gives. The format is known by
- * the content, except for triplets, which options->format must name. Of another format than .csp, a
- * dense entry gives its elements that are not zero. MATLAB, HDF5 and archives need
+ * the content, except for other tools' triplets, which options->format must name. Of another format
+ * than .csp, a dense entry gives its elements that are not zero. MATLAB, HDF5 and archives need
  * libcsparse_formats, and give CSPARSE_UNSUPPORTED without it. */
 CSPARSE_API csparse_status csparse_load(csparse_matrix **out, const char *path,
                                         const csparse_read_options *options);

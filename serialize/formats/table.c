@@ -51,7 +51,7 @@ static const file_format formats[LAST_FORMAT + 1] = {
     [CSPARSE_FORMAT_HYPRE] = {"hypre", ".00000 .ij ", WRITTEN | TEXT | DENSE, hypre_recognizes,
                               &hypre_calls, false},
     [CSPARSE_FORMAT_TRIPLETS] = {"triplets", ".csv .tsv .txt .el .wel .edgelist ", WRITTEN | TEXT,
-                                 NULL, &triplets_calls, false},
+                                 triplets_recognizes, &triplets_calls, false},
     [CSPARSE_FORMAT_NPY] = {"npy", ".npy ", WRITTEN | DENSE, is_npy, &npy_calls, true},
     [CSPARSE_FORMAT_H5AD] = {"h5ad", ".h5ad ", SEVERAL | DENSE | NAMES, NULL, NULL, true},
     [CSPARSE_FORMAT_10X] = {"10x", "", SEVERAL | NAMES, NULL, NULL, true},

@@ -5,10 +5,12 @@
 #include "serialize/formats/common/entry_lines.h"
 #include "serialize/formats/triplets/heading.h"
 
+#define TRIPLETS_MARK "# triplets: "
+
 /* The comment that starts what is written: rows, columns, entries, a word of triplets_kind, and the
  * base. Each has the given conversion. */
 #define TRIPLETS_COMMENT(count, word, base)                                                        \
-    "# triplets: " count " x " count ", " count " entries, " word " values, base " base
+    TRIPLETS_MARK count " x " count ", " count " entries, " word " values, base " base
 
 /* "no", "integer", "real" or "complex". */
 const char *triplets_kind(csparse_type type);

@@ -229,4 +229,10 @@ static void close_table(void *state)
     free(state);
 }
 
+bool triplets_recognizes(const void *bytes, size_t size)
+{
+    return size >= strlen(TRIPLETS_MARK) &&
+           memcmp(bytes, TRIPLETS_MARK, strlen(TRIPLETS_MARK)) == 0;
+}
+
 const format_calls triplets_calls = {list, read_item, triplets_write, close_table};

@@ -44,10 +44,18 @@ DTYPES: dict[Type, np.dtype[Any]] = {
 _TYPES_OF_DTYPES = {dtype: number for number, dtype in DTYPES.items()}
 
 
+def spelling(value: Any) -> str:
+    """The text of a string, or of a dtype or device of PyTorch. Printing anything else may be slow,
+    or with a damaged SciPy matrix, fatal."""
+    torch = sys.modules.get("torch")
+    has_text = isinstance(value, (str, torch.dtype, torch.device) if torch else str)
+    return str(value) if has_text else ""
+
+
 def element_type(what: str, dtype: Any) -> Type:
     if isinstance(dtype, np.dtype) and dtype in _TYPES_OF_DTYPES:
         return _TYPES_OF_DTYPES[dtype]
-    name = str(dtype).removeprefix("torch.")
+    name = spelling(dtype).removeprefix("torch.")
     if name not in _TYPES:
         try:
             name = np.dtype(dtype).name

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from . import _c
-from ._arguments import integer
+from ._arguments import integer, spelling
 from ._errors import Status, bad_value, make_error
 
 
@@ -29,12 +29,12 @@ def _device_count() -> int:
 
 def parse_device(device: Any) -> int | None:
     """Takes None, "cpu", a number, "cuda", "cuda:N", or a device of CuPy or PyTorch."""
-    if device is None or str(device) == "cpu":
+    if device is None or spelling(device) == "cpu":
         return None
     cupy, number = sys.modules.get("cupy"), None
     if cupy and isinstance(device, cupy.cuda.Device):
         number = device.id
-    elif found := re.fullmatch(r"cuda(?::([0-9]{1,9}))?", str(device)):
+    elif found := re.fullmatch(r"cuda(?::([0-9]{1,9}))?", spelling(device)):
         number = None if found[1] is None else int(found[1])
     elif hasattr(device, "__index__") and not isinstance(device, bool):
         number = integer("device", device, 32)
