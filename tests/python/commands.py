@@ -2,7 +2,7 @@
 
 import subprocess
 
-import binding
+from support import build_folder
 
 EXAMPLE = "real general | 2 3 3 | 1 1 1 | 1 3 2 | 2 2 3"
 SYMMETRIC = "real symmetric | 3 3 3 | 1 1 4 | 3 1 7 | 3 3 9"
@@ -24,5 +24,5 @@ def read(name):
 
 
 def run_into(output, *arguments):
-    line = [binding.build_folder() / "csparse", *arguments]
+    line = [build_folder() / "csparse", *arguments]
     return subprocess.run(line, stdout=output, stderr=subprocess.PIPE, timeout=60, check=False)

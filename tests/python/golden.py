@@ -14,13 +14,26 @@ import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import binding
 import msgpack
 import numpy as np
 import scipy.sparse
 from ranks import Ranks
+from support import (
+    DESCRIPTORS,
+    VALUE_TYPES,
+    call,
+    dtype_of,
+    made_by,
+    set_descriptor,
+    write_options,
+    writing,
+)
 
-MODES = {"none": binding.NONE, "fast": binding.FAST, "small": binding.SMALL}
+import csparse
+from csparse._c import Arrays, Compression, Dense, Type
+from csparse._places import place_of
+
+MODES = ("none", "fast", "small")
 CRASHES = ("unfinished", "torn", "stale")
 
 
@@ -34,7 +47,7 @@ class Entry:
     shape: tuple = (0, 0)
     offsets: np.ndarray | None = None
     indices: np.ndarray | None = None
-    settings: tuple = (0, 0, 0, 0)
+    settings: tuple = ("general", "lower", False, 0)  # the descriptor and the base
     metadata: dict = field(default_factory=dict)
 
 
@@ -51,12 +64,12 @@ def every_type():
     """Each value type, each way to store a structure, and each descriptor."""
     widths = [("i4", "i4"), ("i8", "i4"), ("i8", "i8")]
     structures = itertools.cycle(itertools.product(["csr", "csc"], widths, [0, 1]))
-    descriptors = itertools.product(range(4), range(2), range(2))
-    for (name, dtype), descriptor in zip(binding.DTYPES.items(), descriptors, strict=True):
+    for name, descriptor in zip(VALUE_TYPES, DESCRIPTORS, strict=True):
+        dtype = dtype_of(name)
         layout, (offset_type, index_type), base = next(structures)
         offsets = np.concatenate([[0], np.sort(below(name, 201, 39)), [200]]) + base
         indices = below(f"{name} indices", 40, 200) + base
-        values = dtype and noise(name, dtype, 8)[below(f"{name} values", 8, 200)]
+        values = None if dtype is None else noise(name, dtype, 8)[below(f"{name} values", 8, 200)]
         structure = (offsets.astype(offset_type), indices.astype(index_type))
         yield Entry(name, "matrix", name, values, layout, (40, 40), *structure, (*descriptor, base))
 
@@ -64,7 +77,7 @@ def every_type():
 def every_stage(count=2000):
     """Arrays that each call for other stages of the codec, in each size of word."""
     for name in "u8", "u16", "i32", "f64", "c128":
-        dtype = binding.DTYPES[name]
+        dtype = dtype_of(name)
         bits, rare = noise(name, dtype, count), below("rare", 100, count)
         lists = {
             "few": bits[below("few", 5, count)],
@@ -119,7 +132,7 @@ def every_kind():
 
 
 def diagonal(rows, name="f64"):
-    values = (np.arange(rows) % 7).astype(binding.DTYPES[name])
+    values = (np.arange(rows) % 7).astype(dtype_of(name))
     structure = (np.arange(rows + 1, dtype="i4"), np.arange(rows, dtype="i4"))
     yield Entry("", "matrix", name, values, "csr", (rows, rows), *structure)
 
@@ -192,16 +205,16 @@ CONTENTS = {
 NEEDS_GPU = "device-fast.csp"
 
 
-def make_matrix(entry, place=binding.HOST):
+def make_matrix(entry, place=None):
     arrays = (entry.offsets, entry.indices, entry.values)
     addresses = [None if array is None else array.ctypes.data for array in arrays]
-    types = [binding.TYPE[f"i{8 * array.itemsize}"] for array in arrays[:2]]
+    types = [Type[f"I{8 * array.itemsize}"] for array in arrays[:2]]
     *descriptor, base = entry.settings
-    view = binding.Arrays(
-        *entry.shape, len(entry.indices), *addresses, *types, binding.TYPE[entry.type], base
+    view = Arrays(
+        *entry.shape, len(entry.indices), *addresses, *types, Type[entry.type.upper()], base
     )
-    matrix = binding.Matrix(f"{entry.layout}_create", c.byref(view), place)
-    matrix.set_settings(*descriptor)
+    matrix = made_by(f"{entry.layout}_create", c.byref(view), place_of(place))
+    set_descriptor(matrix, *descriptor)
     return matrix
 
 
@@ -213,35 +226,37 @@ def blocks_of(entry):
     else:
         whole = scipy.sparse.csr_array((entry.values, entry.indices, entry.offsets))
     cuts = [0, 10, 10, whole.shape[0]]
-    return [binding.from_scipy(whole[first:end]) for first, end in itertools.pairwise(cuts)]
+    return [csparse.Matrix(whole[first:end]) for first, end in itertools.pairwise(cuts)]
 
 
 def add(file, entry, mode, how):
     update = entry.kind == "values"
-    options = binding.labelled(entry.name, entry.metadata, compression=mode, values_only=update)
+    options = write_options(
+        name=entry.name, metadata=entry.metadata, compression=mode, values_only=update
+    )
     if entry.kind == "dense":
         by_rows, (rows, cols) = entry.layout == "csr", entry.values.shape
         shape = (rows, cols, cols if by_rows else rows)
-        view = binding.Dense(entry.values.ctypes.data, *shape, binding.TYPE[entry.type], by_rows)
-        binding.call("writer_add_dense", file, view, options)
+        view = Dense(entry.values.ctypes.data, *shape, Type[entry.type.upper()], by_rows)
+        call("writer_add_dense", file, view, options)
     elif how == "blocks":
-        binding.call("writer_begin", file, c.byref(make_matrix(entry).info), options)
+        call("writer_begin", file, c.byref(make_matrix(entry)._handle.info), options)
         for block in blocks_of(entry):
-            binding.call("writer_append", file, block, None)
+            call("writer_append", file, block, None)
     else:
-        place = binding.GPU if how == "device" else binding.HOST
-        binding.call("writer_add", file, make_matrix(entry, place), options)
+        place = 0 if how == "device" else None
+        call("writer_add", file, make_matrix(entry, place), options)
 
 
 def write_by_one(path, entries, mode, how):
     if how == "grown":
         write_by_one(path, itertools.islice(entries, 3), mode, "ordinary")
     appends = how in ("commits", "grown", "merged", "empty")
-    with binding.writing(path, append=appends) as file:
+    with writing(path, append=appends) as file:
         for entry in entries:
             add(file, entry, mode, how)
             if appends:
-                binding.call("writer_commit", file)
+                call("writer_commit", file)
 
 
 def write_crashed(path, entries, mode, how):
@@ -266,9 +281,12 @@ def write_by_ranks(path, entries, mode, how):
         else:
             ranks.succeed(3, "open", path=path, append=1)
             for entry in entries:
-                call = "add_dense" if entry.kind == "dense" else "add"
-                options = {"compression": mode, "values_only": entry.kind == "values"}
-                ranks.succeed(3, call, input=blocks_of(entry), name=entry.name, **options)
+                order = "add_dense" if entry.kind == "dense" else "add"
+                options = {
+                    "compression": Compression[mode.upper()],
+                    "values_only": entry.kind == "values",
+                }
+                ranks.succeed(3, order, input=blocks_of(entry), name=entry.name, **options)
                 ranks.succeed(3, "commit")
             ranks.succeed(3, "destroy")
         ranks.close()
@@ -283,7 +301,7 @@ def write_value(path, entries, _mode, _how):
         return 0
 
     packer = (c.c_void_p * 2)(None, c.cast(append, c.c_void_p))
-    binding.call("msgpack_pack", make_matrix(next(entries)), packer, None)
+    call("msgpack_pack", make_matrix(next(entries)), packer, None)
     path.write_bytes(data + msgpack.packb("step") + msgpack.packb(7))
 
 
@@ -296,7 +314,7 @@ WRITERS = {
 
 def write(path, entries):
     how, mode = path.name.split(".")[0].split("-")
-    WRITERS.get(how, write_by_one)(path, entries, MODES[mode], how)
+    WRITERS.get(how, write_by_one)(path, entries, mode, how)
     if path.suffix == ".gz":
         path.write_bytes(gzip.compress(path.read_bytes(), mtime=0))
 
@@ -309,8 +327,8 @@ def write_all(folder):
                 continue
             try:
                 write(folder / name, entries())
-            except binding.Error as error:
-                if error.status != binding.NO_GPU:
+            except csparse.Error as error:
+                if error.status != "NO_GPU":
                     raise
                 print(f"{name} is left out: {error}", file=sys.stderr)
                 continue

@@ -1,11 +1,18 @@
-"""Matrices and vectors in either place, for the tests of operations."""
+"""Matrices and vectors in either place, for the tests of operations.
+
+A place is None for the host, or the number of a GPU.
+"""
 
 import ctypes as c
 import itertools
 
-import binding
 import numpy as np
 import scipy.sparse
+from support import as_stored, copy_of
+
+from csparse import _c
+from csparse._c import Dense, Order
+from csparse._places import place_of
 
 # The layout, the types of the offsets and of the indices, and the base.
 FORMS = list(itertools.product(["csr", "csc"], [("i4", "i4"), ("i8", "i4"), ("i8", "i8")], [0, 1]))
@@ -39,16 +46,18 @@ def ours(matrix, place, widths=("i4", "i4"), base=0):
         matrix.indptr.astype(widths[0]),
         matrix.indices.astype(widths[1]),
     )
-    return binding.from_scipy(matrix, place, base)
+    return copy_of(matrix, place, base)
 
 
 def vector(array, place):
     """A view of a copy in `place`. A sparse row, which the view keeps alive, owns the memory."""
     count = len(array)
     row = scipy.sparse.csr_array((array, np.zeros(count, int), [0, count]), shape=(1, 1))
-    owner = binding.from_scipy(row, place)
-    arrays = binding.library().csparse_get_arrays(owner)
-    view = binding.Dense(arrays.values, count, 1, count, arrays.value_type, 0, place)
+    owner = copy_of(row, place)
+    arrays = _c.invoke("get_arrays", owner._handle)
+    view = Dense(
+        arrays.values, count, 1, count, arrays.value_type, Order.COLUMN_MAJOR, place_of(place)
+    )
     view.owner = owner
     return view
 
@@ -58,4 +67,4 @@ def optional(array, place):
 
 
 def is_canonical(matrix):
-    return matrix.to_scipy().has_canonical_format
+    return as_stored(matrix).has_canonical_format

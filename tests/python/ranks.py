@@ -7,14 +7,17 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-import binding
 import pytest
+from support import build_folder
+
+import csparse
+from csparse._errors import Status
 
 PATIENCE_SECONDS = 120
 
 
 def mpirun(ranks, name, *arguments, **options):
-    program = binding.build_folder() / f"csparse_{name}"
+    program = build_folder() / f"csparse_{name}"
     if not program.exists() or not shutil.which("mpirun"):
         pytest.skip(f"needs mpirun, and a build with MPI that has {program.name}")
     # The suppressions need whole stacks, through components that are still loaded.
@@ -38,9 +41,9 @@ class JobEnded(Exception):
 
 @dataclass
 class Answer:
-    status: int
+    status: str
     first: int
-    matrix: binding.Matrix | None
+    matrix: csparse.Matrix | None
     message: str
 
 
@@ -66,9 +69,9 @@ class Ranks:
         pytest.fail(f"rank {rank} hangs")
 
     def _order(self, rank, fields):
-        if isinstance(fields.get("input"), binding.Matrix):
+        if isinstance(fields.get("input"), csparse.Matrix):
             path = self.folder / f"input.{rank}"
-            fields["input"].save(path, no_fsync=1, compression=binding.NONE)
+            csparse.save(path, fields["input"], no_fsync=True, compression="none")
             fields["input"] = path
         fields = {key: +item if isinstance(item, bool) else item for key, item in fields.items()}
         line = "".join(f"\t{key}={value}" for key, value in fields.items() if value is not None)
@@ -76,8 +79,8 @@ class Ranks:
 
     def _answer(self, rank):
         status, first, made, message = self._line(rank).split(" ", 3)
-        matrix = binding.load(self.folder / f"output.{rank}") if int(made) else None
-        return Answer(int(status), int(first), matrix, message)
+        matrix = csparse.load(self.folder / f"output.{rank}") if int(made) else None
+        return Answer(Status(int(status)).name, int(first), matrix, message)
 
     def ask(self, ranks, call, **fields):
         """One call on the lowest ranks. A list has a field for each rank, and a dict for some."""
@@ -91,7 +94,7 @@ class Ranks:
 
     def succeed(self, ranks, call, **fields):
         answers = self.ask(ranks, call, **fields)
-        assert [(a.status, a.message) for a in answers] == [(binding.OK, "")] * ranks
+        assert [(a.status, a.message) for a in answers] == [("OK", "")] * ranks
         return answers
 
     def fail(self, status, words, ranks, call, **fields):

@@ -8,8 +8,10 @@ import re
 import subprocess
 from pathlib import Path
 
-import binding
 import pytest
+from support import build_folder
+
+from csparse import _c
 
 ROOT = Path(__file__).parents[2]
 HEADERS = sorted((ROOT / "include" / "csparse").glob("*.h"))
@@ -55,7 +57,7 @@ def test_no_call_number_or_field_has_changed():
 
 @pytest.mark.parametrize("name", ["libcsparse.so.0", "libcsparse_mpi.so.0"])
 def test_the_exported_symbols_are_those_listed(name):
-    library = binding.build_folder() / name
+    library = build_folder() / name
     if not library.exists():
         pytest.skip("this build has no MPI")
     table = subprocess.check_output(["nm", "--dynamic", "--defined-only", library], text=True)
@@ -76,7 +78,7 @@ def test_every_call_is_documented_exported_and_tested(header):
 
 
 def test_the_library_has_the_version_of_its_headers():
-    version = binding.library().csparse_version
+    version = _c.library.csparse_version
     version.restype = ctypes.c_char_p
     assert f'CSPARSE_VERSION "{version().decode()}"' in "".join(map(code_of, HEADERS))
 

@@ -6,7 +6,6 @@ import json
 import struct
 from pathlib import Path
 
-import binding
 import msgpack
 import numpy as np
 import pytest
@@ -14,7 +13,9 @@ import read_csp
 import scipy.io
 import scipy.sparse
 import xxhash
-from support import assert_same_bits, example_to_scipy
+from support import assert_same_bits, example_to_scipy, load_matrix
+
+import csparse
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 
@@ -105,10 +106,10 @@ def test_a_commit_that_breaks_a_rule_is_refused_by_both_readers(grown, changes):
     FILE.write_bytes(with_last_commit(grown, **changes))
     with pytest.raises(ValueError, match="commit"):
         read(FILE.read_bytes())
-    for call in binding.verify, lambda path: binding.load(path, name=b"y"):
-        with pytest.raises(binding.Error) as caught:
+    for call in csparse.verify, lambda path: load_matrix(path, name="y"):
+        with pytest.raises(csparse.Error) as caught:
             call(FILE)
-        assert caught.value.status == binding.CORRUPT
+        assert caught.value.status == "CORRUPT"
 
 
 def test_the_example_reader_takes_either_pointer_and_refuses_a_cut(grown):

@@ -8,13 +8,15 @@ import os
 import tarfile
 import zipfile
 
-import binding
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
 import zstandard
 from commands import EXAMPLE, read, text_of, write
+from support import load_dense, load_matrix, names_in
+
+import csparse
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 
@@ -64,12 +66,12 @@ PACKERS = {
 
 
 def dense(path, **options):
-    return binding.load(path, **options).to_scipy().toarray()
+    return load_matrix(path, **options).to_scipy().toarray()
 
 
 def refusal(path, **options):
-    with pytest.raises(binding.Error) as caught:
-        binding.load(path, **options)
+    with pytest.raises(csparse.Error) as caught:
+        load_matrix(path, **options)
     return caught.value.status, str(caught.value)
 
 
@@ -83,14 +85,14 @@ def long_text(count=20_000):
 def test_every_member_is_an_entry_and_the_collections_own_is_the_main_one(packer, command):
     path = write("a", PACKERS[packer](COLLECTION))
     np.testing.assert_array_equal(dense(path), A)
-    assert list(binding.entries(path)) == ["p/p_b.mtx", "p/p_M.mtx", "p/p.mtx"]
-    assert binding.load_dense(path, name=b"p/p_b.mtx").tolist() == [[1.5], [2.5]]
-    assert refusal(path, name=b"p/notes.txt")[0] == binding.UNSUPPORTED
-    binding.verify(path)
+    assert names_in(path) == ["p/p_b.mtx", "p/p_M.mtx", "p/p.mtx"]
+    assert load_dense(path, name="p/p_b.mtx").tolist() == [[1.5], [2.5]]
+    assert refusal(path, name="p/notes.txt")[0] == "UNSUPPORTED"
+    csparse.verify(path)
     for operand, options in (path, {}), ("-", {"input": read(path)}):
         assert b"'p/notes.txt'" in command("convert", operand, "a.csp", **options).stderr
-        assert list(binding.entries("a.csp")) == ["p/p.mtx", "p/p_b.mtx", "p/p_M.mtx"]
-        assert dense("a.csp", name=b"p/p_M.mtx").tolist() == [[7]]
+        assert names_in("a.csp") == ["p/p.mtx", "p/p_b.mtx", "p/p_M.mtx"]
+        assert dense("a.csp", name="p/p_M.mtx").tolist() == [[7]]
         command("info", operand, **options)
 
 
@@ -100,12 +102,12 @@ def test_a_compressed_file_is_like_the_plain_one(compression, command):
     text = text_of(EXAMPLE)
     for data in pack(text), pack(text[:50]) + pack(text[50:]):
         np.testing.assert_array_equal(dense(write("a", data)), A)
-        assert list(binding.entries("a")) == [""]
+        assert names_in("a") == [""]
         command("diff", "-", write("a.mtx", EXAMPLE), input=data)
     write("a", pack(b"1,1,1\n1,3,2\n2,2,3\n"))
-    np.testing.assert_array_equal(dense("a", format=binding.FORMAT["triplets"]), A)
+    np.testing.assert_array_equal(dense("a", format="triplets"), A)
     scipy.io.savemat("a.mat", {"M": scipy.sparse.csc_array(A), "v": np.ones(2)})
-    assert list(binding.entries(write("a", pack(read("a.mat"))))) == ["M", "v"]
+    assert names_in(write("a", pack(read("a.mat")))) == ["M", "v"]
     np.testing.assert_array_equal(dense("a"), A)
 
 
@@ -119,11 +121,11 @@ def test_members_of_other_shapes():
         "lis.mtx": system,
     }
     for data in tar_of(members), tar_of(members, format=tarfile.GNU_FORMAT), zip_of(members):
-        names = list(binding.entries(write("a", data)))
+        names = names_in(write("a", data))
         assert names == ["x/matrix.mtx.gz", "ü/" + "n" * 200, "lis.mtx", "lis.mtx:b"]
         for name in names[:2]:
-            np.testing.assert_array_equal(dense("a", name=name.encode()), A)
-        assert binding.load_dense("a", name=b"lis.mtx:b").tolist() == [[9]]
+            np.testing.assert_array_equal(dense("a", name=name), A)
+        assert load_dense("a", name="lis.mtx:b").tolist() == [[9]]
 
 
 def test_nothing_is_unpacked_and_no_link_is_followed(command):
@@ -131,7 +133,7 @@ def test_nothing_is_unpacked_and_no_link_is_followed(command):
     write("a", tar_of({"p/p.mtx": outside, "../escaped.mtx": OTHER}))
     assert "it is a link" in refusal("a")[1]
     command("convert", "a", "b.csp", status=1)
-    assert dense("a", name=b"../escaped.mtx").tolist() == [[7]]
+    assert dense("a", name="../escaped.mtx").tolist() == [[7]]
     assert sorted(os.listdir()) == ["a", "outside.mtx"]
     assert not os.path.exists("../escaped.mtx")
 
@@ -139,9 +141,9 @@ def test_nothing_is_unpacked_and_no_link_is_followed(command):
 def test_a_damaged_matrix_does_not_make_way_for_the_next():
     write("a", tar_of({"first.mtx": b"%%MatrixMarket matrix nonsense\n", "second.mtx": OTHER}))
     status, message = refusal("a")
-    assert (status, "first.mtx: line 1" in message) == (binding.CORRUPT, True)
-    with pytest.raises(binding.Error, match=r"first\.mtx"):
-        binding.verify("a")
+    assert (status, "first.mtx: line 1" in message) == ("CORRUPT", True)
+    with pytest.raises(csparse.Error, match=r"first\.mtx"):
+        csparse.verify("a")
 
 
 @pytest.mark.parametrize(
@@ -165,11 +167,11 @@ def test_no_cut_and_no_changed_byte_gives_another_matrix(packer):
     data = PACKERS.get(packer, lambda m: zip_of(m, zipfile.ZIP_STORED))(members)
     refused = 0
     for place in np.linspace(20, min(len(data), len(text)) - 1, 40).astype(int):
-        assert refusal(write("a", data[:place]))[0] in (binding.TRUNCATED, binding.CORRUPT)
+        assert refusal(write("a", data[:place]))[0] in ("TRUNCATED", "CORRUPT")
         write("a", data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :])
         try:
             np.testing.assert_array_equal(dense("a"), expected)
-        except binding.Error:
+        except csparse.Error:
             refused += 1
     assert refused > 20
 
@@ -181,15 +183,15 @@ def test_the_limits_hold(packer):
     np.testing.assert_array_equal(dense("a"), expected)
     for name in "max_inflated_bytes", "max_bytes", "max_dimension", "max_entries":
         status, message = refusal("a", **{name: 2 if name == "max_entries" else 10_000})
-        assert (status, name in message) == (binding.OVER_LIMIT, True)
+        assert (status, name in message) == ("OVER_LIMIT", True)
 
 
 @pytest.mark.parametrize("path", ["p/p.mtx", "top/p/p.mtx", "a.mtx"])
 def test_a_member_that_comes_again_replaces_the_earlier_one(path):
     end = -(-len(OTHER) // 512) * 512 + 512
     write("a", gzip.compress(tar_of({path: OTHER})[:end] + tar_of({path: text_of(EXAMPLE)})))
-    assert list(binding.entries("a")) == [path]
-    for options in {}, {"name": path.encode()}:
+    assert names_in("a") == [path]
+    for options in {}, {"name": path}:
         np.testing.assert_array_equal(dense("a", **options), A)
 
 
@@ -198,7 +200,7 @@ def test_names_alone_make_no_part_and_no_entry():
     write("a", tar_of({"t/p/p_M.mtx": OTHER, "t/p/p.mtx.gz": gzip.compress(text_of(EXAMPLE))}))
     np.testing.assert_array_equal(dense("a"), A)
     write("a", tar_of({"README": b"Some notes\n", "e.txt": b"1 1 1\n1 3 2\n2 2 3\n"}))
-    np.testing.assert_array_equal(dense("a", format=binding.FORMAT["triplets"]), A)
+    np.testing.assert_array_equal(dense("a", format="triplets"), A)
 
 
 def test_the_first_of_hypres_parts_does_not_pass_for_the_whole():

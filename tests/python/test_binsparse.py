@@ -2,16 +2,26 @@
 
 import json
 
-import binding
 import binsparse
 import h5py
 import numpy as np
 import pytest
 import scipy.sparse
-import support
+from support import (
+    as_stored,
+    assert_same_bits,
+    check_exported_descriptors,
+    copy_of,
+    load_dense,
+    load_matrix,
+    meant_by,
+    names_in,
+    random_matrix,
+)
+
+import csparse
 
 A = np.array([[0, 0, 0, 0, 0], [1.5, 0, 2, 0, 0], [0, 0, 0, 0, 0], [0, 0, -3, 4, 0]])
-BINSPARSE = binding.FORMAT["binsparse"]
 
 
 @pytest.fixture
@@ -55,7 +65,7 @@ def write(path, *arguments, **keys):
 
 
 def dense_of(path, **options):
-    return binding.load(path, **options).to_scipy().toarray()
+    return as_stored(load_matrix(path, **options)).toarray()
 
 
 @pytest.mark.parametrize(
@@ -65,27 +75,28 @@ def test_every_format_of_a_matrix(path, name):
     for dense, index_type in [(A, "u1"), (A, ">i4"), (A, "u8"), (A * 0, "i2"), (A[:0], "u4")]:
         write(path, dense, name, index_type)
         np.testing.assert_array_equal(dense_of(path), dense)
-        assert binding.entries(path)[""].is_dense == name.startswith("DMAT")
+        (entry,) = csparse.entries(path)
+        assert (entry.name, entry.kind) == ("", "dense" if name.startswith("DMAT") else "matrix")
 
 
 @pytest.mark.parametrize("name", ["DVEC", "CVEC"])
 def test_a_vector_is_one_column(path, name):
-    np.testing.assert_array_equal(binding.load_dense(write(path, A[3], name)), A[3][:, None])
+    np.testing.assert_array_equal(load_dense(write(path, A[3], name)), A[3][:, None])
 
 
 def test_value_types(path):
     pattern = A != 0
     cases = [
-        ("complex[float32]", np.arange(8, dtype="f4"), [1j, 2 + 3j, 4 + 5j, 6 + 7j], "c64"),
-        ("iso[complex[float64]]", [1.0, 2.0], [1 + 2j] * 4, "c128"),
-        ("iso[int16]", np.array([-7], ">i2"), [-7] * 4, "i16"),
+        ("complex[float32]", np.arange(8, dtype="f4"), [1j, 2 + 3j, 4 + 5j, 6 + 7j], "complex64"),
+        ("iso[complex[float64]]", [1.0, 2.0], [1 + 2j] * 4, "complex128"),
+        ("iso[int16]", np.array([-7], ">i2"), [-7] * 4, "int16"),
         ("bint8", np.array([1, 0, 1, 1], "i1"), [1, 0, 1, 1], "bool"),
         ("iso[bint8]", np.array([1], "u1"), [1] * 4, "pattern"),
     ]
     for kind, stored, expected, ours in cases:
-        matrix = binding.load(write(path, pattern, arrays={"values": stored}, kind=kind))
-        assert matrix.info.value_type == binding.TYPE[ours]
-        np.testing.assert_array_equal(matrix.to_scipy().data, expected)
+        matrix = csparse.load(write(path, pattern, arrays={"values": stored}, kind=kind))
+        assert matrix.dtype == ours
+        np.testing.assert_array_equal(as_stored(matrix).data, expected)
 
 
 @pytest.mark.parametrize("name", ["CSR", "CSC", "COOC"])
@@ -99,18 +110,17 @@ def test_structures(path, name, fill, structure):
     values = {"values": arrays_of(stored, name)["values"].view("f8")}
     write(path, stored, name, "u1", values, "complex[float64]", structure=f"{structure}_{fill}")
     np.testing.assert_array_equal(dense_of(path), whole)
-    assert binding.entries(path)[""].info.nnz == np.count_nonzero(whole)
-    kept = binding.load(path, keep_triangle=1)
-    settings = kept.info.settings
-    assert (settings.kind == binding.GENERAL) == (structure == "skew_symmetric")
-    meant = support.meant_by(kept.to_scipy().toarray(), settings.kind, settings.fill, False)
+    assert [(e.name, e.nnz) for e in csparse.entries(path)] == [("", np.count_nonzero(whole))]
+    kept = csparse.load(path, keep_triangle=True)
+    assert (kept.kind == "general") == (structure == "skew_symmetric")
+    meant = meant_by(as_stored(kept).toarray(), kept.kind, kept.fill, False)
     np.testing.assert_array_equal(meant, whole)
 
 
 def test_entries_out_of_order_are_sorted(path):
     backwards = {key: array[::-1] for key, array in arrays_of(A, "COO").items()}
-    found = binding.load(write(path, A, "COO", arrays=backwards)).to_scipy()
-    support.assert_same_bits(found, scipy.sparse.csr_array(A))
+    found = as_stored(csparse.load(write(path, A, "COO", arrays=backwards)))
+    assert_same_bits(found, scipy.sparse.csr_array(A))
 
 
 @pytest.mark.parametrize(
@@ -138,9 +148,9 @@ def test_entries_out_of_order_are_sorted(path):
     ],
 )
 def test_refusals_name_the_cause(path, keys, status, cause):
-    with pytest.raises(binding.Error, match=cause) as caught:
-        binding.load(write(path, A, **keys))
-    assert caught.value.status == getattr(binding, status)
+    with pytest.raises(csparse.Error, match=cause) as caught:
+        csparse.load(write(path, A, **keys))
+    assert caught.value.status == status
 
 
 def test_groups_are_named_by_path(path):
@@ -149,13 +159,13 @@ def test_groups_are_named_by_path(path):
         put(file.create_group("b/A"), A)
         put(file.create_group("c"), A * 2, "COO")
         file["notes"] = "text"
-    assert list(binding.entries(path)) == ["a/rhs", "b/A", "c"]
+    assert names_in(path) == ["a/rhs", "b/A", "c"]
     np.testing.assert_array_equal(dense_of(path), A)
-    np.testing.assert_array_equal(dense_of(path, name=b"c"), A * 2)
+    np.testing.assert_array_equal(dense_of(path, name="c"), A * 2)
     with h5py.File(path, "r+") as file:
         del file["b/A/values"]
-    with pytest.raises(binding.Error, match="b/A: values: it is missing"):
-        binding.load(path)
+    with pytest.raises(csparse.Error, match="b/A: values: it is missing"):
+        csparse.load(path)
 
 
 def read_back(path):
@@ -166,47 +176,43 @@ def read_back(path):
 
 @pytest.mark.parametrize("dtype", ["?", "i1", "u8", "f4", "f8", "c8", "c16"])
 def test_the_package_reads_what_is_written(path, dtype):
-    for kind, compression in [("csr", binding.NONE), ("csc", binding.FAST)]:
+    for kind, compression in [("csr", "none"), ("csc", "fast")]:
         for dense in (abs(A), A * 0):
             matrix = getattr(scipy.sparse, f"{kind}_array")(dense.astype(dtype))
-            binding.from_scipy(matrix).save(
-                path, format=BINSPARSE, compression=compression, no_fsync=1
-            )
-            support.assert_same_bits(read_back(path), matrix)
-            support.assert_same_bits(binding.load(path).to_scipy(), matrix)
+            csparse.save(path, matrix, format="binsparse", compression=compression, no_fsync=True)
+            assert_same_bits(read_back(path), matrix)
+            assert_same_bits(as_stored(csparse.load(path)), matrix)
 
 
 def test_a_long_matrix_is_written_sorted_and_merged(path):
-    matrix = support.random_matrix((900, 800), 300_000, "?", index_type="i8")
-    binding.from_scipy(matrix, base=1).save(path, format=BINSPARSE, no_fsync=1)
+    matrix = random_matrix((900, 800), 300_000, "?", index_type="i8")
+    csparse.save(path, copy_of(matrix, base=1), format="binsparse", no_fsync=True)
     matrix.sum_duplicates()
-    support.assert_same_bits(read_back(path), matrix)
-    support.assert_same_bits(binding.load(path).to_scipy(), matrix)
+    assert_same_bits(read_back(path), matrix)
+    assert_same_bits(as_stored(csparse.load(path)), matrix)
 
 
 def test_a_pattern_is_written_as_one_value(path):
-    pattern = binding.load(write(path, A), value_type=binding.TYPE["pattern"])
-    pattern.save(path, format=BINSPARSE, no_fsync=1)
+    pattern = csparse.load(write(path, A), dtype="pattern")
+    csparse.save(path, pattern, format="binsparse", no_fsync=True)
     np.testing.assert_array_equal(read_back(path).toarray(), A != 0)
-    assert binding.load(path).info.value_type == binding.TYPE["pattern"]
+    assert csparse.load(path).dtype == "pattern"
 
 
-def test_the_matrix_that_the_descriptor_means_is_written(path, monkeypatch):
-    plain = binding.Matrix.save
-    monkeypatch.setattr(binding.Matrix, "save", lambda *a, **k: plain(*a, format=BINSPARSE, **k))
-    support.check_exported_descriptors(path, binding.HOST, read_back)
+def test_the_matrix_that_the_descriptor_means_is_written(path):
+    check_exported_descriptors(path, None, read_back, format="binsparse")
 
 
 def test_several_entries_become_groups(path):
-    matrix = binding.from_scipy(scipy.sparse.csr_array(A))
+    matrix = scipy.sparse.csr_array(A)
     dense = {"x/rows": A, "x/columns": np.asfortranarray(A), "x": A[1].copy()}
-    binding.save_items(path, {"A": matrix} | dense, format=BINSPARSE, no_fsync=1)
+    csparse.save(path, {"A": matrix} | dense, format="binsparse", no_fsync=True)
     with h5py.File(path) as file:
         for name, value in dense.items():
             tensor = binsparse.BinsparseTensor.parse(binsparse.HDF5BinsparseContainer(file[name]))
             order = "F" if tensor.format == "DMATC" else "C"
             np.testing.assert_array_equal(tensor.values.reshape(tensor.shape, order=order), value)
-    assert list(binding.entries(path)) == ["A", "x", "x/rows", "x/columns"]
+    assert names_in(path) == ["A", "x", "x/rows", "x/columns"]
     for names in (["A", "A/values"], ["A/values", "A"], ["A", "A/"]):
-        with pytest.raises(binding.Error, match="clashes"):
-            binding.save_items(path, dict.fromkeys(names, matrix), format=BINSPARSE)
+        with pytest.raises(csparse.Error, match="clashes"):
+            csparse.save(path, dict.fromkeys(names, matrix), format="binsparse")

@@ -5,7 +5,6 @@ import io
 import os
 import struct
 
-import binding
 import msgpack
 import numpy as np
 import pytest
@@ -14,7 +13,11 @@ import scipy.io
 import scipy.sparse
 import xxhash
 from commands import EXAMPLE, read, text_of, write
-from support import assert_same_bits, example_to_scipy
+from support import assert_same_bits, call, example_to_scipy, write_options, writing
+
+import csparse
+from csparse import _c
+from csparse._c import Dense, Type
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 
@@ -117,31 +120,25 @@ def test_diff_compares_every_entry_by_name(bundle, command):
     command("diff", "b.mtx", "p.csp", status=1)
 
 
-class Endpoint(ctypes.Structure):
-    _fields_ = [("words", ctypes.c_uint64 * 9)]
-
-
 def find_all(path, names):
     """What each named vector of one i64 holds, through one reader."""
-    make = binding.library().csparse_path
-    make.restype = Endpoint
     reader, entry, number = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_int64()
-    view = binding.Dense(ctypes.addressof(number), 1, 1, 1, binding.TYPE["i64"])
-    binding.call("reader_open", ctypes.byref(reader), make(path), None)
+    view = Dense(ctypes.addressof(number), 1, 1, 1, Type.I64)
+    call("reader_open", ctypes.byref(reader), _c.invoke("path", path), None)
     try:
         for name in names:
-            binding.call("reader_find", ctypes.byref(entry), reader, name.encode())
-            binding.call("reader_load_dense_into", view, reader, None, None)
+            call("reader_find", ctypes.byref(entry), reader, name.encode())
+            call("reader_load_dense_into", view, reader, None, None)
             yield number.value
     finally:
-        binding.library().csparse_reader_destroy(reader)
+        _c.invoke("reader_destroy", reader)
 
 
 def write_numbers(count):
-    with binding.writing("n.csp", no_fsync=1) as file:
+    with writing("n.csp", no_fsync=True) as file:
         for number in map(ctypes.c_int64, range(count)):
-            view = binding.Dense(ctypes.addressof(number), 1, 1, 1, binding.TYPE["i64"])
-            binding.call("writer_add_dense", file, view, binding.labelled(f"n{number.value}", {}))
+            view = Dense(ctypes.addressof(number), 1, 1, 1, Type.I64)
+            call("writer_add_dense", file, view, write_options(name=f"n{number.value}"))
     unpacker, records, position = msgpack.Unpacker(io.BytesIO(read("n.csp"))), [], 0
     for item in unpacker:
         if isinstance(item, list) and len(item) == 4:
@@ -160,7 +157,7 @@ def test_the_index_of_names_is_the_documented_one(count):
     assert len(entries_of("n.csp")) == count
     order = np.random.default_rng(0).permutation(count).tolist()
     assert list(find_all(b"n.csp", [f"n{number}" for number in order])) == order
-    with pytest.raises(binding.Error, match="no entry is named"):
+    with pytest.raises(csparse.Error, match="no entry is named"):
         list(find_all(b"n.csp", ["n"]))
 
 
@@ -168,7 +165,7 @@ def test_finding_a_name_reads_no_other_head():
     write_numbers(100)
     write("n.csp", read("n.csp").replace(b"\xa3n50", b"\xa3N50"))
     assert list(find_all(b"n.csp", ["n99", "n0"])) == [99, 0]
-    with pytest.raises(binding.Error, match="checksum"):
+    with pytest.raises(csparse.Error, match="checksum"):
         list(find_all(b"n.csp", ["n50"]))
 
 
@@ -192,5 +189,5 @@ def test_an_index_that_lies_under_good_checksums_is_refused(command):
     trailer = struct.pack(">BBQBQBBQ", 0x93, 0xCF, len(body) + 29, 0xCF, end, 0xC4, 8, digest)
     write("n.csp", body + trailer)
     assert b"index of names" in command("verify", "n.csp", status=1).stderr
-    with pytest.raises(binding.Error, match="index of names"):
+    with pytest.raises(csparse.Error, match="index of names"):
         list(find_all(b"n.csp", ["n7"]))

@@ -3,12 +3,11 @@ are whole and positive, so that the result is exact and nothing cancels."""
 
 import itertools
 
-import binding
 import numpy as np
 import placed
 import pytest
 import scipy.sparse
-from support import assert_same_bits
+from support import assert_same_bits, host_arrays, made_by
 
 # The types of the offsets and of the indices, and the base.
 FORMS = [("i4", "i4", 0), ("i4", "i4", 1), ("i8", "i4", 0), ("i8", "i8", 1)]
@@ -37,9 +36,7 @@ def assert_same(found, expected):
 
 
 def add(alpha, A, beta, B):
-    return binding.Matrix(
-        "add", np.float64(alpha).tobytes(), A, np.float64(beta).tobytes(), B, None
-    )
+    return made_by("add", np.float64(alpha).tobytes(), A, np.float64(beta).tobytes(), B, None)
 
 
 def test_sums_of_every_overlap(ours):
@@ -69,16 +66,16 @@ def test_products_of_every_width(ours, width):
         (narrow.data, used[narrow.indices], narrow.indptr), (a.shape[0], width)
     )
     for left, right in zip(FORMS, FORMS[::-1], strict=True):
-        assert_same(binding.Matrix("spgemm", ours(a, left), ours(b, right), None), expected)
-    by_columns = binding.Matrix("spgemm", ours(b.T, FORMS[0]), ours(a.T, FORMS[1]), None)
+        assert_same(made_by("spgemm", ours(a, left), ours(b, right), None), expected)
+    by_columns = made_by("spgemm", ours(b.T, FORMS[0]), ours(a.T, FORMS[1]), None)
     assert_same(by_columns, expected.T)
 
 
 def test_a_lone_term_keeps_the_sign_of_its_zero(ours):
     zeros = scipy.sparse.csr_array(([-0.0, 0.0, -0.0], [0, 0, 0], [0, 1, 2, 3]))
     one = ours(scipy.sparse.csr_array([[1.0]]), FORMS[0])
-    found = binding.Matrix("spgemm", ours(zeros, FORMS[0]), one, None)
-    assert found.arrays()[2].tobytes() == zeros.data.tobytes()
+    found = made_by("spgemm", ours(zeros, FORMS[0]), one, None)
+    assert host_arrays(found)[2].tobytes() == zeros.data.tobytes()
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
@@ -98,7 +95,7 @@ def test_products_around_the_sizes_of_a_table(ours, length, dtype):
         a = scipy.sparse.csr_array(
             weights * (random.random((9, inner)) < np.arange(9)[:, None] / 8)
         )
-        found = binding.Matrix("spgemm", ours(a, FORMS[1]), ours(b, FORMS[2]), None)
+        found = made_by("spgemm", ours(a, FORMS[1]), ours(b, FORMS[2]), None)
         assert_same(found, a @ b)
 
 

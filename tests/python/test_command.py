@@ -9,14 +9,15 @@ import re
 import shutil
 import subprocess
 
-import binding
 import msgpack
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
 from commands import EXAMPLE, SYMMETRIC, read, run_into, text_of, write
-from support import assert_same_bits, data_files
+from support import as_stored, assert_same_bits, build_folder, data_files, set_descriptor
+
+import csparse
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 
@@ -25,7 +26,7 @@ pytestmark = pytest.mark.usefixtures("empty_folder")
 def test_real_matrices_convert_as_scipy_reads_them(command, path):
     expected = scipy.io.mmread(path, spmatrix=False).tocsc()
     command("convert", path, "a.csp", "--layout", "csc", "--no-fsync")
-    found = binding.load("a.csp").to_scipy()
+    found = as_stored(csparse.load("a.csp"))
     assert (found.format, found.shape) == ("csc", expected.shape)
     assert (found != expected).nnz == 0
     command("diff", path, "a.csp")
@@ -58,7 +59,7 @@ def test_convert_options_show_in_info(command):
     lines = command("info", "a.csp", "--brief").stdout.decode().partition("\n\n")[0].splitlines()
     assert dict(line.split() for line in lines) == {key: str(facts[key]) for key in facts}
     command("convert", "a.mtx", "a.csp")
-    assert binding.load("a.csp").to_scipy().data.tolist() == [4, 7, 7, 9]
+    assert as_stored(csparse.load("a.csp")).data.tolist() == [4, 7, 7, 9]
 
 
 def storage_by_msgpack(message):
@@ -81,7 +82,7 @@ def storage_by_msgpack(message):
 def test_info_shows_the_storage_that_msgpack_finds(command, mode, codecs):
     matrix = scipy.sparse.random_array((3000, 3000), density=0.02, format="csr", rng=1)
     matrix.data[:100_000] = np.frombuffer(np.random.default_rng(1).bytes(800_000))
-    binding.from_scipy(matrix).save("a.csp")
+    csparse.save("a.csp", matrix)
     options = ["--compress", mode] if mode else []
     command("convert", "a.csp", "b.csp", *options)
     message = command("convert", "a.csp", "-", *options).stdout
@@ -112,7 +113,7 @@ def test_info_of_an_empty_matrix_divides_by_nothing(command):
 
 def test_every_command_works_on_pipes(command):
     message = command("convert", "-", "-", "--layout", "csc", input=text_of(EXAMPLE)).stdout
-    assert binding.deserialize(message).to_scipy().data.tolist() == [1, 3, 2]
+    assert as_stored(csparse.loads(message)).data.tolist() == [1, 3, 2]
     inputs = {"csp": message, "mtx": text_of(EXAMPLE), "mtx.gz": gzip.compress(text_of(EXAMPLE))}
     for name, data in inputs.items():
         facts = json.loads(command("info", "-", "--json", "--brief", input=data).stdout)
@@ -129,8 +130,8 @@ def test_every_command_works_on_pipes(command):
 
 
 def test_info_lets_the_writer_of_its_pipe_finish(command):
-    binding.from_scipy(scipy.sparse.eye_array(500_000, format="csr")).save("a.csp")
-    line = [binding.build_folder() / "csparse", "convert", "a.csp", "-", "--format=mtx"]
+    csparse.save("a.csp", scipy.sparse.eye_array(500_000, format="csr"))
+    line = [build_folder() / "csparse", "convert", "a.csp", "-", "--format=mtx"]
     with subprocess.Popen(line, stdout=subprocess.PIPE) as writer:
         assert b"500000" in command("info", "-", "--brief", stdin=writer.stdout).stdout
     assert writer.returncode == 0
@@ -259,9 +260,9 @@ def test_diff_sees_through_storage(command, a, b):
 @pytest.mark.parametrize("dtype", ["i1", "u1", "u8", "f4", "c8"])
 def test_diff_adds_duplicates_and_honours_the_descriptor(command, dtype):
     arrays = np.array([5, 9, 127, 127], dtype), [0, 1, 0, 0], [0, 2, 4]
-    matrix = binding.from_scipy(scipy.sparse.csr_array(arrays, shape=(2, 2)))
-    matrix.set_settings(binding.TRIANGULAR, binding.LOWER, binding.UNIT)
-    matrix.save("a.csp")
+    matrix = csparse.Matrix(scipy.sparse.csr_array(arrays, shape=(2, 2)))
+    set_descriptor(matrix, "triangular", "lower", unit=True)
+    csparse.save("a.csp", matrix)
     command("diff", "a.csp", write("b", "real general | 2 2 3 | 1 1 1 | 2 1 254 | 2 2 1"))
 
 
@@ -291,8 +292,8 @@ def test_diff_is_exact_unless_given_a_tolerance(command, a, b, options, shown):
 
 def test_diff_lists_the_differences_that_numpy_finds(command):
     a, b = np.random.default_rng(2).integers(0, 3, (2, 9, 14))
-    binding.from_scipy(scipy.sparse.csc_array(a)).save("a.csp")
-    binding.from_scipy(scipy.sparse.csr_array(b.astype("f4"))).save("b.csp")
+    csparse.save("a.csp", scipy.sparse.csc_array(a))
+    csparse.save("b.csp", scipy.sparse.csr_array(b.astype("f4")))
     expected = [f"({i}, {j}): {a[i, j]} != {b[i, j]}" for i, j in np.argwhere(a != b)]
     for options, count in ([], 10), (["--show=0"], 0), (["--show=999"], 999):
         *lines, last = command("diff", "a.csp", "b.csp", *options, status=1).stdout.splitlines()
@@ -316,7 +317,7 @@ def test_verify_notices_bytes_after_a_message_on_a_pipe(command):
 
 def test_diff_adds_the_duplicates_of_a_pattern(command):
     arrays = np.ones(3), [1, 0, 1], [0, 3]
-    binding.from_scipy(scipy.sparse.csr_array(arrays, shape=(1, 2))).save("a.csp")
+    csparse.save("a.csp", scipy.sparse.csr_array(arrays, shape=(1, 2)))
     command("convert", "a.csp", "a.csp", "--type=pattern")
     command("diff", "a.csp", write("b", "real general | 1 2 2 | 1 1 1 | 1 2 2"))
     command("diff", "a.csp", write("b", "pattern general | 1 2 2 | 1 1 | 1 2"), status=1)

@@ -3,7 +3,6 @@
 import io
 import json
 
-import binding
 import h5py
 import numpy as np
 import PetscBinaryIO
@@ -11,6 +10,9 @@ import pytest
 import scipy.io
 import scipy.sparse
 from commands import EXAMPLE, read, write
+from support import kinds_in, load_dense, load_matrix, names_in
+
+import csparse
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 
@@ -23,7 +25,7 @@ def problem(empty_folder):
     """The vector comes first, so that the main matrix is not simply the first entry."""
     named = {"b": B, "K": scipy.sparse.csc_array(A), "title": "a beam"}
     scipy.io.savemat("p.mat", named)
-    binding.save_items("p.csp", {"b": B, "K": binding.from_scipy(named["K"])}, no_fsync=1)
+    csparse.save("p.csp", {"b": B, "K": named["K"]}, no_fsync=True)
 
 
 def petsc_objects(path):
@@ -36,10 +38,11 @@ def petsc_objects(path):
 def test_a_whole_system_goes_into_every_format_that_holds_one(problem, command, source):
     for name in "mat", "binsparse", "rb", "petsc":
         command("convert", source, f"o.{name}", "--format", name)
-        matrix, vector = sorted(binding.entries(f"o.{name}").items(), key=lambda e: e[1].kind)
-        np.testing.assert_array_equal(binding.load(f"o.{name}").to_scipy().toarray(), A)
-        np.testing.assert_array_equal(binding.load_dense(f"o.{name}", name=vector[0].encode()), B)
-        assert (matrix[1].kind, vector[1].kind) == (binding.MATRIX, binding.DENSE)
+        kinds = kinds_in(f"o.{name}")
+        vector, matrix = sorted(kinds, key=kinds.get)
+        np.testing.assert_array_equal(csparse.load(f"o.{name}").to_scipy().toarray(), A)
+        np.testing.assert_array_equal(load_dense(f"o.{name}", name=vector), B)
+        assert (kinds[matrix], kinds[vector]) == ("matrix", "dense")
         command("diff", source, f"o.{name}")
     np.testing.assert_array_equal(scipy.io.loadmat("o.mat")["b"], B)
     with h5py.File("o.binsparse") as file:
@@ -52,10 +55,10 @@ def test_a_whole_system_goes_into_every_format_that_holds_one(problem, command, 
 def test_a_format_of_one_entry_takes_the_main_one_and_names_the_rest(problem, command, name):
     said = command("convert", "p.mat", "o", "--format", name).stderr
     assert b"'title'" in said and b"left 1 other entry: 'b'" in said
-    found = binding.load("o", format=binding.FORMAT[name]).to_scipy()
+    found = load_matrix("o", format=name).to_scipy()
     np.testing.assert_array_equal(found.toarray(), A)
     command("convert", "p.mat", "o", "--format", name, "--name=b")
-    np.testing.assert_array_equal(binding.load_dense("o", format=binding.FORMAT[name]), B)
+    np.testing.assert_array_equal(load_dense("o", format=name), B)
 
 
 def test_what_is_no_right_hand_side_is_left_out_of_rutherford_boeing(command):
@@ -69,9 +72,9 @@ def test_an_array_alone_stays_dense_on_request(problem, command):
     assert b" array " in text
     np.testing.assert_array_equal(scipy.io.mmread(io.BytesIO(text)), B)
     assert b" coordinate " in command("convert", "p.csp", "-", "--name=b", "--format=mtx").stdout
-    for options, kind in ((), binding.MATRIX), (["--dense"], binding.DENSE):
+    for options, kind in ((), "matrix"), (["--dense"], "dense"):
         command("convert", write("b.mtx", text), "b.csp", *options)
-        assert binding.entries("b.csp")[""].kind == kind
+        assert kinds_in("b.csp")[""] == kind
 
     assert b"--dense" in command("convert", "p.csp", "b.petsc", "--name=b").stderr
     assert petsc_objects("b.petsc")[0].shape == (2, 1)
@@ -91,14 +94,14 @@ def test_the_other_commands_see_the_entries(problem, command):
     command("verify", "p.mat")
     assert b"'K'" in command("convert", "p.mat", "o.csp", "--name=x", status=2).stderr
     command("bundle", "o.csp", "A=p.mat", "b=p.mat")
-    assert {n: e.kind for n, e in binding.entries("o.csp").items()} == {"A": 0, "b": 1}
+    assert kinds_in("o.csp") == {"A": "matrix", "b": "dense"}
     scipy.io.savemat("q.mat", {"K": scipy.sparse.csc_array(A), "b": 2 * B})
     assert b"'b': (0, 0): 1.5 != 3" in command("diff", "p.mat", "q.mat", status=1).stdout
     command("diff", "p.mat", write("a.mtx", EXAMPLE))
 
 
 def test_entries_that_are_held_together_count_against_max_bytes(command):
-    binding.save_items("p.csp", {name: np.ones(100) for name in "abc"}, no_fsync=1)
+    csparse.save("p.csp", {name: np.ones(100) for name in "abc"}, no_fsync=True)
     line = "convert", "p.csp", "o.petsc", "--limits=max_bytes=1000"
     assert b"max_bytes" in command(*line, status=1).stderr
     write("a.mtx", "real general | 1000 1000 0")
@@ -130,11 +133,11 @@ def test_abbreviations_keep_their_meaning(command):
 def test_a_vector_that_does_not_convert_does_not_stop_a_petsc_matrix(problem, command, target):
     command("convert", "p.mat", "p.petsc")
     assert b"'Vec_0' is left out" in command("convert", "p.petsc", target, "--type=i32").stderr
-    np.testing.assert_array_equal(binding.load(target).to_scipy().toarray(), A)
+    np.testing.assert_array_equal(csparse.load(target).to_scipy().toarray(), A)
     assert b"'b'" in command("convert", "p.mat", target, "--type=i32", status=1).stderr
 
 
 def test_the_main_matrix_stays_the_main_one_in_binsparse(command):
     scipy.io.savemat("p.mat", {"K": scipy.sparse.csc_array(A), "B": scipy.sparse.csc_array(B)})
     command("convert", "p.mat", "o.h5", "--format=binsparse")
-    assert list(binding.entries("o.h5")) == ["K", "B"]
+    assert names_in("o.h5") == ["K", "B"]

@@ -2,21 +2,21 @@
 
 import fcntl
 import io
-import itertools
 import json
 import os
 import pty
 import struct
 import termios
 
-import binding
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
 from commands import EXAMPLE, read, run_into, write
 from PIL import Image
-from support import random_matrix
+from support import DESCRIPTORS, copy_of, random_matrix, set_descriptor
+
+import csparse
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 
@@ -76,18 +76,18 @@ def test_every_format_gives_the_same_pattern(command, target):
 
     for facts in facts_of(command, name), facts_of(command, "-", input=read(name)):
         assert facts["row_lengths"] == figures_of(np.diff(matrix.indptr))
-        assert facts["memory_bytes"] == sum(array.nbytes for array in binding.load(name).arrays())
+        assert facts["memory_bytes"] == sum(array.nbytes for array in csparse.load(name).arrays())
 
 
 @pytest.mark.parametrize("layout", ["csr", "csc"])
-@pytest.mark.parametrize("kind", [binding.SYMMETRIC, binding.TRIANGULAR])
+@pytest.mark.parametrize("kind", ["symmetric", "triangular"])
 def test_the_descriptor_is_applied(command, layout, kind):
     stored = np.random.default_rng(1).random((12, 12)) < 0.3
-    matrix = binding.from_scipy(scipy.sparse.coo_array(stored * 1.0).asformat(layout))
-    matrix.set_settings(kind, binding.LOWER, binding.UNIT)
-    matrix.save("a.csp")
+    matrix = csparse.Matrix(scipy.sparse.coo_array(stored * 1.0).asformat(layout))
+    set_descriptor(matrix, kind, "lower", unit=True)
+    csparse.save("a.csp", matrix)
     meant = np.tril(stored) | np.eye(12, dtype=bool)
-    meant |= meant.T & (kind == binding.SYMMETRIC)
+    meant |= meant.T & (kind == "symmetric")
     np.testing.assert_array_equal(drawn(command, "a.csp"), np.kron(meant, np.ones((4, 4))))
     command("spy", "a.csp", "a.png", "--size=40")
     np.testing.assert_array_equal(darkness_of(read("a.png")) > 0, np.kron(meant, np.ones((3, 3))))
@@ -103,7 +103,7 @@ def test_a_matrix_that_is_read_in_parts(command, layout):
     matrix.indptr = np.concatenate([[0], lengths.cumsum()])
     matrix.indices = np.resize(np.arange(0, 900, 3), lengths.sum())
     matrix.data = np.ones(lengths.sum(), "i1")
-    binding.from_scipy(matrix).save("a.csp", no_fsync=1)
+    csparse.save("a.csp", matrix, no_fsync=True)
     rows = lengths if layout == "csr" else np.bincount(matrix.indices, minlength=1000)
     assert facts_of(command, "a.csp")["row_lengths"] == figures_of(rows)
     marked = darkness_of(command("spy", "a.csp", "-").stdout) > 0
@@ -169,12 +169,12 @@ def test_a_picture_replaces_the_old_one_only_when_whole(command):
 def test_info_counts_the_entries_that_the_descriptor_ignores(command, layout):
     stored = random_matrix((30, 30), 400, layout=layout)
     rows, cols = stored.tocoo().coords
-    matrix = binding.from_scipy(stored, base=1)
-    for kind, fill, unit in itertools.product(range(4), range(2), range(2)):
-        matrix.set_settings(kind, fill, unit)
-        matrix.save("a.csp", no_fsync=1)
-        outside = rows < cols if fill == binding.LOWER else rows > cols
-        expected = (outside.sum() + unit * (rows == cols).sum()) * (kind != binding.GENERAL)
+    matrix = copy_of(stored, base=1)
+    for kind, fill, unit in DESCRIPTORS:
+        set_descriptor(matrix, kind, fill, unit)
+        csparse.save("a.csp", matrix, no_fsync=True)
+        outside = rows < cols if fill == "lower" else rows > cols
+        expected = (outside.sum() + unit * (rows == cols).sum()) * (kind != "general")
         assert json.loads(command("info", "a.csp", "--json").stdout).get("ignored", 0) == expected
         assert (b"\nignored      %d (" % expected in command("info", "a.csp").stdout) == (
             expected > 0
@@ -215,9 +215,9 @@ def test_spy_keeps_the_acl_of_the_picture_that_it_replaces(command):
     ],
 )
 def test_info_names_the_symmetry(command, dense, word):
-    matrix = binding.from_scipy(scipy.sparse.csr_array(np.array(dense)))
+    matrix = scipy.sparse.csr_array(np.array(dense))
     for name in "a.csp", "a.mtx", "a.npz":
-        matrix.save(name, no_fsync=1)
+        csparse.save(name, matrix, no_fsync=True)
         assert json.loads(command("info", name, "--json").stdout)["symmetry"] == word
         with open(name, "rb") as file:
             assert (
@@ -231,11 +231,11 @@ def test_info_tests_a_large_matrix_for_symmetry_only_on_request(command):
     def symmetry(*options):
         return json.loads(command("info", "a.csp", "--json", *options).stdout)["symmetry"]
 
-    binding.from_scipy(scipy.sparse.eye_array(2_200_000, format="csr")).save("a.csp", no_fsync=1)
+    csparse.save("a.csp", scipy.sparse.eye_array(2_200_000, format="csr"), no_fsync=True)
     assert (symmetry(), symmetry("--symmetry")) == (None, "symmetric")
     assert b"--brief" in command("info", "a.csp", "--symmetry", "--brief", status=2).stderr
 
-    binding.from_scipy(scipy.sparse.eye_array(1000, format="csr")).save("a.csp", no_fsync=1)
+    csparse.save("a.csp", scipy.sparse.eye_array(1000, format="csr"), no_fsync=True)
     pattern_alone = ["--limits", "max_bytes=10000"]
     assert symmetry(*pattern_alone) is None
     assert b"max_bytes" in command("info", "a.csp", "--symmetry", *pattern_alone, status=1).stderr

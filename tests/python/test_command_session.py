@@ -8,10 +8,11 @@ import select
 import signal
 import subprocess
 
-import binding
 import pytest
 from commands import EXAMPLE, read, text_of, write
-from support import random_matrix
+from support import build_folder, call, random_matrix, write_options, writing
+
+import csparse
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 
@@ -20,7 +21,7 @@ ERASE = b"\r\x1b[K"
 
 @contextlib.contextmanager
 def started(*line, **options):
-    with subprocess.Popen([binding.build_folder() / line[0], *line[1:]], **options) as process:
+    with subprocess.Popen([build_folder() / line[0], *line[1:]], **options) as process:
         try:
             yield process
         finally:
@@ -67,10 +68,10 @@ def test_progress_shows_on_a_terminal_and_is_erased(monkeypatch, rest, status, a
 
 
 def save_pair(nnz):
-    matrix = binding.from_scipy(random_matrix((100, 100), nnz))
-    with binding.writing("a.csp", no_fsync=1) as file:
+    matrix = csparse.Matrix(random_matrix((100, 100), nnz))
+    with writing("a.csp", no_fsync=True) as file:
         for name in "AB":
-            binding.call("writer_add", file, matrix, binding.labelled(name, {}))
+            call("writer_add", file, matrix, write_options(name=name))
 
 
 def test_a_file_that_is_replaced_meanwhile_is_read_as_it_was(command):
@@ -88,7 +89,7 @@ def convert_until_created(number, *launcher, **options):
     """The kernel sends the signal at the very moment when a name appears in the folder."""
     write("out.csp", b"old")
     folder = os.open(".", os.O_RDONLY)
-    line = *launcher, binding.build_folder() / "csparse", "convert", "-", "out.csp"
+    line = *launcher, build_folder() / "csparse", "convert", "-", "out.csp"
     with started(*line, stdin=subprocess.PIPE, **options) as process:
         fcntl.fcntl(folder, fcntl.F_SETSIG, number)
         try:

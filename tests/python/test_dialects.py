@@ -1,11 +1,12 @@
 """Matrix Market as other tools write it, and dense arrays written as `array`."""
 
-import binding
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
-from support import data_files
+from support import as_stored, data_files, load_dense, load_matrix, names_in, with_warnings
+
+import csparse
 
 BANNER = "%%MatrixMarket matrix"
 REAL = f"{BANNER} coordinate real general"
@@ -13,8 +14,8 @@ A = [[1, 0, 2], [0, 3, 0]]
 ENTRIES_OF_A = "2 3 3|1 1 1|1 3 2|2 2 3"
 L = [[4, 0], [-1, 5]]
 ENTRIES_OF_L = "1 1 4|2 1 -1|2 2 5"
-MTX = {"format": binding.FORMAT["mtx"]}
-F64 = {"value_type": binding.TYPE["f64"]}
+MTX = {"format": "mtx"}
+F64 = {"dtype": "float64"}
 
 
 @pytest.fixture
@@ -57,7 +58,7 @@ def file(tmp_path):
             [[0, -1, -2], [1, 0, -3], [2, 3, 0]],
         ),
         (f"{BANNER} coordinate integer general|1 2 2|1 1 1.5|1 2 NA", F64, [[1.5, np.nan]]),
-        (f"{REAL}|2 3 3|0 0 1|0 2 2|1 1 3", {"input_base": binding.BASE_ZERO}, A),
+        (f"{REAL}|2 3 3|0 0 1|0 2 2|1 1 3", {"input_base": 0}, A),
         (f"{REAL}|%%AMGX sorted base0|2 2 1|1 1 4", {}, [[0, 0], [0, 4]]),
         (f"{REAL}|%%AMGX diagonal|2 2 1|2 1 -1|4|5", {}, L),
         (
@@ -68,8 +69,8 @@ def file(tmp_path):
     ],
 )
 def test_a_plain_meaning_loads_without_a_warning(file, lines, options, expected):
-    found, warnings = binding.load_with_warnings(file(lines), **options)
-    np.testing.assert_array_equal(found.to_scipy().toarray(), expected)
+    found, warnings = with_warnings(load_matrix, file(lines), **options)
+    np.testing.assert_array_equal(as_stored(found).toarray(), expected)
     assert not warnings
 
 
@@ -97,8 +98,8 @@ def test_a_plain_meaning_loads_without_a_warning(file, lines, options, expected)
     ],
 )
 def test_anything_else_is_refused_with_its_cause(file, lines, words):
-    for call in (binding.load, binding.verify):
-        with pytest.raises(binding.Error, match=words):
+    for call in (load_matrix, csparse.verify):
+        with pytest.raises(csparse.Error, match=words):
             call(file(lines))
 
 
@@ -116,23 +117,23 @@ def test_vectors_after_many_blocks_of_entries(file, tool):
         else:
             lines += [str(size)] * (tool != "amgx") + list(map(str, vector))
     path = file("|".join(lines))
-    assert list(binding.entries(path)) == ["A", "b", "x"]
-    assert (binding.load(path, threads=3).to_scipy() != matrix).nnz == 0
+    assert names_in(path) == ["A", "b", "x"]
+    assert (as_stored(csparse.load(path, threads=3)) != matrix).nnz == 0
     for name, vector in vectors.items():
-        np.testing.assert_array_equal(binding.load_dense(path, name=name.encode())[:, 0], vector)
+        np.testing.assert_array_equal(load_dense(path, name=name)[:, 0], vector)
 
 
 def test_a_promise_of_vectors_that_is_not_kept_is_a_warning(file):
     path = file(f"{REAL}|%%AMGX rhs|2 2 3|{ENTRIES_OF_L}")
-    found, (warning,) = binding.load_with_warnings(path)
-    assert found.to_scipy().toarray().tolist() == L and "nothing follows" in warning
-    assert len(binding.entries(path)) == 1
+    found, (warning,) = with_warnings(load_matrix, path)
+    assert as_stored(found).toarray().tolist() == L and "nothing follows" in warning
+    assert len(names_in(path)) == 1
 
 
 @pytest.mark.parametrize("path", data_files("dialects", "lis-testmat.mtx"))
 def test_the_right_hand_side_of_lis_is_the_sums_of_the_rows(path):
-    sums = binding.load(path).to_scipy().sum(axis=1)
-    np.testing.assert_array_equal(binding.load_dense(path, name=b"b")[:, 0], sums)
+    sums = as_stored(csparse.load(path)).sum(axis=1)
+    np.testing.assert_array_equal(load_dense(path, name="b")[:, 0], sums)
 
 
 @pytest.mark.parametrize("order", "CF")
@@ -140,7 +141,7 @@ def test_the_right_hand_side_of_lis_is_the_sums_of_the_rows(path):
 def test_scipy_reads_a_dense_array(tmp_path, dtype, order):
     numbers = np.random.default_rng(1).standard_normal((3000, 7, 2)) * 100
     array = (numbers @ [1, 1j] if dtype == "c16" else numbers[..., 0]).astype(dtype, order)
-    binding.save_items(tmp_path / "a.mtx", {"": array}, no_fsync=1, **MTX)
+    csparse.save(tmp_path / "a.mtx", array, no_fsync=True, **MTX)
     assert scipy.io.mminfo(tmp_path / "a.mtx")[3] == "array"
     np.testing.assert_array_equal(scipy.io.mmread(tmp_path / "a.mtx"), array)
-    np.testing.assert_array_equal(binding.load_dense(tmp_path / "a.mtx"), array)
+    np.testing.assert_array_equal(load_dense(tmp_path / "a.mtx"), array)

@@ -4,16 +4,29 @@ import ctypes as c
 import gc
 import weakref
 
-import binding
 import numpy as np
 import pytest
-from support import assert_same_bits, random_matrix
+from support import (
+    VALUE_TYPES,
+    assert_same_bits,
+    call,
+    copy_of,
+    dtype_of,
+    host_arrays,
+    made_by,
+    random_matrix,
+)
+
+import csparse
+from csparse import _c
+from csparse._c import Layout
+from csparse._places import place_of
 
 OFFSETS, INDICES, VALUES = range(3)
 # A capsule keeps the address of its name, so these must live for good.
 NAMES = {False: b"dltensor_versioned", True: b"dltensor"}
 USED_NAMES = {False: b"used_dltensor_versioned", True: b"used_dltensor"}
-DTYPES = [code for name, code in binding.DTYPES.items() if name not in ("pattern", "bf16")]
+DTYPES = [dtype_of(name) for name in VALUE_TYPES if name not in ("pattern", "bf16")]
 
 
 def python_api(name, *signature):
@@ -32,13 +45,13 @@ class Exported:
         self.matrix, self.array, self.legacy = matrix, array, legacy
 
     def __dlpack_device__(self):
-        place = binding.library().csparse_get_arrays(self.matrix).place
+        place = _c.invoke("get_arrays", self.matrix._handle).place
         return 1 + place.memory, place.device
 
     def __dlpack__(self, **_):
         out = c.c_void_p()
         name = "to_dlpack_legacy" if self.legacy else "to_dlpack"
-        binding.call(name, c.byref(out), self.matrix, self.array, None)
+        call(name, c.byref(out), self.matrix, self.array, None)
         return new_capsule(out, NAMES[self.legacy], None)
 
 
@@ -46,10 +59,10 @@ def import_matrix(arrays, shape, layout="csr", *, base=0, legacy=False, stream=N
     options = {} if legacy else {"max_version": (1, 0)}
     capsules = [array.__dlpack__(stream=stream, **options) for array in arrays]
     tensors = [c.c_void_p(capsule_pointer(capsule, NAMES[legacy])) for capsule in capsules]
-    matrix = binding.Matrix(
+    matrix = made_by(
         "from_dlpack_legacy" if legacy else "from_dlpack",
-        binding.CSR if layout == "csr" else binding.CSC,
-        *map(c.c_int64, shape),
+        Layout[layout.upper()],
+        *shape,
         base,
         *tensors,
         c.c_void_p(stream),
@@ -64,12 +77,12 @@ def arrays_of(matrix):
 
 
 def addresses(matrix):
-    view = binding.library().csparse_get_arrays(matrix)
+    view = _c.invoke("get_arrays", matrix._handle)
     return [view.offsets, view.indices, view.values]
 
 
 class NumPy:
-    place, stream = binding.HOST, None
+    place, stream = None, None
     from_dlpack, upload = staticmethod(np.from_dlpack), staticmethod(np.array)
     download = staticmethod(np.array)
 
@@ -78,7 +91,7 @@ class NumPy:
 
 
 class CuPy:
-    place = binding.GPU
+    place = 0
 
     def __init__(self):
         cupy = pytest.importorskip("cupy")
@@ -91,7 +104,7 @@ class CuPy:
 
 
 class PyTorch:
-    place = binding.GPU
+    place = 0
 
     def __init__(self):
         self.torch = pytest.importorskip("torch")
@@ -134,11 +147,11 @@ def samples():
 
 def test_exports_share_memory_and_outlive_the_matrix(peer, legacy):
     for expected in samples():
-        matrix = binding.from_scipy(expected, peer.place)
+        matrix = copy_of(expected, peer.place)
         tensors = [peer.from_dlpack(Exported(matrix, array, legacy)) for array in range(3)]
         if expected.nnz:
             assert list(map(peer.address, tensors)) == addresses(matrix)
-        alive = weakref.ref(matrix)
+        alive = weakref.ref(matrix._handle)
         del matrix
         assert alive() is None
         for tensor, array in zip(tensors, arrays_of(expected), strict=True):
@@ -153,13 +166,13 @@ def test_imports_share_memory_and_outlive_the_arrays(peer, legacy):
         matrix = import_matrix(
             tensors, expected.shape, expected.format, legacy=legacy, stream=peer.stream
         )
-        assert binding.library().csparse_get_arrays(matrix).place.memory == peer.place.memory
+        assert matrix._handle.device == peer.place
         if expected.nnz:
             assert addresses(matrix) == list(map(peer.address, tensors))
         tensors.clear()
         # These would take the place of arrays that had been freed.
         tensors += [peer.upload(np.ones_like(array)) for array in arrays_of(expected)]
-        offsets, indices, values = matrix.arrays()
+        offsets, indices, values = host_arrays(matrix)
         assert [offsets.tobytes(), indices.tobytes(), values.tobytes(), values.dtype] == [
             *(array.tobytes() for array in arrays_of(expected)),
             expected.dtype,
@@ -167,9 +180,9 @@ def test_imports_share_memory_and_outlive_the_arrays(peer, legacy):
 
 
 def test_a_write_to_exported_values_reaches_the_matrix(peer):
-    matrix = binding.from_scipy(random_matrix((9, 7), 33), peer.place)
+    matrix = copy_of(random_matrix((9, 7), 33), peer.place)
     peer.from_dlpack(Exported(matrix, VALUES))[:] = 5
-    assert (matrix.arrays()[VALUES] == 5).all()
+    assert (host_arrays(matrix)[VALUES] == 5).all()
 
 
 def test_slices_are_taken_only_if_contiguous(peer):
@@ -178,12 +191,12 @@ def test_slices_are_taken_only_if_contiguous(peer):
     values = peer.upload(np.concatenate([np.zeros(33), expected.data]))
     matrix = import_matrix([*structure, values[33:]], (9, 7), base=1, stream=peer.stream)
     assert_same_bits(matrix.to_scipy(), expected)
-    with pytest.raises(binding.Error, match="values: the stride is 2"):
+    with pytest.raises(csparse.Error, match="values: the stride is 2"):
         import_matrix([*structure, values[::2]], (9, 7), base=1, stream=peer.stream)
 
 
 def test_numpy_sees_that_the_structure_is_read_only():
-    matrix = binding.from_scipy(random_matrix((9, 7), 33))
+    matrix = copy_of(random_matrix((9, 7), 33))
     writable = [np.from_dlpack(Exported(matrix, array)).flags.writeable for array in range(3)]
     assert writable == [False, False, True]
 
@@ -192,16 +205,14 @@ def test_read_only_values_stay_so():
     expected = random_matrix((9, 7), 33)
     expected.data.flags.writeable = False
     matrix, zeros = import_matrix(arrays_of(expected), (9, 7)), np.zeros(33)
-    mutable_values = c.CFUNCTYPE(c.c_void_p, c.c_void_p)(
-        ("csparse_mutable_values", binding.library())
-    )
-    assert mutable_values(matrix) is None
-    with pytest.raises(binding.Error, match="read-only"):
-        binding.call("set_values_async", matrix, zeros.ctypes, binding.HOST)
-    with pytest.raises(binding.Error, match="read-only"):
+    mutable_values = c.CFUNCTYPE(c.c_void_p, c.c_void_p)(("csparse_mutable_values", _c.library))
+    assert mutable_values(matrix._handle) is None
+    with pytest.raises(csparse.Error, match="read-only"):
+        call("set_values_async", matrix, zeros.ctypes, place_of(None))
+    with pytest.raises(csparse.Error, match="read-only"):
         np.from_dlpack(Exported(matrix, VALUES, legacy=True))
     assert not np.from_dlpack(Exported(matrix, VALUES)).flags.writeable
-    assert mutable_values(binding.Matrix("copy", matrix, binding.HOST)) is not None
+    assert mutable_values(matrix.to("cpu")._handle) is not None
 
 
 def test_numpy_gets_its_arrays_back_from_the_last_owner(legacy):
@@ -218,22 +229,22 @@ def test_numpy_gets_its_arrays_back_from_the_last_owner(legacy):
 
 def test_gpu_pytorch_shares_bf16(gpu):
     torch = pytest.importorskip("torch")
-    structure = [torch.tensor(array, device=gpu.device) for array in ([0, 2], [0, 1])]
-    values = torch.tensor([1.5, -3], dtype=torch.bfloat16, device=gpu.device)
+    structure = [torch.tensor(array, device=gpu) for array in ([0, 2], [0, 1])]
+    values = torch.tensor([1.5, -3], dtype=torch.bfloat16, device=gpu)
     matrix = import_matrix([*structure, values], (1, 2), stream=1)
-    assert matrix.info.value_type == binding.TYPE["bf16"]
+    assert matrix.dtype == "bfloat16"
     found = torch.from_dlpack(Exported(matrix, VALUES))
     assert (found.dtype, found.tolist()) == (torch.bfloat16, [1.5, -3])
 
 
 def test_gpu_import_follows_the_producers_stream(gpu):
     torch = pytest.importorskip("torch")
-    offsets = torch.tensor([0, 2], device=gpu.device)
-    indices, right = torch.tensor([9, 9], device=gpu.device), torch.arange(2, device=gpu.device)
-    values, stream = torch.ones(2, device=gpu.device), torch.cuda.Stream()
+    offsets = torch.tensor([0, 2], device=gpu)
+    indices, right = torch.tensor([9, 9], device=gpu), torch.arange(2, device=gpu)
+    values, stream = torch.ones(2, device=gpu), torch.cuda.Stream()
     torch.cuda.synchronize()
     with torch.cuda.stream(stream):
         torch.cuda._sleep(200_000_000)
         indices.copy_(right)
         matrix = import_matrix([offsets, indices, values], (1, 2), stream=stream.cuda_stream)
-    assert matrix.arrays()[INDICES].tolist() == [0, 1]
+    assert host_arrays(matrix)[INDICES].tolist() == [0, 1]

@@ -3,13 +3,16 @@
 import ctypes as c
 import itertools
 
-import binding
 import numpy as np
 import pytest
 import scipy.sparse
-from binding import BAD_ARGUMENT, GENERAL, HERMITIAN, SYMMETRIC, TRIANGULAR, UNSUPPORTED, call
 from placed import FORMS, SHAPES, optional, ours, stored, vector, whole_numbers
-from support import meant_by
+from support import as_stored, call, cast, host_arrays, made_by, meant_by, set_descriptor
+
+import csparse
+from csparse import _c
+from csparse._c import Dense, Layout, Triplets
+from csparse._places import place_of
 
 NUMBERS = ["f8", "f4", "c8", "c16"]
 LARGE = (3000, 3000, 300_000)  # enough for threads
@@ -22,29 +25,26 @@ def threads(monkeypatch):
 
 
 def refused(A, status, words, name, *arguments):
-    before = A.arrays()[2]
-    with pytest.raises(binding.Error, match=words) as caught:
+    before = host_arrays(A)[2]
+    with pytest.raises(csparse.Error, match=words) as caught:
         call(name, *arguments, None)
     assert caught.value.status == status
-    np.testing.assert_array_equal(A.arrays()[2], before)
+    np.testing.assert_array_equal(host_arrays(A)[2], before)
 
 
 def triplets(shape, rows, cols, values, place, base=0):
     views = [vector(np.asarray(array), place) for array in (rows, cols, values)]
     addresses, types = [view.data for view in views], [view.type for view in views[1:]]
-    made = binding.Triplets(*shape, len(rows), *addresses, *types, base, place)
+    made = Triplets(*shape, len(rows), *addresses, *types, base, place_of(place))
     made.views = views
     return c.byref(made)
 
 
 def assemble_again(A, positions, *all_values):
-    assembly = c.c_void_p()
-    call("assembly_create", c.byref(assembly), A, positions, None)
-    try:
-        for values in all_values:
-            call("assembly_run", assembly, values, None)
-    finally:
-        binding.library().csparse_assembly_destroy(assembly)
+    assembly = _c.Owned("assembly_destroy")
+    call("assembly_create", assembly.out, A, positions, None)
+    for values in all_values:
+        call("assembly_run", assembly, values, None)
 
 
 def test_an_assembly_adds_in_the_order_given(place):
@@ -61,10 +61,10 @@ def test_an_assembly_adds_in_the_order_given(place):
 
         A, own_base = ours(pattern, place, widths, base), number % 2
         coords = [(each[entries] + own_base).astype(widths[0]) for each in pattern.tocoo().coords]
-        source = place if number % 3 else binding.HOST
+        source = place if number % 3 else None
         positions = triplets(pattern.shape, *coords, np.zeros(0), source, own_base)
         assemble_again(A, positions, vector(2 * values, place), vector(values, place))
-        assert A.arrays()[2].tobytes() == expected.tobytes(), (shape, dtype)
+        assert host_arrays(A)[2].tobytes() == expected.tobytes(), (shape, dtype)
 
 
 def test_an_assembly_gives_the_bits_of_from_triplets(place):
@@ -72,13 +72,13 @@ def test_an_assembly_gives_the_bits_of_from_triplets(place):
     rows, cols = random.integers(0, 300, (2, 200_000))
     values = random.normal(size=len(rows)).astype("f4")
     positions = triplets((300, 300), rows, cols, values, place)
-    A, first = (binding.Matrix("from_triplets", positions, binding.CSC, place) for _ in range(2))
+    A, first = (made_by("from_triplets", positions, Layout.CSC, place_of(place)) for _ in range(2))
     assemble_again(A, positions, vector(-values, place), vector(values, place))
-    assert A.arrays()[2].tobytes() == first.arrays()[2].tobytes()
+    assert host_arrays(A)[2].tobytes() == host_arrays(first)[2].tobytes()
 
 
 def test_an_assembly_refuses_what_does_not_fit(place):
-    def refuse(words, A, rows, cols, shape=(3, 3), base=0, status=BAD_ARGUMENT):
+    def refuse(words, A, rows, cols, shape=(3, 3), base=0, status="BAD_ARGUMENT"):
         assembly, positions = c.c_void_p(1), triplets(shape, rows, cols, [1.0], place, base)
         refused(A, status, words, "assembly_create", c.byref(assembly), A, positions)
         assert not assembly
@@ -91,11 +91,11 @@ def test_an_assembly_refuses_what_does_not_fit(place):
     refuse(r"col_indices: indices\[1\] is 3, out of range", A, [0, 0], [0, 3])
     refuse("for a 3 x 4 matrix, but A is 3 x 3", A, [0], [0], shape=(3, 4))
     refuse("canonicalize", ours(EXAMPLE[:, ::-1], place), [0], [1])
-    refuse("i32 values", ours(EXAMPLE.astype("i4"), place), [0], [0], status=UNSUPPORTED)
+    refuse("i32 values", ours(EXAMPLE.astype("i4"), place), [0], [0], status="UNSUPPORTED")
 
     positions = triplets((3, 3), [0, 1], [0, 0], [1.0], place)
     own, spread = vector(np.ones(2), place), vector(np.ones(4), place)
-    own.data = binding.library().csparse_get_arrays(A).values
+    own.data = _c.invoke("get_arrays", A._handle).values
     spread.rows, spread.leading, spread.order = 2, 2, 1
     for values, words in (
         (vector(np.ones(3), place), "values is 3 x 1, expected 2 x 1"),
@@ -103,9 +103,9 @@ def test_an_assembly_refuses_what_does_not_fit(place):
         (own, "overlaps the matrix's values"),
         (spread, "2 apart"),
     ):
-        with pytest.raises(binding.Error, match=words):
+        with pytest.raises(csparse.Error, match=words):
             assemble_again(A, positions, values)
-    np.testing.assert_array_equal(A.arrays()[2], EXAMPLE.data)
+    np.testing.assert_array_equal(host_arrays(A)[2], EXAMPLE.data)
 
 
 @pytest.mark.parametrize("name", ["zero_rows", "zero_rows_and_cols"])
@@ -130,17 +130,17 @@ def test_zeroing(place, name):
             expected[:, listed] = 0
         if diagonal:
             expected[listed, listed] = diagonal
-        np.testing.assert_array_equal(A.to_scipy().toarray(), expected)
-        np.testing.assert_array_equal(A.to_scipy().indices, before.indices)
+        np.testing.assert_array_equal(as_stored(A).toarray(), expected)
+        np.testing.assert_array_equal(as_stored(A).indices, before.indices)
 
 
-@pytest.mark.parametrize("kind", [SYMMETRIC, HERMITIAN, TRIANGULAR])
+@pytest.mark.parametrize("kind", ["symmetric", "hermitian", "triangular"])
 def test_a_stored_triangle_changes_as_the_whole_would(place, kind):
     random = np.random.default_rng(4)
-    for layout, fill in itertools.product(["csr", "csc"], [binding.LOWER, binding.UPPER]):
+    for layout, fill in itertools.product(["csr", "csc"], ["lower", "upper"]):
         before = stored(random, (9, 9, 60), layout, "c16") + scipy.sparse.eye_array(9)
         A, factors = ours(before, place), whole_numbers(random, 9, "f8")
-        A.set_settings(kind, fill)
+        set_descriptor(A, kind, fill)
         both = optional(factors, place)
         call("scale", A, both, both, None)
         listed = np.array([6, 2])
@@ -148,14 +148,14 @@ def test_a_stored_triangle_changes_as_the_whole_would(place, kind):
         expected = factors[:, None] * meant_by(before.toarray(), kind, fill, unit=False) * factors
         expected[listed] = expected[:, listed] = 0
         expected[listed, listed] = 3
-        found = meant_by(A.to_scipy().toarray(), kind, fill, unit=False)
+        found = meant_by(as_stored(A).toarray(), kind, fill, unit=False)
         np.testing.assert_array_equal(found, expected)
 
 
 @pytest.mark.parametrize("layout", ["csr", "csc"])
 def test_zeroing_refuses_what_it_cannot_do(place, layout):
-    def refuse(words, A, listed, name="zero_rows", status=BAD_ARGUMENT):
-        view = listed if isinstance(listed, binding.Dense) else vector(np.array(listed), place)
+    def refuse(words, A, listed, name="zero_rows", status="BAD_ARGUMENT"):
+        view = listed if isinstance(listed, Dense) else vector(np.array(listed), place)
         refused(A, status, words, name, A, view, np.float64(1).tobytes())
 
     A = ours(EXAMPLE.asformat(layout), place, base=1)
@@ -166,19 +166,21 @@ def test_zeroing_refuses_what_it_cannot_do(place, layout):
     tall = ours(EXAMPLE[:, :2].asformat(layout), place)
     refuse(r"rows\[0\] is 2", tall, [2])
     refuse("3 x 2, but .* square", tall, [0], "zero_rows_and_cols")
-    pattern = binding.Matrix("cast", A, 0, 0, binding.TYPE["pattern"], None)
-    refuse("pattern", pattern, [0], status=UNSUPPORTED)
-    refused(A, BAD_ARGUMENT, "diagonal is NULL", "zero_rows", A, vector(np.array([0]), place), None)
-    if place is binding.GPU:
-        refuse("rows is on the host", A, vector(np.array([0]), binding.HOST))
-    A.set_settings(SYMMETRIC)
+    pattern = cast(A, "pattern")
+    refuse("pattern", pattern, [0], status="UNSUPPORTED")
+    refused(
+        A, "BAD_ARGUMENT", "diagonal is NULL", "zero_rows", A, vector(np.array([0]), place), None
+    )
+    if place is not None:
+        refuse("rows is on the host", A, vector(np.array([0]), None))
+    set_descriptor(A, "symmetric")
     refuse("symmetric, so its rows cannot", A, [0])
-    A.set_settings(TRIANGULAR, diagonal=binding.UNIT)
+    set_descriptor(A, "triangular", unit=True)
     refuse("unit diagonal", A, [0])
     Z, first = ours(EXAMPLE * 1j, place), vector(np.array([0]), place)
-    Z.set_settings(HERMITIAN)
+    set_descriptor(Z, "hermitian")
     diagonal = np.complex128(1 + 2j).tobytes()
-    refused(Z, BAD_ARGUMENT, r"is real, .* 1\+2i", "zero_rows_and_cols", Z, first, diagonal)
+    refused(Z, "BAD_ARGUMENT", r"is real, .* 1\+2i", "zero_rows_and_cols", Z, first, diagonal)
 
 
 def test_scaling(place):
@@ -197,7 +199,7 @@ def test_scaling(place):
         rows, cols = before.tocoo().coords
         expected = before.data * (1 if left is None else left[rows])
         np.testing.assert_array_equal(
-            A.arrays()[2], expected * (1 if right is None else right[cols])
+            host_arrays(A)[2], expected * (1 if right is None else right[cols])
         )
 
 
@@ -208,7 +210,7 @@ def test_scaling_keeps_exact_symmetry(place, dtype):
     A = ours(half + half.T, place)
     factors = optional(whole_numbers(random, 50, dtype) * random.random(50, "f4"), place)
     call("scale", A, factors, factors, None)
-    found = A.to_scipy().toarray()
+    found = as_stored(A).toarray()
     np.testing.assert_array_equal(found, found.T)
 
 
@@ -216,9 +218,9 @@ def test_zeroing_a_long_unsorted_row_that_is_listed_many_times():
     """Were it quadratic, this would not end."""
     count = 10**6
     row = scipy.sparse.csr_array((np.ones(count), np.arange(count)[::-1], [0, count]))
-    A, listed = ours(row, binding.HOST), vector(np.zeros(count, "i4"), binding.HOST)
+    A, listed = ours(row, None), vector(np.zeros(count, "i4"), None)
     call("zero_rows", A, listed, np.float64(3).tobytes(), None)
-    np.testing.assert_array_equal(A.arrays()[2], 3 * (row.indices == 0))
+    np.testing.assert_array_equal(host_arrays(A)[2], 3 * (row.indices == 0))
 
 
 def test_factors_may_be_a_column_of_a_block_or_absent(place):
@@ -226,21 +228,23 @@ def test_factors_may_be_a_column_of_a_block_or_absent(place):
     column.rows, column.leading, column.order = 3, 2, 1
     call("scale", A, c.byref(column), None, None)
     call("scale", A, None, None, None)
-    np.testing.assert_array_equal(A.arrays()[2], [2, 4, 9, 12, 20, 24])
+    np.testing.assert_array_equal(host_arrays(A)[2], [2, 4, 9, 12, 20, 24])
 
 
 def test_scaling_refuses_what_it_cannot_do(place):
     A, Z = ours(EXAMPLE, place), ours(EXAMPLE * 1j, place)
     ones, others, turns = (optional(np.ones(3, dtype), place) for dtype in ("f8", "f8", "c16"))
     short = optional(np.ones(2), place)
-    refused(A, BAD_ARGUMENT, "col_factors is 2 x 1, expected 3 x 1", "scale", A, ones, short)
-    refused(A, BAD_ARGUMENT, "row_factors has the type c128, expected f64", "scale", A, turns, None)
+    refused(A, "BAD_ARGUMENT", "col_factors is 2 x 1, expected 3 x 1", "scale", A, ones, short)
+    refused(
+        A, "BAD_ARGUMENT", "row_factors has the type c128, expected f64", "scale", A, turns, None
+    )
     integers = ours(EXAMPLE.astype("i8"), place)
-    refused(integers, UNSUPPORTED, "i64", "scale", integers, None, None)
-    A.set_settings(SYMMETRIC)
+    refused(integers, "UNSUPPORTED", "i64", "scale", integers, None, None)
+    set_descriptor(A, "symmetric")
     for right in None, others:
-        refused(A, BAD_ARGUMENT, "symmetric, so it takes one vector", "scale", A, ones, right)
-    Z.set_settings(HERMITIAN)
-    refused(Z, BAD_ARGUMENT, "one real vector", "scale", Z, turns, turns)
-    A.set_settings(GENERAL, diagonal=binding.UNIT)  # which a general matrix ignores
+        refused(A, "BAD_ARGUMENT", "symmetric, so it takes one vector", "scale", A, ones, right)
+    set_descriptor(Z, "hermitian")
+    refused(Z, "BAD_ARGUMENT", "one real vector", "scale", Z, turns, turns)
+    set_descriptor(A, "general", unit=True)  # which a general matrix ignores
     call("scale", A, ones, None, None)

@@ -5,15 +5,24 @@ import json
 import os
 import threading
 
-import binding
 import msgpack
 import numpy as np
 import pytest
 import read_csp
 import scipy.io
 import scipy.sparse
-from binding import labelled
-from support import assert_same_bits, example_to_scipy, random_matrix
+from support import (
+    assert_same_bits,
+    call,
+    copy_of,
+    example_to_scipy,
+    random_matrix,
+    write_options,
+    writing,
+)
+
+import csparse
+from csparse._c import Dense, Type
 
 MATRIX = scipy.sparse.random_array((6, 5), density=0.5, format="csr", rng=1)
 DENSE = np.arange(12.0).reshape(6, 2)
@@ -22,17 +31,22 @@ LABELS = [("matrix", "A", {"units": "N/m", NASTY: NASTY}), ("dense", "b", {})]
 LABELS += [("dense", NASTY, {"": ""}), ("values", "step", {"t": "0.5"})]
 
 
+def labelled(label, **options):
+    _, name, metadata = label
+    return write_options(name=name, metadata=metadata, **options)
+
+
 @pytest.fixture
 def problem(tmp_path):
     path = tmp_path / "problem.csp"
-    with binding.writing(path, no_fsync=1) as file:
-        binding.call("writer_add", file, binding.from_scipy(MATRIX), labelled(*LABELS[0][1:]))
+    with writing(path, no_fsync=True) as file:
+        call("writer_add", file, csparse.Matrix(MATRIX), labelled(LABELS[0]))
         for row_major, array in enumerate([np.asfortranarray(DENSE), DENSE]):
             leading = 2 if row_major else 6
-            view = binding.Dense(array.ctypes.data, 6, 2, leading, binding.TYPE["f64"], row_major)
-            binding.call("writer_add_dense", file, view, labelled(*LABELS[1 + row_major][1:]))
-        update = labelled(*LABELS[3][1:], values_only=1)
-        binding.call("writer_add", file, binding.from_scipy(2 * MATRIX), update)
+            view = Dense(array.ctypes.data, 6, 2, leading, Type.F64, row_major)
+            call("writer_add_dense", file, view, labelled(LABELS[1 + row_major]))
+        update = labelled(LABELS[3], values_only=True)
+        call("writer_add", file, csparse.Matrix(2 * MATRIX), update)
     return path
 
 
@@ -62,11 +76,9 @@ def test_the_example_reader_and_msgpack_read_every_kind(problem):
 def test_the_pattern_digest_is_the_documented_one(place):
     for layout, index_type, base in [("csr", "i4", 0), ("csc", "i8", 1)]:
         for shape, nnz in [((0, 3), 0), ((65535, 65536), 65536), ((70000, 300), 140000)]:
-            matrix = binding.from_scipy(
-                random_matrix(shape, nnz, "f4", layout, index_type), place, base
-            )
-            (update,) = entries_of(matrix.serialize(values_only=1))
-            whole = read_csp.read(io.BytesIO(matrix.serialize()))
+            matrix = copy_of(random_matrix(shape, nnz, "f4", layout, index_type), place, base)
+            (update,) = entries_of(csparse.dumps(matrix, values_only=True))
+            whole = read_csp.read(io.BytesIO(csparse.dumps(matrix)))
             assert update.pattern == read_csp.pattern_digest(whole)
             assert update.data.tobytes() == whole.values.tobytes()
 
@@ -115,7 +127,7 @@ def test_convert_and_diff_choose_an_entry_by_name(problem, command, tmp_path):
     command("diff", text, problem, "--name", "A", status=1)
     command("diff", text, text, "--name", "A", status=2)
     command("convert", text, "-", "--name", "A", status=2)
-    alone = binding.from_scipy(MATRIX).serialize(values_only=1)
+    alone = csparse.dumps(MATRIX, values_only=True)
     assert b"values alone" in command("convert", "-", "-", input=alone, status=1).stderr
 
 
@@ -128,10 +140,10 @@ def test_a_dense_array_converts_to_its_pattern(problem, command):
 
 def test_converting_an_update_reads_no_other_update(command, tmp_path):
     path = tmp_path / "steps.csp"
-    with binding.writing(path, no_fsync=1) as file:
+    with writing(path, no_fsync=True) as file:
         for name, factor in ("", 1), ("good", 2), ("damaged", 3):
-            options = labelled(name, {}, values_only=factor > 1, compression=1)
-            binding.call("writer_add", file, binding.from_scipy(factor * MATRIX), options)
+            options = write_options(name=name, values_only=factor > 1, compression="none")
+            call("writer_add", file, csparse.Matrix(factor * MATRIX), options)
     values = (3 * MATRIX).data.tobytes()
     path.write_bytes(path.read_bytes().replace(values, bytes(len(values))))
     text = command("convert", path, "-", "--name=good", "--format=mtx").stdout

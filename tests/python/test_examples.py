@@ -2,18 +2,20 @@
 
 import subprocess
 
-import binding
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
 import scipy.sparse.linalg
+from support import build_folder, set_descriptor
+
+import csparse
 
 pytestmark = pytest.mark.usefixtures("gpu")
 
 
 def run_example(name, path, status=0):
-    program = binding.build_folder() / f"csparse_{name}"
+    program = build_folder() / f"csparse_{name}"
     if not program.exists():
         pytest.skip("the examples are not built; configure with -DCSPARSE_EXAMPLES=ON")
     done = subprocess.run([program, path], capture_output=True, text=True, timeout=120, check=False)
@@ -27,9 +29,9 @@ def laplacian():
 
 
 def save_triangle(path, matrix):
-    stored = binding.from_scipy(scipy.sparse.tril(matrix, format="csr"))
-    stored.set_settings(binding.SYMMETRIC)
-    stored.save(path)
+    stored = csparse.Matrix(scipy.sparse.tril(matrix, format="csr"))
+    set_descriptor(stored, "symmetric")
+    csparse.save(path, stored)
 
 
 @pytest.mark.parametrize(("name", "save"), [("a.mtx", scipy.io.mmwrite), ("a.csp", save_triangle)])

@@ -9,14 +9,19 @@ import os
 import re
 from pathlib import Path
 
-import binding
 import csp_codecs
 import golden
 import msgpack
 import numpy as np
 import pytest
 import read_csp
-from support import chunks_of
+from support import call, chunks_of, host_arrays, load_matrix, made_by, read_with
+
+import csparse
+from csparse import _c
+from csparse._c import Dense, Type
+from csparse._options import read_options
+from csparse._places import place_of
 
 TREE = Path(__file__).parents[2]
 ROOT = TREE / "tests" / "golden"
@@ -55,30 +60,28 @@ def assert_arrays(found, expected):
 
 
 def check_dense(path, entry, place):
-    view, options = binding.Dense(), binding.read_options(name=entry.name.encode(), place=place)
-    binding.call("load_dense", c.byref(view), os.fsencode(path), options)
-    assert (view.rows, view.cols, view.type) == (*entry.values.shape, binding.TYPE[entry.type])
+    memory = _c.Owned("dense_free", Dense)
+    read_with("load_dense", memory.out, os.fsencode(path), name=entry.name, device=place)
+    view = memory.held
+    assert (view.rows, view.cols, view.type) == (*entry.values.shape, Type[entry.type.upper()])
     assert view.order == (entry.layout == "csr")
     # A matrix of one row carries the elements to the host, from either place.
     expected = entry.values.ravel("K")
     holder = golden.Entry("", "matrix", entry.type, np.zeros_like(expected), "csr", (1, 1))
     holder.offsets, holder.indices = np.array([0, expected.size]), np.zeros(expected.size, "i8")
-    matrix = binding.Matrix("copy", golden.make_matrix(holder), place)
-    binding.call("set_values_async", matrix, c.c_void_p(view.data), place)
-    assert_arrays(matrix.arrays()[2:], [expected])
-    binding.library().csparse_dense_free(view)
+    matrix = golden.make_matrix(holder).to(place)
+    call("set_values_async", matrix, c.c_void_p(view.data), place_of(place))
+    assert_arrays(host_arrays(matrix)[2:], [expected])
 
 
 def check_matrix(path, entry, place):
-    name = entry.name.encode()
-    matrix = binding.load(path, place=place, name=name if entry.kind == "matrix" else None)
+    matrix = load_matrix(path, device=place, name=entry.name if entry.kind == "matrix" else None)
     if entry.kind == "values":
-        binding.call("load_values", matrix, os.fsencode(path), binding.read_options(name=name))
-    info, settings = matrix.info, matrix.info.settings
-    assert (info.rows, info.cols, info.value_type) == (*entry.shape, binding.TYPE[entry.type])
-    assert info.layout == (binding.CSR if entry.layout == "csr" else binding.CSC)
-    assert (settings.kind, settings.fill, settings.diagonal, settings.base) == entry.settings
-    assert_arrays(matrix.arrays(), (entry.offsets, entry.indices, entry.values))
+        csparse.load_values(matrix, path, entry.name)
+    assert (matrix.shape, matrix.layout) == (entry.shape, entry.layout)
+    assert matrix._handle.info.value_type == Type[entry.type.upper()]
+    assert (matrix.kind, matrix.fill, matrix.unit_diagonal, matrix.base) == entry.settings
+    assert_arrays(host_arrays(matrix), (entry.offsets, entry.indices, entry.values))
 
 
 @pytest.mark.parametrize(("source", "digest"), FILES)
@@ -86,7 +89,7 @@ def test_it_is_unchanged_and_opens_whole(source, digest, place, command, tmp_pat
     assert hashlib.sha256(source.read_bytes()).hexdigest() == digest
     path = tmp_path / "a.csp"
     path.write_bytes(bytes_of(source))
-    binding.verify(path)
+    csparse.verify(path)
     expected = list(golden.CONTENTS[source.name]())
     listed = json.loads(command("info", path, "--json", "--brief").stdout)["entries"]
     labels = [(entry["name"], entry["entry"], entry["metadata"]) for entry in listed]
@@ -101,9 +104,10 @@ def test_a_packed_value_unpacks(place):
 
     name = "value-none.msgpack"
     data, entry = bytes_of(ROOT / "1" / name), next(golden.CONTENTS[name]())
-    value, options = Object(8, len(data), data), binding.read_options(place=place)
-    matrix = binding.Matrix("msgpack_unpack", c.byref(value), options)
-    assert_arrays(matrix.arrays(), (entry.offsets, entry.indices, entry.values))
+    value, options = Object(8, len(data), data), read_options({})
+    options.place = place_of(place)
+    matrix = made_by("msgpack_unpack", c.byref(value), c.byref(options))
+    assert_arrays(host_arrays(matrix), (entry.offsets, entry.indices, entry.values))
 
 
 def assert_example_reads(message, expected):

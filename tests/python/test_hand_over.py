@@ -7,32 +7,32 @@ import os
 import socket
 import subprocess
 
-import binding
 import msgpack
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
+from support import build_folder, call, copy_of
 
 MATRIX = scipy.sparse.csr_array(np.triu(np.arange(1.0, 60001).reshape(300, 200)))
 
 
 def test_the_example_reaches_three_workers(tmp_path, place):
-    program = binding.build_folder() / "csparse_hand_over"
+    program = build_folder() / "csparse_hand_over"
     if not program.exists():
         pytest.skip("the examples are not built; configure with -DCSPARSE_EXAMPLES=ON")
     scipy.io.mmwrite(tmp_path / "a.mtx", MATRIX)
-    line = [program, tmp_path / "a.mtx", "host" if place is binding.HOST else "gpu"]
+    line = [program, tmp_path / "a.mtx", "host" if place is None else "gpu"]
     done = subprocess.run(line, capture_output=True, text=True, timeout=120, check=False)
     assert done.returncode == 0, done.stderr
     assert done.stdout.splitlines() == [f"took over 300 x 200 with {MATRIX.nnz} entries"] * 3
 
 
 def test_the_message_and_memory_are_as_specified():
-    matrix = binding.from_scipy(MATRIX)
+    matrix = copy_of(MATRIX)
     ours, theirs = socket.socketpair()
     with ours, theirs:
-        binding.call("hand_over", matrix, ours.fileno(), None)
+        call("hand_over", matrix, ours.fileno(), None)
         message, (fd,), _, _ = socket.recv_fds(theirs, 4096, 2)
     _, head, end, _, trailer = msgpack.Unpacker(io.BytesIO(message))
     assert (head[3]["requires"], end[3]["is"], trailer[0]) == (["hand-over"], "end", len(message))

@@ -8,13 +8,14 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import binding
 import h5py
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
-import support
+from support import assert_same_bits, build_folder, made_by, random_matrix, with_progress
+
+import csparse
 
 A = scipy.sparse.csr_array(np.array([[1.0, 0, 2], [0, 3, 0]]))
 INCLUDE = Path(__file__).parents[2] / "include"
@@ -35,7 +36,7 @@ def path(tmp_path):
 
 
 def needed_by(library):
-    line = ["ldd", binding.build_folder() / library]
+    line = ["ldd", build_folder() / library]
     return subprocess.run(line, capture_output=True, text=True, check=True).stdout
 
 
@@ -55,8 +56,8 @@ def test_no_other_file_is_opened(path, tmp_path, way):
             layout = h5py.VirtualLayout((3,), "f8")
             layout[:] = h5py.VirtualSource(other, "X/data", (3,))
             file["X"].create_virtual_dataset("data", layout)
-    with pytest.raises(binding.Error, match=r"X: data: .*no other file is opened"):
-        binding.load(path)
+    with pytest.raises(csparse.Error, match=r"X: data: .*no other file is opened"):
+        csparse.load(path)
 
 
 def test_cycles_and_deep_groups_end(path):
@@ -67,10 +68,10 @@ def test_cycles_and_deep_groups_end(path):
             below = group.create_group("a")
             group.update(dict.fromkeys("bcdefg", below), root=file["/"])
             group = below
-    with pytest.raises(binding.Error, match="soft: libhdf5: too many links"):
-        binding.load(path)
-    with pytest.raises(binding.Error, match="max_nesting"):
-        binding.load(path, max_nesting=5)
+    with pytest.raises(csparse.Error, match="soft: libhdf5: too many links"):
+        csparse.load(path)
+    with pytest.raises(csparse.Error, match="max_nesting"):
+        csparse.load(path, max_nesting=5)
 
 
 def test_a_damaged_global_heap_is_refused(path):
@@ -87,62 +88,62 @@ def test_a_damaged_global_heap_is_refused(path):
         pointer + 10,
     ):
         path.write_bytes(whole[:position] + b"\x7f" + whole[position + 1 :])
-        with pytest.raises(binding.Error, match="global heap"):
-            binding.load(path)
+        with pytest.raises(csparse.Error, match="global heap"):
+            csparse.load(path)
 
 
 def test_limits(path):
     write(path, compression="gzip")
     for name, value in {"max_bytes": 40, "max_dimension": 2, "max_inflated_bytes": 20}.items():
-        with pytest.raises(binding.Error, match=name):
-            binding.load(path, **{name: value})
+        with pytest.raises(csparse.Error, match=name):
+            csparse.load(path, **{name: value})
 
 
 def test_nothing_is_printed_or_left_open_and_no_lock_stops_a_read(path, capfd):
     whole = path.read_bytes()
     with open(path, "rb") as locked:
         fcntl.flock(locked, fcntl.LOCK_EX)
-        support.assert_same_bits(binding.load(path).to_scipy(), A)
+        assert_same_bits(csparse.load(path).to_scipy(), A)
     before = os.listdir("/proc/self/fd")
     for size in range(200, len(whole), 499):
         path.write_bytes(whole[:size])
-        with pytest.raises(binding.Error) as caught:
-            binding.load(path)
-        assert caught.value.status == binding.TRUNCATED
+        with pytest.raises(csparse.Error) as caught:
+            csparse.load(path)
+        assert caught.value.status == "TRUNCATED"
     assert os.listdir("/proc/self/fd") == before
     assert capfd.readouterr() == ("", "")
 
 
 def test_progress_may_cancel_or_wait_for_another_load(path, tmp_path):
-    matrix = support.random_matrix((10, 10), 1 << 20)
+    matrix = random_matrix((10, 10), 1 << 20)
     long = write(tmp_path / "long.h5", matrix)
     reports, stuck = [], []
 
     def report(_, done, total):
-        other = threading.Thread(target=binding.load, args=[path], daemon=True)
+        other = threading.Thread(target=csparse.load, args=[path], daemon=True)
         other.start()
         other.join(20)
         stuck.append(other.is_alive())
         reports.append(done / total if total > 0 else 0)
         return 0
 
-    found = binding.load(long, progress=binding.PROGRESS(report))
-    support.assert_same_bits(found.to_scipy(), matrix)
+    found = made_by("load", bytes(long), with_progress(report))
+    assert_same_bits(found.to_scipy(), matrix)
     assert not any(stuck)
     assert max(reports) > 0.9
-    with pytest.raises(binding.Error, match="cancelled"):
-        binding.load(long, progress=binding.PROGRESS(lambda _, done, total: done > 1 << 20))
+    with pytest.raises(csparse.Error, match="cancelled"):
+        made_by("load", bytes(long), with_progress(lambda _, done, total: done > 1 << 20))
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_threads_and_forked_children(path):
     with ThreadPoolExecutor(3) as pool:
-        loads = [pool.submit(lambda: binding.load(path).info.nnz) for _ in range(90)]
+        loads = [pool.submit(lambda: csparse.load(path).nnz) for _ in range(90)]
         if "libasan" not in needed_by("libcsparse.so.0"):  # whose allocator a fork may leave locked
             for _ in range(3):
                 if (child := os.fork()) == 0:
                     try:
-                        os._exit(binding.load(path).info.nnz)
+                        os._exit(csparse.load(path).nnz)
                     finally:
                         os._exit(1)
                 assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 3
@@ -155,7 +156,7 @@ def test_the_first_library_needs_none_of_them_and_says_what_to_install(path, tmp
     folders = os.environ.get("LD_LIBRARY_PATH", "").split(":")
     elsewhere = ":".join(f for f in folders if not os.path.exists(f"{f}/libcsparse_formats.so"))
     for name in ("libcsparse.so.0", "csparse"):
-        shutil.copy(binding.build_folder() / name, tmp_path)
+        shutil.copy(build_folder() / name, tmp_path)
     done = subprocess.run(
         [tmp_path / "csparse", "info", path],
         env={**os.environ, "LD_LIBRARY_PATH": f"{tmp_path}:{elsewhere}"},
@@ -246,7 +247,7 @@ def test_a_program_may_have_its_own_hdf5(own, path, tmp_path):
     static += [flag for flag in ask("--libs-only-l") if flag != "-lhdf5"]  # a parallel one's MPI
     links = {"the same": ask("--libs"), "static": [*ask("--libs-only-L"), *static], "strangers": []}
     (tmp_path / "a.c").write_text(LOADS + (STRANGERS if own == "strangers" else OWN_HDF5))
-    build = binding.build_folder()
+    build = build_folder()
     line = ["cc", "-rdynamic", "a.c", f"-I{INCLUDE}", *ask("--cflags"), *links[own]]
     subprocess.run(
         [*line, f"-L{build}", "-lcsparse", f"-Wl,-rpath,{build}"], cwd=tmp_path, check=True

@@ -4,13 +4,14 @@ import os
 import subprocess
 from collections import Counter
 
-import binding
 import numpy as np
 import pytest
 import scipy.sparse
-from support import assert_same_bits, data_files, random_matrix
+from support import assert_same_bits, data_files, load_dense, random_matrix
 
-HYPRE = {"format": binding.FORMAT["hypre"]}
+import csparse
+
+HYPRE = {"format": "hypre"}
 
 
 @pytest.fixture
@@ -47,7 +48,7 @@ def as_hypre_reads(paths):
 @pytest.mark.parametrize("path", data_files("hypre"))
 def test_any_public_part_gives_the_whole(path):
     expected = as_hypre_reads(sorted(path.parent.glob(path.stem + ".0*")))
-    found = binding.load_dense(path)
+    found = load_dense(path)
     np.testing.assert_array_equal(found, expected.reshape(len(expected), -1))
 
 
@@ -63,7 +64,7 @@ def test_own_rows_are_set_and_others_added(parts, texts):
     paths = parts(*texts)
     expected = as_hypre_reads(paths)
     for path in paths:
-        np.testing.assert_array_equal(binding.load_dense(path).reshape(expected.shape), expected)
+        np.testing.assert_array_equal(load_dense(path).reshape(expected.shape), expected)
 
 
 @pytest.mark.parametrize(
@@ -78,15 +79,15 @@ def test_own_rows_are_set_and_others_added(parts, texts):
     ],
 )
 def test_a_fault_names_its_part(parts, texts, words):
-    with pytest.raises(binding.Error, match=words):
-        binding.load(parts(*texts)[0])
+    with pytest.raises(csparse.Error, match=words):
+        csparse.load(parts(*texts)[0])
 
 
 def test_a_part_that_is_a_fifo_is_not_waited_for(parts):
     first, second = parts("0 0|0 1.0", None)
     os.mkfifo(second)
-    with pytest.raises(binding.Error, match="not a regular file"):
-        binding.load(first)
+    with pytest.raises(csparse.Error, match="not a regular file"):
+        csparse.load(first)
 
 
 @pytest.mark.parametrize("number", [0, 1])
@@ -94,9 +95,9 @@ def test_a_part_from_a_pipe_is_not_taken_for_the_whole(parts, number):
     path = parts("0 1 0 1|0 0 1|1 2 1", "2 2 2 2|2 2 1")[number]
     with (
         subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as cat,
-        pytest.raises(binding.Error, match="give the path"),
+        pytest.raises(csparse.Error, match="give the path"),
     ):
-        binding.load(f"/dev/fd/{cat.stdout.fileno()}")
+        csparse.load(f"/dev/fd/{cat.stdout.fileno()}")
 
 
 @pytest.mark.parametrize(
@@ -105,24 +106,24 @@ def test_a_part_from_a_pipe_is_not_taken_for_the_whole(parts, number):
 )
 def test_other_text_is_not_taken_for_a_part(tmp_path, lines):
     (tmp_path / "a").write_text(lines.replace("|", "\n"))
-    with pytest.raises(binding.Error, match="--from triplets"):
-        binding.load(tmp_path / "a")
+    with pytest.raises(csparse.Error, match="--from triplets"):
+        csparse.load(tmp_path / "a")
 
 
 def test_a_matrix_is_written_with_its_duplicates_added_up(tmp_path):
     matrix = random_matrix((40, 30), 900, layout="csc")
     matrix.data = np.arange(900.0)
-    binding.from_scipy(matrix).save(tmp_path / "A.00000", no_fsync=1, **HYPRE)
+    csparse.save(tmp_path / "A.00000", matrix, no_fsync=True, **HYPRE)
     np.testing.assert_array_equal(as_hypre_reads([tmp_path / "A.00000"]), matrix.toarray())
 
 
 @pytest.mark.parametrize("dtype", ["f8", "c16"])
 def test_what_is_written_is_known_by_its_content(tmp_path, dtype):
     vector = np.array([1, -0.0, 1e30, 2.5]).astype(dtype)
-    binding.save_items(tmp_path / "b", {"": vector}, no_fsync=1, **HYPRE)
-    assert binding.load_dense(tmp_path / "b").tobytes() == vector.tobytes()
+    csparse.save(tmp_path / "b", vector, no_fsync=True, **HYPRE)
+    assert load_dense(tmp_path / "b").tobytes() == vector.tobytes()
     for matrix in map(scipy.sparse.csr_array, (np.diag(vector), np.zeros((2, 3)))):
-        binding.from_scipy(matrix).save(tmp_path / "A", no_fsync=1, **HYPRE)
-        assert_same_bits(binding.load(tmp_path / "A").to_scipy(), matrix)
-    with pytest.raises(binding.Error, match="must be a vector"):
-        binding.save_items(tmp_path / "b", {"": np.ones((2, 2))}, **HYPRE)
+        csparse.save(tmp_path / "A", matrix, no_fsync=True, **HYPRE)
+        assert_same_bits(csparse.load(tmp_path / "A").to_scipy(), matrix)
+    with pytest.raises(csparse.Error, match="must be a vector"):
+        csparse.save(tmp_path / "b", np.ones((2, 2)), **HYPRE)

@@ -7,12 +7,14 @@ import resource
 import struct
 import zipfile
 
-import binding
 import msgpack
 import numpy as np
 import pytest
 import scipy.sparse
 import xxhash
+from support import build_folder, load_matrix
+
+import csparse
 
 A = scipy.sparse.csr_array(np.array([[1.0, 0, 2], [0, 3, 0]]))
 BANNER = b"%%MatrixMarket matrix coordinate real general\n"
@@ -22,16 +24,16 @@ MIB = 1 << 20
 
 
 def check_edge(path, limit, least):
-    for read in binding.load, binding.verify:
+    for read in load_matrix, csparse.load, csparse.verify:
         read(path, **{limit: least})
-        with pytest.raises(binding.Error, match=rf"limit of {least - 1}\b.*\({limit}\)") as caught:
+        with pytest.raises(csparse.Error, match=rf"limit of {least - 1}\b.*\({limit}\)") as caught:
             read(path, **{limit: least - 1})
-        assert caught.value.status == binding.OVER_LIMIT
+        assert caught.value.status == "OVER_LIMIT"
 
 
 def saved(tmp_path, ending):
     path = tmp_path / f"a.{ending}"
-    binding.from_scipy(A).save(path, no_fsync=1)
+    csparse.save(path, A, no_fsync=True)
     return path
 
 
@@ -40,9 +42,9 @@ def test_dimensions_and_decoded_bytes(tmp_path, ending):
     path = saved(tmp_path, ending)
     check_edge(path, "max_dimension", 3)
     size = A.indptr.nbytes + A.indices.nbytes + A.data.nbytes
-    binding.load(path, max_bytes=size)
-    with pytest.raises(binding.Error, match="max_bytes"):
-        binding.load(path, max_bytes=size - 1)
+    csparse.load(path, max_bytes=size)
+    with pytest.raises(csparse.Error, match="max_bytes"):
+        csparse.load(path, max_bytes=size - 1)
 
 
 def test_a_range_of_another_format_is_bounded_as_a_whole(command, tmp_path):
@@ -76,9 +78,9 @@ def test_lines_wherever_they_fall(tmp_path, length, before):
     line = b"1 1 6".ljust(length - 1) + b"\n"
     path.write_bytes(BANNER + b"1 1 %d\n" % (before + 2) + b"1 1 0\n" * before + line + b"1 1 1\n")
     check_edge(path, "max_line_bytes", length)
-    assert binding.load(path, max_line_bytes=length).to_scipy()[0, 0] == 7
-    with pytest.raises(binding.Error, match=f"line {before + 3}:"):
-        binding.load(path, max_line_bytes=length - 1)
+    assert csparse.load(path, max_line_bytes=length).to_scipy()[0, 0] == 7
+    with pytest.raises(csparse.Error, match=f"line {before + 3}:"):
+        csparse.load(path, max_line_bytes=length - 1)
 
 
 def record(fields):
@@ -95,7 +97,7 @@ def empty_entry():
 
 def huge_csp():
     """Small as it is stored, but not as CSR."""
-    return binding.from_scipy(scipy.sparse.csc_array((2**50, 1))).serialize()
+    return csparse.dumps(scipy.sparse.csc_array((2**50, 1)))
 
 
 def nested(levels):
@@ -135,7 +137,7 @@ def test_a_refusal_needs_little_memory_and_time(command, tmp_path, case):
     make, limit, value = HOSTILE[case]
     path = tmp_path / "hostile"
     path.write_bytes(make())
-    sanitized = b"__asan_init" in (binding.build_folder() / "libcsparse.so.0").read_bytes()
+    sanitized = b"__asan_init" in (build_folder() / "libcsparse.so.0").read_bytes()
 
     def cap():
         resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
@@ -164,7 +166,7 @@ def test_malformed_limits_are_wrong_usage(command, text):
 @pytest.mark.parametrize("name", ["info", "spy"])
 def test_max_bytes_holds_for_a_pattern(command, tmp_path, name, ending):
     path = tmp_path / f"a.{ending}"
-    binding.from_scipy(scipy.sparse.eye_array(100, format="csr")).save(path, no_fsync=1)
+    csparse.save(path, scipy.sparse.eye_array(100, format="csr"), no_fsync=True)
     command(name, path, "--limits=max_bytes=2004")
     assert b"(max_bytes)" in command(name, path, "--limits=max_bytes=803", status=1).stderr
 
@@ -189,7 +191,7 @@ def test_the_command_stops_copying_a_pipe(command, start, filler, limit, words):
 @pytest.mark.parametrize("form", ["csp", "mtx.gz", "npz", "petsc"])
 def test_the_command_copies_all_of_a_long_pipe(command, tmp_path, form):
     matrix = scipy.sparse.random_array((500, 500), density=0.7, format="csr", rng=1)
-    binding.from_scipy(matrix).save(tmp_path / f"a.{form}", no_fsync=1)
+    csparse.save(tmp_path / f"a.{form}", matrix, no_fsync=True)
     data = (tmp_path / f"a.{form}").read_bytes()
     assert len(data) > 1.1 * MIB
     assert b"500 x 500, 175000 entries" in command("spy", "-", input=data).stdout

@@ -10,17 +10,29 @@ import zlib
 from contextlib import contextmanager
 from pathlib import Path
 
-import binding
 import h5py
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
-import support
+from support import (
+    assert_same_bits,
+    call,
+    check_exported_descriptors,
+    copy_of,
+    load_dense,
+    load_matrix,
+    made_by,
+    names_in,
+    random_matrix,
+)
+
+import csparse
+from csparse import _c
+from csparse._options import read_options
 
 A = scipy.sparse.csc_array(np.array([[1.5, 0, 2], [0, -3.25, 0], [4, 0, 0], [0, 0, 5]]))
 VERSIONS = {"4": {"format": "4"}, "5": {}, "7": {"do_compression": True}}
-MAT = binding.FORMAT["mat"]
 SCIPYS = Path(scipy.io.__file__).parent / "matlab" / "tests" / "data"
 
 
@@ -30,8 +42,8 @@ def path(tmp_path):
 
 
 def refusal(path, **options):
-    with pytest.raises(binding.Error) as caught:
-        binding.load(path, **options)
+    with pytest.raises(csparse.Error) as caught:
+        load_matrix(path, **options)
     return caught.value.status, str(caught.value)
 
 
@@ -86,15 +98,14 @@ def save(path, variables, version):
 
 
 def assert_holds(path, expected):
-    listed = binding.entries(path)
+    listed = {entry.name: entry for entry in csparse.entries(path)}
     assert sorted(listed) == sorted(expected)
     for name, value in expected.items():
-        info = listed[name].info
-        assert (info.rows, info.cols, info.nnz) == (*value.shape, value.size)
+        assert (listed[name].shape, listed[name].nnz) == (value.shape, value.size)
         if scipy.sparse.issparse(value):
-            support.assert_same_bits(binding.load(path, name=name.encode()).to_scipy(), value)
+            assert_same_bits(csparse.load(path, name=name).to_scipy(), value)
         else:
-            found = binding.load_dense(path, name=name.encode())
+            found = load_dense(path, name=name)
             np.testing.assert_array_equal(found, value, strict=True)
 
 
@@ -107,12 +118,9 @@ def test_every_kind_of_variable_is_read(path, version):
         variables |= {f"d_{t}": np.eye(2, 3, dtype=t) for t in ["i1", "u2", "i4", "u8", "f4", "c8"]}
     save(path, {**variables, "title": "text"}, version)
     assert_holds(path, variables)
-    support.assert_same_bits(binding.load(path).to_scipy(), A)
-    assert refusal(path, name=b"title") == (binding.UNSUPPORTED, f"{path}: title: it is text")
-    assert refusal(path, name=b"absent") == (
-        binding.NOT_FOUND,
-        f'{path}: no entry is named "absent"',
-    )
+    assert_same_bits(csparse.load(path).to_scipy(), A)
+    assert refusal(path, name="title") == ("UNSUPPORTED", f"{path}: title: it is text")
+    assert refusal(path, name="absent") == ("NOT_FOUND", f'{path}: no entry is named "absent"')
 
 
 def test_version_4_may_list_its_entries_by_rows(path):
@@ -130,14 +138,14 @@ def test_members_are_named_by_path_and_the_problem_is_main(path, version):
     expected = {"Zeros": A * 2, "A": A, "b": b, "aux.x": b * 2}
     expected |= {"aux.parts{1}": A * 3, "aux.parts{2}": np.eye(2)}
     assert_holds(path, {"First": A * 7} | {f"Problem.{k}": v for k, v in expected.items()})
-    support.assert_same_bits(binding.load(path).to_scipy(), A)
+    assert_same_bits(csparse.load(path).to_scipy(), A)
 
 
 def test_arrays_of_structs_and_of_three_dimensions(path):
     runs = np.array([[(np.eye(1),), (np.eye(2),)]], dtype=[("x", object)])
     save(path, {"runs": runs, "cube": np.ones((2, 2, 2))}, "7")
     assert_holds(path, {"runs(1).x": np.eye(1), "runs(2).x": np.eye(2)})
-    assert "3 dimensions" in refusal(path, name=b"cube")[1]
+    assert "3 dimensions" in refusal(path, name="cube")[1]
 
 
 def element(kind, data):
@@ -167,7 +175,7 @@ def test_values_have_the_type_of_their_class_and_room_to_spare(path):
 )
 def test_arrays_that_disagree_are_refused(path, indices, offsets, count):
     sparse_5(path, indices, offsets, element(9, np.ones(count).tobytes()))
-    assert refusal(path)[0] == binding.CORRUPT
+    assert refusal(path)[0] == "CORRUPT"
 
 
 @pytest.mark.parametrize("file", sorted(SCIPYS.glob("test*.mat"))[::3], ids=lambda f: f.name)
@@ -180,7 +188,7 @@ def test_files_from_matlab_itself(file):
         if getattr(value, "ndim", 0) == 2 and value.dtype.kind in "biufc" and name[0] != "_"
     }
     for name, value in expected.items():
-        np.testing.assert_array_equal(binding.load_dense(file, name=name.encode()), value)
+        np.testing.assert_array_equal(load_dense(file, name=name), value)
 
 
 @pytest.mark.parametrize("version", [*VERSIONS, "7.3"])
@@ -189,8 +197,8 @@ def test_a_file_that_is_cut_never_loads(path, version):
     whole = path.read_bytes()
     for size in range(1, len(whole), 61 if version == "7.3" else 1):
         path.write_bytes(whole[:size])
-        status, _ = refusal(path, format=MAT)
-        assert status == binding.TRUNCATED or size == 128 or (version == "7.3" and size < 620)
+        status, _ = refusal(path, format="mat")
+        assert status == "TRUNCATED" or size == 128 or (version == "7.3" and size < 620)
 
 
 def test_a_flipped_bit_in_compressed_data_never_gives_another_matrix(path):
@@ -199,10 +207,10 @@ def test_a_flipped_bit_in_compressed_data_never_gives_another_matrix(path):
     for position in range(128, len(whole)):
         path.write_bytes(whole[:position] + bytes([whole[position] ^ 4]) + whole[position + 1 :])
         try:
-            found = binding.load(path).to_scipy()
-        except binding.Error:
+            found = csparse.load(path).to_scipy()
+        except csparse.Error:
             continue
-        support.assert_same_bits(found, A)
+        assert_same_bits(found, A)
 
 
 @pytest.mark.parametrize("version", ["5", "7", "7.3"])
@@ -213,13 +221,13 @@ def test_limits(path, version):
         limits["max_inflated_bytes"] = 100
     for name, value in limits.items():
         status, message = refusal(path, **{name: value})
-        assert status == binding.OVER_LIMIT
+        assert status == "OVER_LIMIT"
         assert name in message
-    binding.load(path, max_bytes=200)
+    csparse.load(path, max_bytes=200)
 
 
 def test_a_long_compressed_variable(path):
-    matrix = support.random_matrix((1000, 1000), 300_000, layout="csc")
+    matrix = random_matrix((1000, 1000), 300_000, layout="csc")
     matrix.data = np.arange(matrix.nnz) % 9.0
     matrix.sum_duplicates()
     save(path, {"A": matrix}, "7")
@@ -283,7 +291,7 @@ def test_version_73_passes_over_objects_and_function_handles(path):
         file["unmarked"] = np.eye(2)
     before = path.read_bytes()
     assert_holds(path, {"s.A": A, "z": A})
-    assert "s.f: it is an object" in refusal(path, name=b"s.f")[1]
+    assert "s.f: it is an object" in refusal(path, name="s.f")[1]
     assert path.read_bytes() == before
 
 
@@ -305,24 +313,23 @@ def test_pipes_offsets_and_locks(path, version, command, monkeypatch, tmp_path):
     monkeypatch.setenv("TMPDIR", str(scratch))
     with open(path, "rb") as locked:
         fcntl.flock(locked, fcntl.LOCK_EX)
-        support.assert_same_bits(binding.load(path).to_scipy(), A)
+        assert_same_bits(csparse.load(path).to_scipy(), A)
     command("convert", "/dev/stdin", tmp_path / "a.npz", input=path.read_bytes())
-    support.assert_same_bits(scipy.sparse.load_npz(tmp_path / "a.npz"), A)
+    assert_same_bits(scipy.sparse.load_npz(tmp_path / "a.npz"), A)
     path.write_bytes(b"before" + path.read_bytes())
     with open(path, "rb", buffering=0) as file:
         file.seek(6)
-        reader, entry = c.c_void_p(), c.c_void_p()
-        where = binding.Endpoint(2, file.fileno())
-        binding.call("reader_open", c.byref(reader), where, binding.read_options(format=MAT))
-        binding.call("reader_next", c.byref(entry), reader)
-        support.assert_same_bits(binding.Matrix("reader_load", reader, None).to_scipy(), A)
-        binding.library().csparse_reader_destroy(reader)
+        reader, entry, options = c.c_void_p(), c.c_void_p(), read_options({"format": "mat"})
+        call("reader_open", c.byref(reader), _c.invoke("fd", file.fileno()), c.byref(options))
+        call("reader_next", c.byref(entry), reader)
+        assert_same_bits(made_by("reader_load", reader, None).to_scipy(), A)
+        _c.invoke("reader_destroy", reader)
     assert not os.listdir(scratch)
 
 
-@pytest.mark.parametrize("compression", [binding.NONE, binding.FAST])
+@pytest.mark.parametrize("compression", ["none", "fast"])
 def test_scipy_reads_what_is_written(path, compression):
-    messy = support.random_matrix((5, 4), 30, "i1")
+    messy = random_matrix((5, 4), 30, "i1")
     sparse = {"A": A, "Z": A * 1j, "L": A != 0, "O": A[:0, :0], "E": A * 0, "I": messy}
     sparse["E"].eliminate_zeros()
     dense = {
@@ -330,9 +337,9 @@ def test_scipy_reads_what_is_written(path, compression):
         for t in ["b1", "i2", "u8", "f4", "c8", "c16"]
     }
     dense |= {"by_columns": np.asfortranarray(A.toarray()), "none": np.zeros((0, 2))}
-    items = {name: binding.from_scipy(value, base=1) for name, value in sparse.items()}
-    binding.save_items(path, items | dense, format=MAT, compression=compression, no_fsync=1)
-    assert (path.read_bytes()[128] == 15) == (compression != binding.NONE)
+    items = {name: copy_of(value, base=1) for name, value in sparse.items()}
+    csparse.save(path, items | dense, format="mat", compression=compression, no_fsync=True)
+    assert (path.read_bytes()[128] == 15) == (compression != "none")
     found = scipy.io.loadmat(path)
     for name, value in sparse.items():
         assert found[name].has_canonical_format
@@ -345,33 +352,31 @@ def test_scipy_reads_what_is_written(path, compression):
     )
 
 
-def test_the_matrix_that_the_descriptor_means_is_written(path, monkeypatch):
-    plain = binding.Matrix.save
-    monkeypatch.setattr(binding.Matrix, "save", lambda *a, **k: plain(*a, format=MAT, **k))
-    support.check_exported_descriptors(path, binding.HOST, lambda p: scipy.io.loadmat(p)["A"])
+def test_the_matrix_that_the_descriptor_means_is_written(path):
+    check_exported_descriptors(path, None, lambda p: scipy.io.loadmat(p)["A"], format="mat")
 
 
 def test_names_become_valid_and_distinct(path):
     given = ["Problem.A", "Problem_A", "layers/counts", "1st", "end", "n" * 70, "n" * 71]
     items = {name: np.full(1, float(i)) for i, name in enumerate(given)}
-    binding.save_items(path, items, format=MAT, no_fsync=1)
+    csparse.save(path, items, format="mat", no_fsync=True)
     valid = ["Problem_A_1", "Problem_A", "layers_counts", "x1st", "xend", "n" * 63, "n" * 61 + "_7"]
     assert [scipy.io.loadmat(path)[name].item() for name in valid] == list(range(7))
 
 
 def test_a_failed_save_keeps_the_old_file(path):
     path.write_text("old")
-    with pytest.raises(binding.Error, match="cannot hold 9007199254740993"):
-        binding.from_scipy(scipy.sparse.csr_array([[2**53 + 1]])).save(path, format=MAT)
-    matrix = binding.from_scipy(support.random_matrix((99, 99), 2000))
+    with pytest.raises(csparse.Error, match="cannot hold 9007199254740993"):
+        csparse.save(path, scipy.sparse.csr_array([[2**53 + 1]]), format="mat")
+    matrix = random_matrix((99, 99), 2000)
     handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (9000, limits[1]))
     try:
         for name in ("mat", "binsparse"):
-            for compression in (binding.NONE, binding.FAST):
-                with pytest.raises(binding.Error, match="File too large"):
-                    matrix.save(path, format=binding.FORMAT[name], compression=compression)
+            for compression in ("none", "fast"):
+                with pytest.raises(csparse.Error, match="File too large"):
+                    csparse.save(path, matrix, format=name, compression=compression)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         signal.signal(signal.SIGXFSZ, handler)
@@ -393,5 +398,5 @@ def test_version_73_leaves_out_a_cell_of_labels_as_one(path, command):
                 file.create_dataset(name, data=[[each.ref for each in made]], dtype=h5py.ref_dtype),
                 "cell",
             )
-    assert list(binding.entries(path)) == ["X", *(f"parts{{{i + 1}}}" for i in range(20))]
+    assert names_in(path) == ["X", *(f"parts{{{i + 1}}}" for i in range(20))]
     assert b"left out 1 " in command("info", path).stderr

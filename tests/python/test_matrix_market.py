@@ -5,15 +5,25 @@ import io
 import itertools
 import subprocess
 
-import binding
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
 from commands import write
-from support import QUICK, assert_same_bits, data_files
+from support import (
+    QUICK,
+    as_stored,
+    assert_same_bits,
+    call,
+    copy_of,
+    data_files,
+    load_matrix,
+    write_options,
+)
 
-BAD_INPUT = {binding.WRONG_FORMAT, binding.TRUNCATED, binding.CORRUPT, binding.OVER_LIMIT}
+import csparse
+
+BAD_INPUT = {"WRONG_FORMAT", "TRUNCATED", "CORRUPT", "OVER_LIMIT"}
 
 # Lenient files whose meaning is not plain, with the cause that must be named.
 REFUSED = {
@@ -55,21 +65,21 @@ def assert_same_entries(found, expected):
 )
 def test_public_files_load_as_in_scipy_and_scipy_reads_our_copy(path, tmp_path):
     if path.name in REFUSED:
-        with pytest.raises(binding.Error, match=rf"line \d+: .*{REFUSED[path.name]}"):
-            binding.load(path)
+        with pytest.raises(csparse.Error, match=rf"line \d+: .*{REFUSED[path.name]}"):
+            csparse.load(path)
         return
     expected = scipy_reads(tidied(path))
     like_scipy = {"mirror_all": path.name in LISTS_BOTH_TRIANGLES}
-    assert_same_entries(binding.load(path, **like_scipy).to_scipy(), expected)
-    triangle = binding.load(path, keep_triangle=1, layout=binding.CSC, **like_scipy)
-    triangle.save(tmp_path / "a.mtx", no_fsync=1)
+    assert_same_entries(as_stored(load_matrix(path, **like_scipy)), expected)
+    triangle = load_matrix(path, keep_triangle=True, layout="csc", **like_scipy)
+    csparse.save(tmp_path / "a.mtx", triangle, no_fsync=True)
     assert_same_entries(scipy_reads(tmp_path / "a.mtx"), expected)
 
 
 @pytest.mark.parametrize("path", data_files("mtx-invalid"))
 def test_invalid_files_are_refused_with_the_line(path):
-    with pytest.raises(binding.Error, match=r"line \d+: \w+") as caught:
-        binding.load(path)
+    with pytest.raises(csparse.Error, match=r"line \d+: \w+") as caught:
+        csparse.load(path)
     assert caught.value.status in BAD_INPUT
 
 
@@ -106,9 +116,9 @@ def test_entries_may_come_in_any_order(order, shape, tmp_path):
     path.write_bytes(scipy_text(matrix, ORDERS[order](matrix)))
     expected = scipy_reads(path)
     for threads in (1, 3):
-        assert_same_bits(binding.load(path, threads=threads).to_scipy(), expected)
+        assert_same_bits(as_stored(csparse.load(path, threads=threads)), expected)
     if shape[1] < 2**31:
-        assert_same_bits(binding.load(path, layout=binding.CSC).to_scipy(), expected.tocsc())
+        assert_same_bits(as_stored(csparse.load(path, layout="csc")), expected.tocsc())
 
 
 @pytest.mark.parametrize("symmetry", ["general", "symmetric", "skew-symmetric"])
@@ -116,7 +126,7 @@ def test_a_large_array_file(symmetry, tmp_path):
     lower = np.tril(sample((400, 400)).toarray(), -1)
     dense = {"general": lower.T, "symmetric": lower + lower.T, "skew-symmetric": lower - lower.T}
     scipy.io.mmwrite(tmp_path / "a.mtx", dense[symmetry], symmetry=symmetry)
-    found = binding.load(tmp_path / "a.mtx", threads=3).to_scipy()
+    found = as_stored(load_matrix(tmp_path / "a.mtx", threads=3))
     assert_same_bits(found, scipy.sparse.csr_array(dense[symmetry]))
 
 
@@ -127,8 +137,8 @@ def test_a_pipe_of_text_or_of_several_gzip_members(packed, tmp_path):
     parts = [text[:10], b"", text[10:1_000_001], text[1_000_001:]]
     path.write_bytes(b"".join(gzip.compress(p, 1) for p in parts) + bytes(9) if packed else text)
     with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as cat:
-        found = binding.load(f"/dev/fd/{cat.stdout.fileno()}")
-    assert_same_bits(found.to_scipy(), matrix.tocsr())
+        found = csparse.load(f"/dev/fd/{cat.stdout.fileno()}")
+    assert_same_bits(as_stored(found), matrix.tocsr())
 
 
 def test_the_first_fault_of_a_long_file_is_the_one_named(tmp_path):
@@ -136,8 +146,8 @@ def test_the_first_fault_of_a_long_file_is_the_one_named(tmp_path):
     lines[99_999] += b" 7"
     lines[110_000] = b"x"
     (tmp_path / "a.mtx").write_bytes(b"\r\n".join(lines))
-    with pytest.raises(binding.Error, match='line 100000: the extra field "7"'):
-        binding.load(tmp_path / "a.mtx", threads=4)
+    with pytest.raises(csparse.Error, match='line 100000: the extra field "7"'):
+        csparse.load(tmp_path / "a.mtx", threads=4)
 
 
 @pytest.mark.parametrize("name", ["a.mtx", "a.mtx.gz"])
@@ -146,7 +156,7 @@ def test_scipy_reads_our_numbers_exactly(name, dtype, tmp_path):
     matrix = sample(count=30_000).tocsr().astype(dtype)
     matrix.data[:4] = [np.inf, -np.inf, -0.0, np.nan]
     matrix.data[4:5].view(np.uint8)[:] = 0xFF  # a NaN with a payload
-    binding.from_scipy(matrix, base=1).save(tmp_path / name, no_fsync=1)
+    call("save", copy_of(matrix, base=1), bytes(tmp_path / name), write_options(no_fsync=True))
     expected = matrix.astype(np.promote_types(dtype, "f8"))
     assert_same_entries(scipy_reads(tmp_path / name), expected)
 
@@ -155,7 +165,7 @@ def test_numbers_are_written_with_the_fewest_digits(tmp_path):
     """Python's repr is the shortest text that reads back the same."""
     matrix = sample(count=5000).tocsr()
     matrix.data[:6] = [0.1, 1e23, 5e-324, 100000, 1.7976931348623157e308, 2.0**63]
-    binding.from_scipy(matrix).save(tmp_path / "a.mtx", no_fsync=1)
+    csparse.save(tmp_path / "a.mtx", matrix, no_fsync=True)
     lines = (tmp_path / "a.mtx").read_text().splitlines()[2:]
     for line, value in zip(lines, matrix.data.tolist(), strict=True):
         number = line.split()[2]
@@ -169,7 +179,7 @@ def test_numbers_are_written_with_the_fewest_digits(tmp_path):
 )
 def test_subnormal_numbers_are_exact(tmp_path, text, dtype):
     path = write(tmp_path / "a.mtx", f"real general | 1 1 1 | 1 1 {text}")
-    found = binding.load(path, value_type=binding.TYPE[{"f4": "f32", "f8": "f64"}[dtype]])
+    found = csparse.load(path, dtype=dtype)
     expected = np.array([float(text.replace("D", "e"))], dtype)
     assert found.arrays()[2].tobytes() == expected.tobytes()
 
@@ -178,12 +188,12 @@ JUST_OVER_HALFWAY = "1.00000005960464477539062500000001"
 
 
 @pytest.mark.parametrize(
-    ("field", "value", "name"),
-    [("real", JUST_OVER_HALFWAY, "f32"), ("complex", f"0 {JUST_OVER_HALFWAY}", "c64")],
+    ("field", "value", "dtype"),
+    [("real", JUST_OVER_HALFWAY, "float32"), ("complex", f"0 {JUST_OVER_HALFWAY}", "complex64")],
 )
-def test_a_range_is_rounded_once(tmp_path, field, value, name):
+def test_a_range_is_rounded_once(tmp_path, field, value, dtype):
     path = write(tmp_path / "a.mtx", f"{field} general | 2 1 1 | 2 1 {value}")
-    found = binding.load_rows(path, 1, 2, value_type=binding.TYPE[name]).arrays()[2]
+    found = csparse.load(path, rows=(1, 2), dtype=dtype).arrays()[2]
     assert abs(found[0]) == 1 + 2.0**-23
 
 
@@ -198,8 +208,8 @@ def test_only_the_range_has_to_fit_the_type(tmp_path, form, symmetry):
         data = dense if form == "array" else scipy.sparse.coo_array(dense)
         scipy.io.mmwrite(path, data, symmetry=symmetry)
         if dense[first].any():
-            with pytest.raises(binding.Error, match=r"line \d+: .* does not fit f32"):
-                binding.load_rows(path, first, first + 1, value_type=binding.TYPE["f32"])
+            with pytest.raises(csparse.Error, match=r"line \d+: .* does not fit f32"):
+                load_matrix(path, first, first + 1, dtype="float32")
         else:
-            found = binding.load_rows(path, first, first + 1, value_type=binding.TYPE["f32"])
-            assert found.to_scipy().shape == (1, size) and not found.to_scipy().data.any()
+            found = load_matrix(path, first, first + 1, dtype="float32")
+            assert as_stored(found).shape == (1, size) and not as_stored(found).data.any()

@@ -2,11 +2,12 @@
 
 import itertools
 
-import binding
 import numpy as np
 import pytest
 from commands import write
-from support import data_files, meant_by
+from support import as_stored, data_files, load_matrix, meant_by, with_warnings
+
+import csparse
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 
@@ -36,14 +37,14 @@ def listing(field, symmetry, listed, random):
 
 
 def assert_loads_as(path, expected, warns=False, **options):
-    for layout, keep_triangle in itertools.product([binding.CSR, binding.CSC], [0, 1]):
-        found, warnings = binding.load_with_warnings(
-            path, layout=layout, keep_triangle=keep_triangle, **options
+    for layout, keep_triangle in itertools.product(["csr", "csc"], [0, 1]):
+        found, warnings = with_warnings(
+            load_matrix, path, layout=layout, keep_triangle=keep_triangle, **options
         )
-        stored, kind = found.to_scipy(), found.info.settings.kind
+        stored, kind = as_stored(found), found.kind
         assert stored.has_canonical_format and len(warnings) == warns
-        assert kind == binding.GENERAL or not np.triu(stored.toarray(), 1).any()
-        np.testing.assert_array_equal(meant_by(stored.toarray(), kind, binding.LOWER, 0), expected)
+        assert kind == "general" or not np.triu(stored.toarray(), 1).any()
+        np.testing.assert_array_equal(meant_by(stored.toarray(), kind, "lower", 0), expected)
 
 
 @pytest.mark.parametrize(("field", "symmetry"), BANNERS)
@@ -58,11 +59,11 @@ def test_every_way_to_list_the_triangles(field, symmetry):
 
     for listed in lower, image(lower), some + image(lower - some), lower + image(lower):
         assert_loads_as(listing(field, symmetry, listed + diagonal, random), whole)
-    assert_loads_as("a.mtx", 2 * whole - diagonal, mirror_all=1)
+    assert_loads_as("a.mtx", 2 * whole - diagonal, mirror_all=True)
 
     path = listing(field, symmetry, lower + image(some) + diagonal, random)
     assert_loads_as(path, whole + some + image(some), warns=True)
-    assert_loads_as(path, whole + some + image(some), mirror_all=1)
+    assert_loads_as(path, whole + some + image(some), mirror_all=True)
 
 
 def test_images_that_differ_are_added_up():
@@ -75,19 +76,19 @@ def test_images_that_differ_are_added_up():
 )
 def test_a_whole_matrix_is_never_added_up(field, value):
     path = write("a.mtx", f"{field} symmetric | 2 2 2 | 2 1 {value} | 1 2 {value}")
-    np.testing.assert_array_equal(binding.load(path).arrays()[2], [value, value])
+    np.testing.assert_array_equal(csparse.load(path).arrays()[2], [value, value])
 
 
 def test_a_sum_with_no_negative_is_refused():
     path = write("a.mtx", f"integer skew-symmetric | 2 2 2 | 2 1 {-(2**62)} | 2 1 {-(2**62)}")
-    with pytest.raises(binding.Error, match=r"row 2, column 1 .* does not fit i64"):
-        binding.load(path)
+    with pytest.raises(csparse.Error, match=r"row 2, column 1 .* does not fit i64"):
+        csparse.load(path)
 
 
 @pytest.mark.parametrize("path", data_files("dialects", "graphblast-test_mesh.mtx"))
 def test_a_public_graph_that_lists_each_edge_both_ways(path):
-    info = binding.load(path).info
-    assert (info.nnz, info.value_type) == (24, binding.TYPE["pattern"])
+    matrix = csparse.load(path)
+    assert (matrix.nnz, matrix.dtype) == (24, "pattern")
 
 
 def test_the_command_warns_of_a_sum_and_has_the_option(command):

@@ -7,28 +7,35 @@ import ctypes as c
 import itertools
 from contextlib import contextmanager
 
-import binding
 import numpy as np
 import pytest
 import scipy.sparse
-from binding import BAD_ARGUMENT, DTYPES, HOST, TYPE, UNSUPPORTED, call
 from placed import FORMS, SHAPES, ours, stored, vector
+from support import (
+    DESCRIPTORS,
+    VALUE_TYPES,
+    call,
+    cast,
+    dtype_of,
+    host_arrays,
+    made_by,
+    set_descriptor,
+)
 
-NARROW = [name for name in TYPE if name not in ("f64", "c64", "c128")]
+import csparse
+from csparse import _c
+from csparse._c import Arrays, Op, Type
+from csparse._places import place_of
+
+NARROW = [name for name in VALUE_TYPES if name not in ("f64", "c64", "c128")]
 PAIRS = list(itertools.product(NARROW, ["f32", "f64"]))
 SOME_PAIRS = [("pattern", "f32"), ("pattern", "f64"), ("i8", "f32"), ("f16", "f64"), ("f32", "f64")]
-N, T, H = range(3)
+N, T, H = Op
 
 # The columns of x and y, and the order of each. One column goes to csparse_spmv.
 BLOCKS = [(1, "FF"), (1, "CC"), (6, "FF"), (3, "CF"), (5, "FC"), (63, "CC")]
 PLANS = [{}, {"reproducible": 1}, {"save_memory": 1}, {"reproducible": 1, "save_memory": 1}]
-TRIANGLES = list(
-    itertools.product(
-        [binding.SYMMETRIC, binding.HERMITIAN, binding.TRIANGULAR],
-        [binding.LOWER, binding.UPPER],
-        [binding.NON_UNIT, binding.UNIT],
-    )
-)
+TRIANGLES = [descriptor for descriptor in DESCRIPTORS if descriptor[0] != "general"]
 
 
 class PlanOptions(c.Structure):
@@ -57,22 +64,16 @@ def uneven(random, shape, layout, name, long_lines=(3001, 4096, 7003)):
     return getattr(scipy.sparse, f"{layout}_array")((*arrays, offsets), shape)
 
 
-def cast(matrix, name):
-    return binding.Matrix("cast", matrix, 0, 0, TYPE[name], None)
-
-
 def narrowed(matrix, name, place, widths=("i4", "i4"), base=0):
-    return binding.Matrix("copy", cast(ours(matrix, HOST, widths, base), name), place)
+    return cast(ours(matrix, None, widths, base), name).to(place)
 
 
-def meant(matrix, kind, fill, diagonal):
+def meant(matrix, kind, fill, unit):
     """What a square matrix stands for under a descriptor."""
-    beside = (
-        scipy.sparse.tril(matrix, -1) if fill == binding.LOWER else scipy.sparse.triu(matrix, 1)
-    )
-    middle = np.ones(matrix.shape[0]) if diagonal == binding.UNIT else matrix.diagonal()
+    beside = scipy.sparse.tril(matrix, -1) if fill == "lower" else scipy.sparse.triu(matrix, 1)
+    middle = np.ones(matrix.shape[0]) if unit else matrix.diagonal()
     triangle = beside + scipy.sparse.diags_array(middle)
-    return triangle if kind == binding.TRIANGULAR else triangle + beside.T
+    return triangle if kind == "triangular" else triangle + beside.T
 
 
 def block(array, order, place):
@@ -88,10 +89,10 @@ class Product:
 
     def __init__(self, A, op, wide, place, columns=1, orders="FF"):
         self.A, self.op, self.place, self.orders = A, op, place, orders
-        rows, cols = (A.info.rows, A.info.cols)[:: 1 if op == N else -1]
+        rows, cols = A.shape[:: 1 if op == N else -1]
         random = np.random.default_rng(columns)
-        self.x = random.integers(-4, 5, (cols, columns)).astype(DTYPES[wide])
-        self.y = random.integers(-4, 5, (rows, columns)).astype(DTYPES[wide])
+        self.x = random.integers(-4, 5, (cols, columns)).astype(dtype_of(wide))
+        self.y = random.integers(-4, 5, (rows, columns)).astype(dtype_of(wide))
 
     def views(self, y):
         return block(self.x, self.orders[0], self.place), block(y, self.orders[1], self.place)
@@ -103,7 +104,7 @@ class Product:
         try:
             yield plan
         finally:
-            binding.library().csparse_plan_destroy(plan)
+            _c.invoke("plan_destroy", plan)
 
     def run(self, beta, plan=None):
         x, y = self.views(self.y if beta else np.full_like(self.y, np.nan))
@@ -112,7 +113,7 @@ class Product:
             call("plan_run", plan, alpha, x, beta, y, None)
         else:
             call("spmv" if x.cols == 1 else "spmm", self.op, alpha, self.A, x, beta, y, None)
-        return y.owner.arrays()[2].reshape(self.y.shape, order=self.orders[1])
+        return host_arrays(y.owner)[2].reshape(self.y.shape, order=self.orders[1])
 
     def check(self, matrix, plan=None):
         product = (matrix if self.op == N else matrix.T) @ self.x.astype(float)
@@ -153,7 +154,7 @@ def test_stored_triangles(name, wide, layout, place):
     matrix = uneven(np.random.default_rng(2), (203, 203), layout, name)
     A = narrowed(matrix, name, place)
     for settings in TRIANGLES:
-        A.set_settings(*settings)
+        set_descriptor(A, *settings)
         expected = meant(matrix, *settings)
         for op, form in itertools.product((N, T), [(1, "FF"), (5, "CC")]):
             product = Product(A, op, wide, place, *form)
@@ -168,17 +169,17 @@ def test_a_refreshed_plan_has_the_new_values(name, wide, options, place):
     random = np.random.default_rng(3)
     matrix = uneven(random, (203, 203), "csr", name)
     A = narrowed(matrix, name, place)
-    triangles = [None, (binding.HERMITIAN, binding.UPPER, binding.UNIT)]
+    triangles = [None, ("hermitian", "upper", True)]
     for settings, op, form in itertools.product(triangles, (N, T), [(1, "FF"), (5, "CC")]):
-        A.set_settings(*settings or [binding.GENERAL])
+        set_descriptor(A, *settings or ["general"])
         product = Product(A, op, wide, place, *form)
         with product.planned(**options) as plan:
             for _ in range(2):
                 product.check(meant(matrix, *settings) if settings else matrix, plan)
                 matrix.data = numbers_for(random, matrix.nnz, name)
                 if name != "pattern":
-                    values = narrowed(matrix, name, HOST).arrays()[2]
-                    call("set_values_async", A, values.ctypes, HOST)
+                    values = host_arrays(narrowed(matrix, name, None))[2]
+                    call("set_values_async", A, values.ctypes, place_of(None))
                 call("plan_refresh", plan, None)
             product.check(meant(matrix, *settings) if settings else matrix, plan)
 
@@ -197,29 +198,29 @@ def with_bits(values, name, place):
     """A diagonal matrix with these stored values."""
     places = np.arange(len(values) + 1, dtype="i4")
     addresses = places.ctypes.data, places.ctypes.data, values.ctypes.data
-    arrays = binding.Arrays(*[len(values)] * 3, *addresses, TYPE["i32"], TYPE["i32"], TYPE[name])
-    return binding.Matrix("csr_create", c.byref(arrays), place)
+    arrays = Arrays(*[len(values)] * 3, *addresses, Type.I32, Type.I32, Type[name.upper()])
+    return made_by("csr_create", c.byref(arrays), place_of(place))
 
 
 @pytest.mark.parametrize(("name", "wide"), [pair for pair in PAIRS if pair[0] != "pattern"])
 def test_values_are_widened_over_their_whole_range(name, wide, place):
     """Every value of up to 16 bits. Of wider ones, the ends and some that must round only once."""
-    size = np.dtype(DTYPES[name]).itemsize
+    size = np.dtype(dtype_of(name)).itemsize
     top = 1 << (8 * size - 1)
     if size <= 2:
         bits = np.arange(2 if name == "bool" else 2 * top, dtype=f"u{size}")
     else:
         bits = np.random.default_rng(5).integers(0, 2 * top, 5000, f"u{size}")
         bits[:5] = 0, top - 1, top, 2 * top - 1, top // 2 + (top >> 25) + 1
-    if name == wide == "f32" and place is not HOST:
+    if name == wide == "f32" and place is not None:
         bits[bits & 0x7F800000 == 0] = 0  # cuSPARSE's atomic adds flush subnormal numbers
-    values = (bits.astype("u4") << 16).view("f4") if name == "bf16" else bits.view(DTYPES[name])
+    values = (bits.astype("u4") << 16).view("f4") if name == "bf16" else bits.view(dtype_of(name))
     A = with_bits(bits, name, place)
     for op, form in itertools.product((N, T), [(1, "FF"), (4, "CC")]):
         product = Product(A, op, wide, place, *form)
         product.x[:] = 1
         with np.errstate(invalid="ignore", over="ignore"):
-            expected = 2 * values.astype(DTYPES[wide])[:, None] * product.x
+            expected = 2 * values.astype(dtype_of(wide))[:, None] * product.x
         np.testing.assert_array_equal(product.run(0), expected)
         with product.planned() as plan:
             np.testing.assert_array_equal(product.run(0, plan), expected)
@@ -228,9 +229,9 @@ def test_values_are_widened_over_their_whole_range(name, wide, place):
 @pytest.mark.parametrize(("name", "wide"), PAIRS)
 def test_the_host_gives_the_bits_of_the_cast_matrix(name, wide):
     random = np.random.default_rng(6)
-    A = narrowed(uneven(random, (301, 517), "csr", name), name, HOST)
+    A = narrowed(uneven(random, (301, 517), "csr", name), name, None)
     for op, form in itertools.product((N, T), BLOCKS):
-        narrow, alike = (Product(matrix, op, wide, HOST, *form) for matrix in (A, cast(A, wide)))
+        narrow, alike = (Product(matrix, op, wide, None, *form) for matrix in (A, cast(A, wide)))
         narrow.x[:] = alike.x[:] = random.uniform(-1, 1, narrow.x.shape)
         assert narrow.run(-3).tobytes() == alike.run(-3).tobytes()
 
@@ -238,37 +239,37 @@ def test_the_host_gives_the_bits_of_the_cast_matrix(name, wide):
 @pytest.mark.parametrize(
     ("name", "x_type", "y_type", "status", "words"),
     [
-        ("f64", "f32", "f32", BAD_ARGUMENT, "x has the type f32, expected f64"),
-        ("f64", "c128", "c128", BAD_ARGUMENT, "x has the type c128, expected f64"),
-        ("c64", "f64", "f64", BAD_ARGUMENT, "x has the type f64, expected c64"),
-        ("c64", "c128", "c128", BAD_ARGUMENT, "x has the type c128, expected c64"),
-        ("f32", "c64", "c64", BAD_ARGUMENT, "c64, expected f32 or f64 since A has f32"),
-        ("f32", "f32", "f64", BAD_ARGUMENT, "y has the type f64, expected f32"),
-        ("i32", "f64", "f32", BAD_ARGUMENT, "y has the type f32, expected f64"),
-        ("i32", "i32", "i32", UNSUPPORTED, "i32, expected f32 or f64 since A has i32"),
-        ("f16", "f16", "f16", UNSUPPORTED, "f16, expected f32 or f64 since A has f16"),
-        ("pattern", "c128", "c128", UNSUPPORTED, "c128, expected f32 or f64 since A has pattern"),
+        ("f64", "f32", "f32", "BAD_ARGUMENT", "x has the type f32, expected f64"),
+        ("f64", "c128", "c128", "BAD_ARGUMENT", "x has the type c128, expected f64"),
+        ("c64", "f64", "f64", "BAD_ARGUMENT", "x has the type f64, expected c64"),
+        ("c64", "c128", "c128", "BAD_ARGUMENT", "x has the type c128, expected c64"),
+        ("f32", "c64", "c64", "BAD_ARGUMENT", "c64, expected f32 or f64 since A has f32"),
+        ("f32", "f32", "f64", "BAD_ARGUMENT", "y has the type f64, expected f32"),
+        ("i32", "f64", "f32", "BAD_ARGUMENT", "y has the type f32, expected f64"),
+        ("i32", "i32", "i32", "UNSUPPORTED", "i32, expected f32 or f64 since A has i32"),
+        ("f16", "f16", "f16", "UNSUPPORTED", "f16, expected f32 or f64 since A has f16"),
+        ("pattern", "c128", "c128", "UNSUPPORTED", "c128, expected f32 or f64 since A has pattern"),
     ],
 )
 def test_other_mixes_are_refused(name, x_type, y_type, status, words, place):
     A = narrowed(scipy.sparse.eye_array(3, format="csr"), name, place)
-    x, y = (vector(np.ones(3, DTYPES[each]), place) for each in (x_type, y_type))
+    x, y = (vector(np.ones(3, dtype_of(each)), place) for each in (x_type, y_type))
     zero = np.zeros(2).ctypes
     for arguments in (
         ("spmv", N, zero, A, x, zero, y),
         ("spmm", N, zero, A, x, zero, y),
         ("plan_product", c.byref(c.c_void_p()), N, A, x, y),
     ):
-        with pytest.raises(binding.Error, match=words) as caught:
+        with pytest.raises(csparse.Error, match=words) as caught:
             call(*arguments, None)
         assert caught.value.status == status
-    np.testing.assert_array_equal(y.owner.arrays()[2], 1)
+    np.testing.assert_array_equal(host_arrays(y.owner)[2], 1)
 
 
-@pytest.mark.parametrize(("name", "status"), [("i32", UNSUPPORTED), ("f32", BAD_ARGUMENT)])
+@pytest.mark.parametrize(("name", "status"), [("i32", "UNSUPPORTED"), ("f32", "BAD_ARGUMENT")])
 def test_a_solve_takes_one_type(name, status, place):
     A = narrowed(scipy.sparse.eye_array(3, format="csr"), name, place)
     x, y = vector(np.ones(3), place), vector(np.ones(3), place)
-    with pytest.raises(binding.Error, match=name) as caught:
+    with pytest.raises(csparse.Error, match=name) as caught:
         call("solve", N, np.ones(1).ctypes, A, x, y, None)
     assert caught.value.status == status

@@ -3,14 +3,28 @@
 import ctypes
 import itertools
 
-import binding
 import numpy as np
 import pytest
 import scipy.sparse
-from support import check_exported_descriptors, random_matrix
+from support import (
+    call,
+    cast,
+    check_exported_descriptors,
+    kinds_in,
+    load_dense,
+    load_matrix,
+    names_in,
+    random_matrix,
+    with_warnings,
+    write_options,
+)
+
+import csparse
+from csparse import _c
+from csparse._c import Dense, Item, Type
 
 DTYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
-NPY = {"format": binding.FORMAT["npy"], "no_fsync": 1}
+NPY = {"format": "npy", "no_fsync": True}
 A = np.array([[1.0, 0, 2], [0, 3, 0]])
 
 
@@ -30,9 +44,9 @@ def assert_same(found, expected):
     assert found.tobytes() == expected.tobytes()
 
 
-def refusal(call, path, **options):
-    with pytest.raises(binding.Error) as caught:
-        call(path, **options)
+def refusal(function, path, **options):
+    with pytest.raises(csparse.Error) as caught:
+        function(path, **options)
     return caught.value
 
 
@@ -42,33 +56,32 @@ def test_every_array_goes_both_ways_bit_for_bit(path, dtype):
         array = np.asarray(any_bits(shape, dtype), order=order)
         for stored in array, array.byteswap().view(array.dtype.newbyteorder()):
             np.save(path, stored)
-            assert_same(binding.load_dense(path), array.reshape((*shape, 1, 1)[:2]))
+            assert_same(load_dense(path), array.reshape((*shape, 1, 1)[:2]))
         if shape:
-            binding.save_items(path, {"": array}, **NPY)
+            csparse.save(path, array, **NPY)
             assert_same(np.load(path), array)
 
 
 def test_a_large_array_is_read_by_threads_and_written_in_runs(path):
     array = any_bits((700, 1001), "f8")
     np.save(path, array.byteswap().view(">f8"))
-    assert_same(binding.load_dense(path, threads=3), array)
-    binding.save_items(path, {"": array}, **NPY)
+    assert_same(load_dense(path, threads=3), array)
+    csparse.save(path, array, **NPY)
     assert_same(np.load(path), array)
 
 
 def test_it_is_one_dense_entry_without_a_name(path):
     np.save(path, A)
-    assert {name: entry.kind for name, entry in binding.entries(path).items()} == {
-        "": binding.DENSE
-    }
-    np.testing.assert_array_equal(binding.load(path).to_scipy().toarray(), A)
+    assert kinds_in(path) == {"": "dense"}
+    np.testing.assert_array_equal(load_matrix(path).to_scipy().toarray(), A)
     for limit in {"max_bytes": A.nbytes - 1}, {"max_dimension": 2}:
-        assert next(iter(limit)) in str(refusal(binding.load_dense, path, **limit))
+        assert next(iter(limit)) in str(refusal(load_dense, path, **limit))
 
 
 def test_one_column_is_written_as_a_vector(path):
-    binding.save_items(path, {"": np.ones((4, 1))}, **NPY)
-    assert_same(np.load(path), np.ones(4))
+    for column in np.ones(4), np.ones((4, 1)):  # column-major, and row-major
+        csparse.save(path, column, **NPY)
+        assert_same(np.load(path), np.ones(4))
 
 
 @pytest.mark.parametrize("layout", ["csr", "csc"])
@@ -76,35 +89,34 @@ def test_a_sparse_matrix_is_written_as_the_array_that_it_means(path, layout):
     for shape, nnz in ((300, 400), 50_000), ((2, 70_000), 9), ((70_000, 1), 9), ((0, 3), 0):
         matrix = random_matrix(shape, nnz, "i1", layout)
         matrix.data = matrix.data.astype("i4")
-        binding.from_scipy(matrix).save(path, **NPY)
+        csparse.save(path, matrix, **NPY)
         assert_same(np.load(path), matrix.toarray())
 
 
-def test_an_export_applies_the_descriptor_and_the_base(path, place, monkeypatch):
-    save = binding.Matrix.save
-    monkeypatch.setattr(binding.Matrix, "save", lambda matrix, to, **_: save(matrix, to, **NPY))
-    check_exported_descriptors(path, place, lambda path: scipy.sparse.csr_array(np.load(path)))
+def test_an_export_applies_the_descriptor_and_the_base(path, place):
+    check_exported_descriptors(
+        path, place, lambda path: scipy.sparse.csr_array(np.load(path)), format="npy"
+    )
 
 
 def test_types_that_numpy_lacks_are_widened(path):
-    matrix = binding.from_scipy(scipy.sparse.csr_array(A))
+    matrix = csparse.Matrix(scipy.sparse.csr_array(A))
     for name, expected in ("pattern", (A != 0).astype("f8")), ("bf16", A.astype("f4")):
-        binding.Matrix("cast", matrix, 0, 0, binding.TYPE[name], None).save(path, **NPY)
+        csparse.save(path, cast(matrix, name), **NPY)
         assert_same(np.load(path), expected)
     for name, bits, expected in [
         ("bf16", np.uint16([0x3FC0, 0x8000]), np.float32([1.5, -0.0])),
         ("bool", np.uint8([7, 0]), np.array([True, False])),
     ]:
-        item = binding.Item(dense=binding.Dense(bits.ctypes.data, 2, 1, 2, binding.TYPE[name]))
-        options = binding.WriteOptions(size=ctypes.sizeof(binding.WriteOptions), **NPY)
-        to = binding.Endpoint(1, path=bytes(path))
-        binding.call("save_items", ctypes.byref(item), ctypes.c_int64(1), to, ctypes.byref(options))
+        item = Item(dense=Dense(bits.ctypes.data, 2, 1, 2, Type[name.upper()]))
+        file = bytes(path)
+        call("save_items", ctypes.byref(item), 1, _c.invoke("path", file), write_options(**NPY))
         assert_same(np.load(path), expected)
 
 
 def test_a_shape_that_no_file_holds_is_refused(path):
-    wide = binding.from_scipy(scipy.sparse.csr_array((4, 2**61)))
-    assert "larger than any file" in str(refusal(wide.save, path, **NPY))
+    wide = scipy.sparse.csr_array((4, 2**61))
+    assert "larger than any file" in str(refusal(csparse.save, path, data=wide, **NPY))
 
 
 @pytest.mark.parametrize(
@@ -118,8 +130,8 @@ def test_a_shape_that_no_file_holds_is_refused(path):
 )
 def test_what_is_no_array_of_numbers_is_refused_by_name(path, array, words):
     np.save(path, array)
-    error = refusal(binding.load_dense, path)
-    assert words in str(error) and error.status == binding.UNSUPPORTED
+    error = refusal(load_dense, path)
+    assert words in str(error) and error.status == "UNSUPPORTED"
 
 
 def test_missing_and_extra_bytes_are_refused(path):
@@ -127,9 +139,9 @@ def test_missing_and_extra_bytes_are_refused(path):
     whole = path.read_bytes()
     for size in range(6, len(whole)):
         path.write_bytes(whole[:size])
-        assert refusal(binding.load_dense, path).status == binding.TRUNCATED
+        assert refusal(load_dense, path).status == "TRUNCATED"
     path.write_bytes(whole + bytes(8))
-    assert "56 bytes of data" in str(refusal(binding.load_dense, path))
+    assert "56 bytes of data" in str(refusal(load_dense, path))
 
 
 def test_further_arrays_are_entries(path):
@@ -137,8 +149,8 @@ def test_further_arrays_are_entries(path):
         for array in A, np.array(["text"]), A.T, A:
             np.save(file, array)
         file.truncate(file.tell() - 1)
-    assert list(binding.entries(path)) == ["arr_0", "arr_2"]
-    assert_same(binding.load_dense(path, name=b"arr_2"), A.T)
-    assert refusal(binding.verify, path).status == binding.TRUNCATED
-    first, (warning,) = binding.load_with_warnings(path)
+    assert names_in(path) == ["arr_0", "arr_2"]
+    assert_same(load_dense(path, name="arr_2"), A.T)
+    assert refusal(csparse.verify, path).status == "TRUNCATED"
+    first, (warning,) = with_warnings(load_matrix, path)
     assert "arr_1" in warning and (first.to_scipy() == A).all()

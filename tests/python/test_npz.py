@@ -5,12 +5,17 @@ import io
 import itertools
 import zipfile
 
-import binding
 import numpy as np
 import pytest
 import scipy.sparse
 from commands import write
-from support import assert_same_bits, check_exported_descriptors, data_files, random_matrix
+from support import assert_same_bits, check_exported_descriptors, data_files, peek, random_matrix
+
+import csparse
+from csparse import _c
+from csparse._c import Type
+from csparse._errors import Status
+from csparse._options import read_options
 
 A = scipy.sparse.csr_array(np.array([[1.0, 0, 2], [0, 3, 0]]))
 CSR = {"format": b"csr", "shape": (2, 3), "data": A.data, "indices": A.indices, "indptr": A.indptr}
@@ -28,12 +33,12 @@ def path(tmp_path):
 
 def load_members(path, members, **options):
     np.savez(path, **{name: array for name, array in members.items() if array is not None})
-    return binding.load(path, **options)
+    return csparse.load(path, **options)
 
 
 @pytest.mark.parametrize("source", data_files("npz"))
 def test_public_files_load_as_in_scipy(source):
-    assert_same_bits(binding.load(source).to_scipy(), scipy.sparse.load_npz(source))
+    assert_same_bits(csparse.load(source).to_scipy(), scipy.sparse.load_npz(source))
 
 
 @pytest.mark.parametrize("dtype", SCIPY_DTYPES)
@@ -42,10 +47,10 @@ def test_every_dtype_goes_both_ways_bit_for_bit(path, dtype):
     for layout, index_type, compressed, nnz in [*cases, ("csc", "i4", False, 70_000)]:
         matrix = random_matrix((300, 200), nnz, dtype, layout, index_type)
         scipy.sparse.save_npz(path, matrix, compressed)
-        found = binding.load(path)
+        found = csparse.load(path)
         assert_same_bits(found.to_scipy(), matrix)
-        assert binding.TYPE_NAME[binding.peek(path).index_type] == f"i{8 * int(index_type[1])}"
-        found.save(path, compression=binding.FAST if compressed else binding.NONE, no_fsync=1)
+        assert peek(path).index_type == Type[f"I{8 * int(index_type[1])}"]
+        csparse.save(path, found, compression="fast" if compressed else "none", no_fsync=True)
         assert_same_bits(scipy.sparse.load_npz(path), matrix)
         methods = {member.compress_type for member in zipfile.ZipFile(path).infolist()}
         assert methods == {zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED}
@@ -67,32 +72,32 @@ def forms():
 
 @pytest.mark.parametrize("members", list(forms()))
 def test_every_form_gives_the_same_matrix(path, members):
-    for layout in binding.CSR, binding.CSC:
-        found = load_members(path, members, value_type=binding.TYPE["f64"], layout=layout)
-        assert (found.info.layout, found.info.nnz) == (layout, 3)
+    for layout in "csr", "csc":
+        found = load_members(path, members, dtype="float64", layout=layout)
+        assert (found.layout, found.nnz) == (layout, 3)
         np.testing.assert_array_equal(found.to_scipy().toarray(), A.toarray())
 
 
 @pytest.mark.parametrize("layout", ["csr", "coo"])
 def test_one_dimension_is_one_row(path, layout):
     scipy.sparse.save_npz(path, scipy.sparse.coo_array(np.array([0, 5, 0, 7])).asformat(layout))
-    np.testing.assert_array_equal(binding.load(path).to_scipy().toarray(), [[0, 5, 0, 7]])
+    np.testing.assert_array_equal(csparse.load(path).to_scipy().toarray(), [[0, 5, 0, 7]])
 
 
 @pytest.mark.parametrize("dtype", ["i1", "u1"])
 def test_duplicates_need_only_fit_the_type_asked_for(path, dtype):
     members = COO | {"data": np.full(4, 100, dtype), "coords": np.zeros((2, 4), "i4")}
-    with pytest.raises(binding.Error) as caught:
+    with pytest.raises(csparse.Error) as caught:
         load_members(path, members)
-    assert caught.value.status == binding.OVER_LIMIT
-    for name in "i16", "f64":
-        assert binding.load(path, value_type=binding.TYPE[name]).to_scipy().data.tolist() == [400]
+    assert caught.value.status == "OVER_LIMIT"
+    for wider in "int16", "float64":
+        assert csparse.load(path, dtype=wider).to_scipy().data.tolist() == [400]
 
 
 def test_a_large_coo_and_a_wide_shape(path):
     matrix = scipy.sparse.random_array((3000, 3_000_000_000), density=1e-8, rng=1)
     scipy.sparse.save_npz(path, matrix)
-    assert_same_bits(binding.load(path).to_scipy(), matrix.tocsr())
+    assert_same_bits(csparse.load(path).to_scipy(), matrix.tocsr())
 
 
 def test_zip64_records_and_data_descriptors(path, monkeypatch):
@@ -105,7 +110,7 @@ def test_zip64_records_and_data_descriptors(path, monkeypatch):
     scipy.sparse.save_npz(stream, A)
     assert b"PK\6\6" in stream.getvalue() and b"PK\7\10" in stream.getvalue()
     path.write_bytes(stream.getvalue())
-    assert_same_bits(binding.load(path).to_scipy(), A)
+    assert_same_bits(csparse.load(path).to_scipy(), A)
 
 
 def with_zeros(random, shape, dtype):
@@ -124,7 +129,7 @@ def test_blocks_give_what_tocsr_gives(path, dtype):
         arrays = data, pattern.indices, pattern.indptr
         matrix = scipy.sparse.bsr_array(arrays, shape=(7 * block[0], 5 * block[1]))
         scipy.sparse.save_npz(path, matrix, compressed=False)
-        assert_same_bits(binding.load(path).to_scipy(), scipy.sparse.load_npz(path).tocsr())
+        assert_same_bits(csparse.load(path).to_scipy(), scipy.sparse.load_npz(path).tocsr())
 
 
 @pytest.mark.parametrize("dtype", ["?", "i2", "u8", "f4", "f8", "c8", "c16"])
@@ -138,9 +143,9 @@ def test_diagonals_give_what_tocsr_gives(path, dtype):
             data.flat[::7] = np.nan
         matrix = scipy.sparse.dia_array((data, offsets), shape=shape)
         scipy.sparse.save_npz(path, matrix, compressed=False)
-        assert_same_bits(binding.load(path).to_scipy(), matrix.tocsr())
+        assert_same_bits(csparse.load(path).to_scipy(), matrix.tocsr())
         inside = scipy.sparse.dia_array((np.ones(data.shape), offsets), shape=shape)
-        assert binding.peek(path).nnz == inside.toarray().sum()
+        assert peek(path).nnz == inside.toarray().sum()
 
 
 def test_threads_share_blocks_and_diagonals(path):
@@ -148,11 +153,11 @@ def test_threads_share_blocks_and_diagonals(path):
     band = scipy.sparse.dia_array((data, [-40_000, 1, 0, -1, 25_000]), shape=(60_000, 60_000))
     for matrix in band, band.tobsr((2, 3)):
         scipy.sparse.save_npz(path, matrix, compressed=False)
-        assert_same_bits(binding.load(path, threads=3).to_scipy(), matrix.tocsr())
-        binding.verify(path)
+        assert_same_bits(csparse.load(path, threads=3).to_scipy(), matrix.tocsr())
+        csparse.verify(path)
         for limit in data.nbytes - 1, data.nbytes + 1000:
-            with pytest.raises(binding.Error, match="max_bytes"):
-                binding.load(path, max_bytes=limit)
+            with pytest.raises(csparse.Error, match="max_bytes"):
+                csparse.load(path, max_bytes=limit)
 
 
 def test_far_offsets_are_padding(path):
@@ -162,42 +167,42 @@ def test_far_offsets_are_padding(path):
 
 
 REFUSED = [
-    (BSR | {"shape": (2, 4)}, binding.CORRUPT, "blocks of 1 x 3 do not divide"),
-    (BSR | {"data": np.ones((2, 0, 3))}, binding.CORRUPT, "blocks of 0 x 3"),
-    (BSR | {"indices": [0, 1]}, binding.CORRUPT, r"indices\[1\] is 1"),
-    (BSR | {"indptr": [0, 3, 2]}, binding.CORRUPT, "offsets"),
-    (BSR | {"indptr": [0, 1, 3]}, binding.CORRUPT, "offsets"),
-    (DIA | {"offsets": [1, 1]}, binding.CORRUPT, "offset 1 twice"),
-    (DIA | {"offsets": [1]}, binding.CORRUPT, "offsets.npy: its length is 1"),
-    (DIA | {"shape": (2**50, 3)}, binding.OVER_LIMIT, "max_bytes"),
-    (CSR | {"data": np.array([1, 2, print], object)}, binding.UNSUPPORTED, "data.npy.*object"),
-    (CSR | {"data": A.data.astype("g")}, binding.UNSUPPORTED, "long double"),
-    (CSR | {"data": np.zeros(3, "i4,f8")}, binding.UNSUPPORTED, "records"),
-    (CSR | {"data": np.zeros(3, "M8[s]")}, binding.UNSUPPORTED, r"M8\[s\]"),
-    (CSR | {"data": ["a", "b", "c"]}, binding.CORRUPT, "text"),
-    (CSR | {"data": [A.data]}, binding.CORRUPT, "2 dimensions"),
-    (CSR | {"data": np.zeros((3, 1, 1))}, binding.UNSUPPORTED, "3 dimensions, expected 1"),
-    (CSR | {"data": None}, binding.CORRUPT, "data.npy: the archive lacks it"),
-    (CSR | {"format": "lil"}, binding.UNSUPPORTED, "lil"),
-    (CSR | {"format": 7}, binding.CORRUPT, "format.npy"),
-    (CSR | {"shape": (2, 3, 4)}, binding.UNSUPPORTED, "3 dimensions"),
-    (CSR | {"shape": (2, -3)}, binding.CORRUPT, "-3"),
-    (CSR | {"shape": (3, 3)}, binding.CORRUPT, "indptr.npy: its length is 3, expected 4"),
-    (CSR | {"indices": [0, 3, 1]}, binding.CORRUPT, r"indices\[1\] is 3"),
-    (CSR | {"indices": [0.0, 2, 1]}, binding.CORRUPT, "expected integers"),
-    (CSR | {"indices": [0, 2]}, binding.CORRUPT, "its length is 2"),
-    (CSR | {"indices": np.array([0, 2**31, 1], "u4")}, binding.OVER_LIMIT, "indices.npy"),
-    (CSR | {"indptr": [0, 3, 2]}, binding.CORRUPT, "offsets"),
-    (CSR | {"indptr": [0, 2, 4]}, binding.CORRUPT, "offsets"),
-    (COO | {"coords": COORDS[::-1]}, binding.CORRUPT, "coords.npy.* is 2"),
-    (COO | {"row": -COORDS[0], "col": COORDS[1]}, binding.CORRUPT, "row.npy.* is -1"),
-    (COO | {"coords": COORDS, "shape": (2**50, 3)}, binding.OVER_LIMIT, "max_bytes"),
+    (BSR | {"shape": (2, 4)}, "CORRUPT", "blocks of 1 x 3 do not divide"),
+    (BSR | {"data": np.ones((2, 0, 3))}, "CORRUPT", "blocks of 0 x 3"),
+    (BSR | {"indices": [0, 1]}, "CORRUPT", r"indices\[1\] is 1"),
+    (BSR | {"indptr": [0, 3, 2]}, "CORRUPT", "offsets"),
+    (BSR | {"indptr": [0, 1, 3]}, "CORRUPT", "offsets"),
+    (DIA | {"offsets": [1, 1]}, "CORRUPT", "offset 1 twice"),
+    (DIA | {"offsets": [1]}, "CORRUPT", "offsets.npy: its length is 1"),
+    (DIA | {"shape": (2**50, 3)}, "OVER_LIMIT", "max_bytes"),
+    (CSR | {"data": np.array([1, 2, print], object)}, "UNSUPPORTED", "data.npy.*object"),
+    (CSR | {"data": A.data.astype("g")}, "UNSUPPORTED", "long double"),
+    (CSR | {"data": np.zeros(3, "i4,f8")}, "UNSUPPORTED", "records"),
+    (CSR | {"data": np.zeros(3, "M8[s]")}, "UNSUPPORTED", r"M8\[s\]"),
+    (CSR | {"data": ["a", "b", "c"]}, "CORRUPT", "text"),
+    (CSR | {"data": [A.data]}, "CORRUPT", "2 dimensions"),
+    (CSR | {"data": np.zeros((3, 1, 1))}, "UNSUPPORTED", "3 dimensions, expected 1"),
+    (CSR | {"data": None}, "CORRUPT", "data.npy: the archive lacks it"),
+    (CSR | {"format": "lil"}, "UNSUPPORTED", "lil"),
+    (CSR | {"format": 7}, "CORRUPT", "format.npy"),
+    (CSR | {"shape": (2, 3, 4)}, "UNSUPPORTED", "3 dimensions"),
+    (CSR | {"shape": (2, -3)}, "CORRUPT", "-3"),
+    (CSR | {"shape": (3, 3)}, "CORRUPT", "indptr.npy: its length is 3, expected 4"),
+    (CSR | {"indices": [0, 3, 1]}, "CORRUPT", r"indices\[1\] is 3"),
+    (CSR | {"indices": [0.0, 2, 1]}, "CORRUPT", "expected integers"),
+    (CSR | {"indices": [0, 2]}, "CORRUPT", "its length is 2"),
+    (CSR | {"indices": np.array([0, 2**31, 1], "u4")}, "OVER_LIMIT", "indices.npy"),
+    (CSR | {"indptr": [0, 3, 2]}, "CORRUPT", "offsets"),
+    (CSR | {"indptr": [0, 2, 4]}, "CORRUPT", "offsets"),
+    (COO | {"coords": COORDS[::-1]}, "CORRUPT", "coords.npy.* is 2"),
+    (COO | {"row": -COORDS[0], "col": COORDS[1]}, "CORRUPT", "row.npy.* is -1"),
+    (COO | {"coords": COORDS, "shape": (2**50, 3)}, "OVER_LIMIT", "max_bytes"),
 ]
 
 
 @pytest.mark.parametrize(("members", "status", "words"), REFUSED)
 def test_what_is_not_a_matrix_is_refused_by_name(path, members, status, words):
-    with pytest.raises(binding.Error, match=words) as caught:
+    with pytest.raises(csparse.Error, match=words) as caught:
         load_members(path, members)
     assert caught.value.status == status
 
@@ -226,17 +231,17 @@ def test_headers_are_parsed_not_evaluated(path, text, words):
     header = b"\x93NUMPY\2\0" + len(text).to_bytes(4, "little") + text.encode()
     with_data_member(path, header + A.data.tobytes())
     if words is None:
-        assert_same_bits(binding.load(path).to_scipy(), A)
+        assert_same_bits(csparse.load(path).to_scipy(), A)
         return
-    with pytest.raises(binding.Error, match=f"data.npy: .*{words}"):
-        binding.load(path)
+    with pytest.raises(csparse.Error, match=f"data.npy: .*{words}"):
+        csparse.load(path)
 
 
 @pytest.mark.filterwarnings("ignore:Duplicate name")
 def test_a_member_that_comes_twice_is_refused(path):
     with_data_member(path, b"", "a")
-    with pytest.raises(binding.Error, match="twice"):
-        binding.load(path)
+    with pytest.raises(csparse.Error, match="twice"):
+        csparse.load(path)
 
 
 @pytest.mark.parametrize("compressed", [False, True])
@@ -249,9 +254,9 @@ def test_no_cut_or_changed_byte_gives_another_matrix(path, compressed):
             path.unlink()
             path.write_bytes(data)
             try:
-                assert_same_bits(binding.load(path).to_scipy(), A)
-            except binding.Error as error:
-                assert binding.WRONG_FORMAT <= error.status <= binding.UNSUPPORTED, error
+                assert_same_bits(csparse.load(path).to_scipy(), A)
+            except csparse.Error as error:
+                assert Status.WRONG_FORMAT <= Status[error.status] <= Status.UNSUPPORTED, error
                 refused += 1
     assert refused > 1.4 * len(whole)
 
@@ -260,10 +265,12 @@ def test_an_export_applies_the_descriptor_and_the_base(path, place):
     check_exported_descriptors(path, place, scipy.sparse.load_npz)
 
 
-@pytest.mark.parametrize(("name", "dtype"), [("pattern", "f8"), ("f16", "f4"), ("bf16", "f4")])
+@pytest.mark.parametrize(
+    ("name", "dtype"), [("pattern", "f8"), ("float16", "f4"), ("bfloat16", "f4")]
+)
 def test_types_that_scipy_lacks_are_widened(path, name, dtype):
     scipy.sparse.save_npz(path, A)
-    binding.load(path, value_type=binding.TYPE[name]).save(path, no_fsync=1)
+    csparse.save(path, csparse.load(path, dtype=name), no_fsync=True)
     expected = (A != 0 if name == "pattern" else A).astype(dtype)
     assert_same_bits(scipy.sparse.load_npz(path), expected)
 
@@ -280,21 +287,21 @@ def test_pipes_carry_it_both_ways(command, path):
 @pytest.mark.parametrize("fill", [9.0, np.nan, True, 1j, np.int8(-1), np.float32(1e-45)])
 def test_absent_entries_that_are_not_zero_are_refused(path, fill):
     for members in CSR, {**COO, "coords": COORDS}, {**COO, "coords": COORDS, "format": None}:
-        with pytest.raises(binding.Error, match="fill_value") as caught:
+        with pytest.raises(csparse.Error, match="fill_value") as caught:
             load_members(path, {**members, "fill_value": fill})
-        assert caught.value.status == binding.UNSUPPORTED
+        assert caught.value.status == "UNSUPPORTED"
     assert_same_bits(load_members(path, {**CSR, "fill_value": type(fill)(0)}).to_scipy(), A)
 
 
 def test_a_name_or_position_plays_no_part_in_verifying_and_listing(path):
     scipy.sparse.save_npz(path, A)
-    for options in {"name": b"A"}, {"position": 10}:
-        binding.verify(path, **options)
-        listed = ctypes.c_void_p()
-        binding.call("list", ctypes.byref(listed), bytes(path), binding.read_options(**options))
-        binding.library().csparse_free(listed)
-    with pytest.raises(binding.Error, match="no entry is named"):
-        binding.load(path, name=b"A")
+    for field, value in ("name", b"A"), ("position", 10):
+        options, listing = read_options({}), _c.Owned("free")
+        setattr(options, field, value)
+        _c.call("verify", bytes(path), ctypes.byref(options))
+        _c.call("list", listing.out, bytes(path), ctypes.byref(options))
+    with pytest.raises(csparse.Error, match="no entry is named"):
+        csparse.load(path, name="A")
 
 
 def test_an_archive_that_is_cut_off_is_truncated(path):
@@ -302,9 +309,9 @@ def test_an_archive_that_is_cut_off_is_truncated(path):
     whole = path.read_bytes()
     for size in range(4, len(whole), 7):
         path.write_bytes(whole[:size])
-        with pytest.raises(binding.Error) as caught:
-            binding.load(path)
-        assert caught.value.status == binding.TRUNCATED, size
+        with pytest.raises(csparse.Error) as caught:
+            csparse.load(path)
+        assert caught.value.status == "TRUNCATED", size
 
 
 @pytest.mark.parametrize(("dtype", "term"), [("i1", 100), ("u1", 200), ("i4", 2**31 - 1)])
@@ -314,4 +321,4 @@ def test_duplicates_add_up_in_64_bits_for_diff_and_for_a_range(command, path, dt
     twice = write(path.with_name("b.mtx"), f"integer general | 1 1 1 | 1 1 {2 * term}")
     command("diff", path, twice)
     command("diff", twice, "-", input=path.read_bytes())
-    assert binding.load_rows(path, 0, 1, value_type=binding.TYPE["i64"]).arrays()[2] == [2 * term]
+    assert csparse.load(path, rows=(0, 1), dtype="int64").arrays()[2] == [2 * term]

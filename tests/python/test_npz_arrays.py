@@ -5,11 +5,23 @@ import io
 import time
 import zipfile
 
-import binding
 import numpy as np
 import pytest
 import scipy.sparse
-from support import assert_same_bits, data_files
+from support import (
+    assert_same_bits,
+    call,
+    data_files,
+    load_dense,
+    load_matrix,
+    names_in,
+    with_progress,
+    with_warnings,
+)
+
+import csparse
+from csparse import _c
+from csparse._c import Dense
 
 A = scipy.sparse.csr_array(np.array([[1.0, 0, 2], [0, 3, 0]]))
 SQUARE = scipy.sparse.csr_array(np.array([[4.0, 0], [-1, 5]]))
@@ -28,16 +40,14 @@ def pieces(matrix, pattern="{}", without=None):
     return {pattern.format(name): getattr(matrix, name) for name in names}
 
 
-def refusal(path, call=binding.load, **options):
-    with pytest.raises(binding.Error) as caught:
-        call(path, **options)
+def refusal(path, function=load_matrix, **options):
+    with pytest.raises(csparse.Error) as caught:
+        function(path, **options)
     return caught.value
 
 
 def warnings_of_listing(path):
-    told = []
-    binding.entries(path, warn=binding.WARN(lambda _, text: told.append(text.decode())))
-    return " ".join(told)
+    return " ".join(with_warnings(csparse.entries, path)[1])
 
 
 @pytest.mark.parametrize("form", ["csr", "csc", "coo", "bsr", "dia"])
@@ -45,24 +55,24 @@ def warnings_of_listing(path):
 def test_a_lone_matrix_needs_no_tag_and_has_no_name(path, form, pattern):
     matrix = A.asformat(form)
     np.savez(path, **pieces(matrix, pattern))
-    found, warnings = binding.load_with_warnings(path, input_layout=binding.CSC)
+    found, warnings = with_warnings(load_matrix, path, input_layout="csc")
     assert_same_bits(found.to_scipy(), matrix if form == "csc" else matrix.tocsr())
-    assert not warnings and list(binding.entries(path)) == [""]
+    assert not warnings and names_in(path) == [""]
 
 
 def test_the_bookkeeping_of_save_npz_is_no_entry(path):
     for form in "csr", "coo", "bsr", "dia":
         scipy.sparse.save_npz(path, A.asformat(form))
-        assert list(binding.entries(path)) == [""] and not warnings_of_listing(path)
+        assert names_in(path) == [""] and not warnings_of_listing(path)
 
 
 def test_a_square_shape_needs_the_layout(path):
     np.savez(path, **pieces(SQUARE))
-    assert list(binding.entries(path)) == [""]
-    binding.verify(path)
+    assert names_in(path) == [""]
+    csparse.verify(path)
     assert "input_layout (--input-layout csr or csc)" in str(refusal(path))
-    for layout, word, expected in (binding.CSR, "CSR", SQUARE), (binding.CSC, "CSC", SQUARE.T):
-        found, (warning,) = binding.load_with_warnings(path, input_layout=layout)
+    for layout, word, expected in ("csr", "CSR", SQUARE), ("csc", "CSC", SQUARE.T):
+        found, (warning,) = with_warnings(load_matrix, path, input_layout=layout)
         assert_same_bits(found.to_scipy(), expected)
         assert word in warning
 
@@ -75,8 +85,8 @@ def test_the_files_of_pydata_say_their_layout(path):
         ({"data": SQUARE.data, "shape": (2, 2), "coords": coords}, SQUARE),
     ]:
         np.savez(path, **members, fill_value=0.0)
-        assert_same_bits(binding.load(path).to_scipy(), expected)
-        assert list(binding.entries(path)) == [""]
+        assert_same_bits(csparse.load(path).to_scipy(), expected)
+        assert names_in(path) == [""]
 
 
 @pytest.mark.parametrize("source", data_files("dialects", "*.npz"))
@@ -84,8 +94,8 @@ def test_public_graphs_load_with_their_labels(source):
     members = np.load(source)
     arrays = tuple(members[f"adj_{name}"] for name in ("data", "indices", "indptr"))
     expected = scipy.sparse.csr_array(arrays, shape=members["adj_shape"])
-    assert_same_bits(binding.load(source, input_layout=binding.CSR).to_scipy(), expected)
-    assert (binding.load_dense(source, name=b"labels")[:, 0] == members["labels"]).all()
+    assert_same_bits(csparse.load(source, input_layout="csr").to_scipy(), expected)
+    assert (load_dense(source, name="labels")[:, 0] == members["labels"]).all()
 
 
 def test_several_matrices_and_arrays_are_named_entries(path):
@@ -95,23 +105,23 @@ def test_several_matrices_and_arrays_are_named_entries(path):
     np.savez_compressed(path, **arrays, **others, **matrices, adj_row=[1])
     with zipfile.ZipFile(path, "a") as archive:
         archive.writestr("README", "words")
-    assert list(binding.entries(path)) == [*arrays, "adj", "attr", "adj_row"]
-    assert_same_bits(binding.load(path).to_scipy(), A)
-    assert_same_bits(binding.load(path, name=b"attr").to_scipy(), A.T.tocsr())
+    assert names_in(path) == [*arrays, "adj", "attr", "adj_row"]
+    assert_same_bits(csparse.load(path).to_scipy(), A)
+    assert_same_bits(csparse.load(path, name="attr").to_scipy(), A.T.tocsr())
     for name, array in arrays.items():
         expected = np.reshape(array, (*np.shape(array), 1, 1)[:2])
-        assert binding.load_dense(path, name=name.encode()).tolist() == expected.tolist()
+        assert load_dense(path, name=name).tolist() == expected.tolist()
     for name in *others, "README":
         assert f"'{name}'" in warnings_of_listing(path)
-        assert refusal(path, name=name.encode()).status == binding.UNSUPPORTED
-    binding.verify(path)
-    assert "max_entries" in str(refusal(path, binding.entries, max_entries=5))
-    assert "max_bytes" in str(refusal(path, binding.load_dense, name=b"x", max_bytes=23))
+        assert refusal(path, name=name).status == "UNSUPPORTED"
+    csparse.verify(path)
+    assert "max_entries" in str(refusal(path, csparse.entries, max_entries=5))
+    assert "max_bytes" in str(refusal(path, load_dense, name="x", max_bytes=23))
 
 
 def test_the_matrix_without_a_prefix_is_the_main_one(path):
     np.savez(path, **pieces(A.T, "other_{}"), **pieces(A), format="csr")
-    assert_same_bits(binding.load(path).to_scipy(), A)
+    assert_same_bits(csparse.load(path).to_scipy(), A)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +130,7 @@ def test_the_matrix_without_a_prefix_is_the_main_one(path):
 )
 def test_common_names_alone_make_no_matrix(path, names):
     np.savez(path, **dict.fromkeys(names.split(), (1, 2)))
-    assert list(binding.entries(path)) == names.split()
+    assert names_in(path) == names.split()
 
 
 @pytest.mark.parametrize("matrix", [A, A.tocoo()], ids=["csr", "coo"])
@@ -128,8 +138,8 @@ def test_a_missing_piece_is_an_error_and_not_a_vector(path, matrix):
     for name in pieces(matrix):
         np.savez(path, labels=[1, 2], **pieces(matrix, "adj_{}", without=name))
         assert ("--shape" if name == "shape" else f"{name}.npy") in str(refusal(path))
-        assert binding.load_dense(path, name=b"labels").tolist() == [[1], [2]]
-    assert_same_bits(binding.load(path, input_rows=2, input_cols=3).to_scipy(), A)
+        assert load_dense(path, name="labels").tolist() == [[1], [2]]
+    assert_same_bits(csparse.load(path, input_rows=2, input_cols=3).to_scipy(), A)
 
 
 def test_a_length_that_fits_neither_layout_is_refused(path):
@@ -143,9 +153,9 @@ def test_damage_stops_only_its_own_entry(path):
     whole = path.read_bytes()
     for old, new in (b"(100,)", b"(101,)"), (first[50].tobytes(), first[51].tobytes()):
         path.write_bytes(whole.replace(old, new))
-        assert "first" in str(refusal(path, binding.load_dense))
-        assert "first" in str(refusal(path, binding.verify))
-        assert binding.load_dense(path, name=b"second").tolist() == [[5]]
+        assert "first" in str(refusal(path, load_dense))
+        assert "first" in str(refusal(path, csparse.verify))
+        assert load_dense(path, name="second").tolist() == [[5]]
 
 
 def test_members_that_share_their_bytes_are_refused(path):
@@ -164,7 +174,7 @@ def test_time_is_linear_in_the_members(path):
                 for number in range(count):
                     archive.writestr(f"m{number}_{name}.npy", member.getvalue())
         start = time.process_time()
-        binding.verify(path)
+        csparse.verify(path)
         return time.process_time() - start
 
     assert seconds(2000) < 30 * seconds(200) + 0.1
@@ -173,27 +183,27 @@ def test_time_is_linear_in_the_members(path):
 def test_a_reader_goes_on_after_a_cancelled_load(path):
     array = np.arange(2.0**21)
     np.savez(path, a=array)
-    reader, entry, dense = ctypes.c_void_p(), ctypes.c_void_p(), binding.Dense()
-    binding.call("reader_open", ctypes.byref(reader), binding.Endpoint(1, path=bytes(path)), None)
-    binding.call("reader_next", ctypes.byref(entry), reader)
-    stop = binding.read_options(progress=binding.PROGRESS(lambda _, done, total: done > 2**20))
-    with pytest.raises(binding.Error, match="cancel"):
-        binding.call("reader_load_dense", ctypes.byref(dense), reader, stop)
-    binding.call("reader_load_dense", ctypes.byref(dense), reader, None)
+    file, reader, entry, dense = bytes(path), ctypes.c_void_p(), ctypes.c_void_p(), Dense()
+    call("reader_open", ctypes.byref(reader), _c.invoke("path", file), None)
+    call("reader_next", ctypes.byref(entry), reader)
+    stop = with_progress(lambda _, done, total: done > 2**20)
+    with pytest.raises(csparse.Error, match="cancel"):
+        call("reader_load_dense", ctypes.byref(dense), reader, stop)
+    call("reader_load_dense", ctypes.byref(dense), reader, None)
     assert ctypes.string_at(dense.data, array.nbytes) == array.tobytes()
-    binding.library().csparse_dense_free(dense)
-    binding.library().csparse_reader_destroy(reader)
+    _c.invoke("dense_free", dense)
+    _c.invoke("reader_destroy", reader)
 
 
 @pytest.mark.parametrize("names", ["indices values shape", "rows cols data shape"])
 def test_pieces_under_other_names_do_not_pass_for_the_matrix(path, names):
     np.savez(path, **{name: np.arange(2) for name in names.split()})
-    with pytest.raises(binding.Error, match="pieces of a sparse matrix"):
-        binding.load(path)
-    assert binding.load_dense(path, name=names.split()[0].encode()).tolist() == [[0], [1]]
+    with pytest.raises(csparse.Error, match="pieces of a sparse matrix"):
+        load_matrix(path)
+    assert load_dense(path, name=names.split()[0]).tolist() == [[0], [1]]
 
 
 def test_pydata_may_tag_its_compressed_form(path):
     by_columns = pieces(SQUARE.tocsc())
     np.savez(path, **by_columns, format="gcxs", compressed_axes=[1], fill_value=0.0)
-    np.testing.assert_array_equal(binding.load(path).to_scipy().toarray(), SQUARE.toarray())
+    np.testing.assert_array_equal(csparse.load(path).to_scipy().toarray(), SQUARE.toarray())

@@ -3,10 +3,11 @@
 import gzip
 import pickle
 
-import binding
 import pytest
 import scipy.sparse
 from commands import EXAMPLE, text_of
+
+import csparse
 
 FILES = {
     "pickle": pickle.dumps(scipy.sparse.eye_array(3)),
@@ -20,7 +21,7 @@ def test_the_kind_is_named_under_gzip_too(tmp_path, kind):
     path = tmp_path / "a.mtx"
     path.write_bytes(FILES[kind])
     for words in f"a.mtx: it is .*{kind}", f"gzip .*{kind}":
-        with pytest.raises(binding.Error, match=words) as caught:
-            binding.load(path)
-        assert caught.value.status == binding.WRONG_FORMAT
+        with pytest.raises(csparse.Error, match=words) as caught:
+            csparse.load(path)
+        assert caught.value.status == "WRONG_FORMAT"
         path.write_bytes(gzip.compress(path.read_bytes()))

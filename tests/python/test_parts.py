@@ -2,12 +2,13 @@
 
 import io
 
-import binding
 import numpy as np
 import pytest
 import read_csp
 import scipy.io
-from support import data_files, example_to_scipy
+from support import as_stored, data_files, example_to_scipy
+
+import csparse
 
 
 def rows_of(command, source, first, end, **options):
@@ -36,15 +37,16 @@ def test_rows_of_text_in_a_pipe(command):
     assert b"[1, 4)" in command("convert", "-", "-", "--rows", "1:4", input=text, status=2).stderr
 
 
-@pytest.mark.parametrize("layout", [None, binding.CSR, binding.CSC])
+@pytest.mark.parametrize("layout", [None, "csr", "csc"])
 def test_a_range_of_what_is_stored_has_no_mirror_images(tmp_path, layout):
     path = tmp_path / "a.mtx"
     path.write_text("%%MatrixMarket matrix coordinate real symmetric\n3 3 3\n1 1 4\n2 1 7\n3 2 9\n")
     if layout:
-        binding.load(path, keep_triangle=1, layout=layout).save(path := tmp_path / "a.csp")
+        triangle, path = csparse.load(path, keep_triangle=True, layout=layout), tmp_path / "a.csp"
+        csparse.save(path, triangle)
     for stored_only, expected in enumerate([[[4, 7, 0], [7, 0, 9]], [[4, 0, 0], [7, 0, 0]]]):
-        found = binding.load_rows(path, 0, 2, keep_triangle=1, stored_only=stored_only)
-        np.testing.assert_array_equal(found.to_scipy().toarray(), expected)
+        found = csparse.load(path, rows=(0, 2), keep_triangle=True, stored_only=stored_only)
+        np.testing.assert_array_equal(as_stored(found).toarray(), expected)
 
 
 @pytest.mark.parametrize(

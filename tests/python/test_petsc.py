@@ -2,16 +2,31 @@
 
 import itertools
 
-import binding
 import numpy as np
 import pytest
 import scipy.sparse
-from support import QUICK, assert_same_bits, check_exported_descriptors, data_files, petsc_io
+from support import (
+    QUICK,
+    assert_same_bits,
+    call,
+    cast,
+    check_exported_descriptors,
+    data_files,
+    load_dense,
+    load_matrix,
+    peek,
+    petsc_io,
+    with_warnings,
+    writing,
+)
+
+import csparse
+from csparse._c import Dense, Type
 
 petsc = pytest.importorskip("PetscBinaryIO", reason="tests/run.sh fetches PETSc's reader")
 
 A = scipy.sparse.csr_array(np.array([[1.0, 0, 2], [0, 3, 0]]))
-NAMES = {"f4": "f32", "f8": "f64", "c8": "c64", "c16": "c128"}
+SCALARS = ["f4", "f8", "c8", "c16"]
 MATRIX_CLASS = 1211216
 
 
@@ -38,8 +53,8 @@ def petsc_writes(path, matrix, bits=32, then=()):
 
 
 def refusal(path, **options):
-    with pytest.raises(binding.Error) as caught:
-        binding.load(path, **options)
+    with pytest.raises(csparse.Error) as caught:
+        load_matrix(path, **options)
     return caught.value
 
 
@@ -48,23 +63,23 @@ def test_public_files_load_as_in_petsc(source):
     name = source.name
     if name.endswith("_x0"):
         (vector,) = petsc_io().readBinaryFile(str(source))
-        np.testing.assert_array_equal(binding.load_dense(source)[:, 0], vector)
+        np.testing.assert_array_equal(load_dense(source)[:, 0], vector)
         return
     size = 4 if "float32" in name else 8
     dtype = f"c{2 * size}" if "complex" in name else f"f{size}"
     expected = petsc_reads(source, dtype, 64 if "int64" in name else 32)
-    assert_same_bits(binding.load(source).to_scipy(), expected)
+    assert_same_bits(csparse.load(source).to_scipy(), expected)
 
 
-@pytest.mark.parametrize(("dtype", "bits"), list(itertools.product(NAMES, [32, 64])))
+@pytest.mark.parametrize(("dtype", "bits"), list(itertools.product(SCALARS, [32, 64])))
 def test_every_build_goes_both_ways(path, dtype, bits):
     matrix = scipy.sparse.random_array((900, 700), density=0.25, format="csr", dtype=dtype, rng=1)
     for then in [], [np.ones(900).view(petsc.Vec)]:
         petsc_writes(path, matrix, bits, then)
-        found = binding.load(path)
+        found = csparse.load(path)
         assert_same_bits(found.to_scipy(), matrix)
-        assert found.info.index_type == binding.peek(path).index_type == binding.TYPE[f"i{bits}"]
-    found.save(path, no_fsync=1)
+        assert found._handle.info.index_type == peek(path).index_type == Type[f"I{bits}"]
+    csparse.save(path, found, no_fsync=True)
     wide = "c16" if dtype[0] == "c" else "f8"
     assert_same_bits(petsc_reads(path, wide, bits), matrix.astype(wide))
 
@@ -88,10 +103,10 @@ def test_a_guess_is_right_or_asks_for_the_option(path, dtype):
             matrix = one_row(values.astype(dtype))
             petsc_writes(path, matrix)
             try:
-                found = binding.load(path)
-            except binding.Error as error:
+                found = csparse.load(path)
+            except csparse.Error as error:
                 assert "petsc_scalar" in str(error) and dtype != "f8"
-                found = binding.load(path, petsc_scalar=binding.TYPE[NAMES[dtype]])
+                found = csparse.load(path, petsc_scalar=dtype)
                 asked += count >= 20
             tried += count >= 20
             assert_same_bits(found.to_scipy(), matrix)
@@ -104,10 +119,10 @@ def test_single_precision_complex_is_known_or_else_warned_of(path):
         for real in everyday_values(random, count):
             matrix = one_row((real * (1 + 1j * random.normal(size=count))).astype("c8"))
             petsc_writes(path, matrix)
-            found, warnings = binding.load_with_warnings(path)
+            found, warnings = with_warnings(load_matrix, path)
             if warnings:
                 assert "petsc_scalar" in warnings[0]
-                found, again = binding.load_with_warnings(path, petsc_scalar=binding.TYPE["c64"])
+                found, again = with_warnings(load_matrix, path, petsc_scalar="complex64")
                 assert not again
             warned, tried = warned + bool(warnings), tried + 1
             assert_same_bits(found.to_scipy(), matrix)
@@ -128,7 +143,7 @@ def test_complex_stencils_with_a_narrow_real_part_are_known(path):
         ):
             matrix = one_row(np.ravel(diagonals, "F").astype("c8"))
             petsc_writes(path, matrix)
-            assert_same_bits(binding.load(path).to_scipy(), matrix)
+            assert_same_bits(csparse.load(path).to_scipy(), matrix)
 
 
 def structured_doubles(random):
@@ -152,15 +167,15 @@ def structured_doubles(random):
 def test_double_precision_wins_wherever_it_is_sound(path):
     for values in structured_doubles(np.random.default_rng(2)):
         matrix = one_row(values)
-        binding.from_scipy(matrix).save(path, no_fsync=1)
-        assert_same_bits(binding.load(path).to_scipy(), matrix)
+        csparse.save(path, matrix, no_fsync=True)
+        assert_same_bits(csparse.load(path).to_scipy(), matrix)
 
 
 def test_a_dense_entry_gets_the_integers_of_the_default_build(command, path):
     dense, source = A.toarray(), path.with_name("a.csp")
-    with binding.writing(source, no_fsync=1) as file:
-        view = binding.Dense(dense.ctypes.data, 2, 3, 3, binding.TYPE["f64"], 1)
-        binding.call("writer_add_dense", file, view, None)
+    with writing(source, no_fsync=True) as file:
+        view = Dense(dense.ctypes.data, 2, 3, 3, Type.F64, 1)
+        call("writer_add_dense", file, view, None)
     for options, bits in ([], 32), (["--index-width", "64"], 64):
         command("convert", source, path, *options)
         assert_same_bits(petsc_reads(path, bits=bits), A)
@@ -169,12 +184,12 @@ def test_a_dense_entry_gets_the_integers_of_the_default_build(command, path):
 def test_the_option_decides_but_cannot_contradict_the_size(path):
     matrix = A.astype("c8")
     petsc_writes(path, matrix)
-    assert_same_bits(binding.load(path, petsc_scalar=binding.TYPE["c64"]).to_scipy(), matrix)
-    assert "8 bytes each" in str(refusal(path, petsc_scalar=binding.TYPE["f32"]))
-    assert refusal(path, petsc_scalar=binding.TYPE["i32"]).status == binding.BAD_ARGUMENT
+    assert_same_bits(csparse.load(path, petsc_scalar="complex64").to_scipy(), matrix)
+    assert "8 bytes each" in str(refusal(path, petsc_scalar="float32"))
+    assert refusal(path, petsc_scalar="int32").status == "BAD_ARGUMENT"
     path.write_bytes(path.read_bytes() + b"a trailer")
     assert "petsc_scalar" in str(refusal(path))
-    assert_same_bits(binding.load(path, petsc_scalar=binding.TYPE["c64"]).to_scipy(), matrix)
+    assert_same_bits(csparse.load(path, petsc_scalar="complex64").to_scipy(), matrix)
 
 
 def write_raw(path, integers, values):
@@ -183,9 +198,9 @@ def write_raw(path, integers, values):
 
 def test_dense_and_uncounted_matrices_load(path):
     write_raw(path, [2, 3, -1], A.toarray().astype(">f8").tobytes())
-    assert_same_bits(binding.load(path).to_scipy(), A)
+    assert_same_bits(load_matrix(path).to_scipy(), A)
     write_raw(path, [2, 3, 2**31 - 1, 2, 1, 0, 2, 1], A.data.astype(">f8").tobytes())
-    assert_same_bits(binding.load(path).to_scipy(), A)
+    assert_same_bits(csparse.load(path).to_scipy(), A)
 
 
 THIRD_AS_QUAD = bytes.fromhex("3ffd" + "55" * 14)
@@ -194,13 +209,13 @@ THIRD_AS_QUAD = bytes.fromhex("3ffd" + "55" * 14)
 @pytest.mark.parametrize(
     ("integers", "values", "status", "words"),
     [
-        ([1, 1, 1, 1, 0], THIRD_AS_QUAD, binding.UNSUPPORTED, "__float128"),
-        ([1, 1, 1, 1, 0], THIRD_AS_QUAD * 2, binding.UNSUPPORTED, "complex __float128"),
-        ([1, 1, 1, 1, 1], 8, binding.CORRUPT, "indices[0] is 1"),
-        ([2, 1, 1, -1, 2, 0], 8, binding.CORRUPT, "row 0 has the length -1"),
-        ([2, 1, 1, 0, 0, 0], 8, binding.CORRUPT, "add up to 0"),
-        ([-2, 1, 0], 0, binding.CORRUPT, "-2"),
-        ([2**31 - 1, 1, 2**31 - 2], 0, binding.TRUNCATED, "ends at byte 16"),
+        ([1, 1, 1, 1, 0], THIRD_AS_QUAD, "UNSUPPORTED", "__float128"),
+        ([1, 1, 1, 1, 0], THIRD_AS_QUAD * 2, "UNSUPPORTED", "complex __float128"),
+        ([1, 1, 1, 1, 1], 8, "CORRUPT", "indices[0] is 1"),
+        ([2, 1, 1, -1, 2, 0], 8, "CORRUPT", "row 0 has the length -1"),
+        ([2, 1, 1, 0, 0, 0], 8, "CORRUPT", "add up to 0"),
+        ([-2, 1, 0], 0, "CORRUPT", "-2"),
+        ([2**31 - 1, 1, 2**31 - 2], 0, "TRUNCATED", "ends at byte 16"),
     ],
 )
 def test_bad_files_are_refused_with_the_cause(path, integers, values, status, words):
@@ -214,11 +229,7 @@ def test_a_file_cut_anywhere_is_refused(path):
     whole = path.read_bytes()
     for size in range(len(whole)):
         path.write_bytes(whole[:size])
-        assert refusal(path).status in (
-            binding.TRUNCATED,
-            binding.WRONG_FORMAT,
-            binding.UNSUPPORTED,
-        )
+        assert refusal(path).status in ("TRUNCATED", "WRONG_FORMAT", "UNSUPPORTED")
 
 
 def test_an_export_applies_the_descriptor_and_the_base(path, place):
@@ -228,14 +239,14 @@ def test_an_export_applies_the_descriptor_and_the_base(path, place):
 def test_an_export_sorts_and_adds_up_without_changing_a_number(path):
     stored = scipy.sparse.csr_array((np.array([100, 7, 100], "i1"), [2, 0, 2], [0, 3]))
     stored.indices, stored.indptr = stored.indices.astype("i4"), stored.indptr.astype("i4")
-    matrix = binding.from_scipy(stored)
-    pattern = binding.Matrix("cast", matrix, 0, 0, binding.TYPE["pattern"], None)
+    matrix = csparse.Matrix(stored)
+    pattern = cast(matrix, "pattern")
     for given, expected in (matrix, [7.0, 0, 200]), (pattern, [1.0, 0, 2]):
-        given.save(path, no_fsync=1)
+        csparse.save(path, given, no_fsync=True)
         assert_same_bits(petsc_reads(path), scipy.sparse.csr_array(np.array([expected])))
     before = path.read_bytes()
-    with pytest.raises(binding.Error, match="9007199254740993"):
-        binding.from_scipy(one_row(np.array([2**60, 2**53 + 1]))).save(path)
+    with pytest.raises(csparse.Error, match="9007199254740993"):
+        csparse.save(path, one_row(np.array([2**60, 2**53 + 1])))
     assert path.read_bytes() == before
 
 
@@ -249,7 +260,7 @@ def test_pipes_carry_it_both_ways(command, path):
 def test_duplicates_add_up_in_the_precision_that_is_written(path, dtype, written):
     values = np.array([2.0**24, 1, 2.0**127, 2.0**127], dtype)
     matrix = scipy.sparse.csr_array((values, np.int32([0, 0, 1, 1]), np.int32([0, 4])))
-    binding.from_scipy(matrix).save(path, no_fsync=1)
+    csparse.save(path, matrix, no_fsync=True)
     assert petsc_reads(path, written).data.tolist() == [2.0**24 + 1, 2.0**128]
 
 
@@ -259,5 +270,5 @@ def test_a_named_type_is_read_although_a_value_looks_like_the_next_object(path, 
     bits[words // 2] = MATRIX_CLASS
     matrix = one_row(bits.view(">" + dtype).astype(dtype))
     petsc_writes(path, matrix)
-    found = binding.load(path, petsc_scalar=binding.TYPE[NAMES[dtype]])
+    found = csparse.load(path, petsc_scalar=dtype)
     assert_same_bits(found.to_scipy(), matrix)

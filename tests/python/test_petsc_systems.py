@@ -3,17 +3,27 @@
 import itertools
 import time
 
-import binding
 import numpy as np
 import pytest
 import scipy.sparse
-from support import assert_same_bits, data_files, petsc_io
+from support import (
+    assert_same_bits,
+    data_files,
+    kinds_in,
+    load_dense,
+    load_matrix,
+    names_in,
+    petsc_io,
+    with_warnings,
+)
+
+import csparse
 
 petsc = pytest.importorskip("PetscBinaryIO", reason="tests/run.sh fetches PETSc's reader")
 
 A = scipy.sparse.csr_array(np.array([[1.0, 0, 2], [0, 3, 0]]))
 B = np.array([1.5, 2.5])
-PETSC = {"format": binding.FORMAT["petsc"], "no_fsync": 1}
+PETSC = {"format": "petsc", "no_fsync": True}
 
 
 @pytest.fixture
@@ -40,14 +50,14 @@ def noise(count, dtype):
 
 def assert_holds(path, name, expected, **options):
     if scipy.sparse.issparse(expected):
-        assert_same_bits(binding.load(path, name=name.encode(), **options).to_scipy(), expected)
+        assert_same_bits(load_matrix(path, name=name, **options).to_scipy(), expected)
     else:
-        found = binding.load_dense(path, name=name.encode(), **options)
+        found = load_dense(path, name=name, **options)
         np.testing.assert_array_equal(found, expected[:, None], strict=True)
 
 
-def refusal(path, call=binding.load, **options):
-    with pytest.raises(binding.Error) as caught:
+def refusal(path, call=load_matrix, **options):
+    with pytest.raises(csparse.Error) as caught:
         call(path, **options)
     return caught.value
 
@@ -64,9 +74,8 @@ def test_public_systems_load_as_in_petsc(source):
             reader = petsc_io(each, bits)
             is_matrix = reader.readObjectType(file) == "Mat"
             objects.append(reader.readMat(file) if is_matrix else reader.readVec(file).astype(each))
-    assert len(binding.entries(source)) == len(objects)
-    given = binding.TYPE[f"{dtype[0]}{8 * int(dtype[1:])}"]
-    for (number, vector), scalar in itertools.product(enumerate(objects[1:]), [0, given]):
+    assert len(names_in(source)) == len(objects)
+    for (number, vector), scalar in itertools.product(enumerate(objects[1:]), [None, dtype]):
         assert_holds(source, f"Vec_{number}", np.asarray(vector), petsc_scalar=scalar)
 
 
@@ -86,20 +95,20 @@ def test_every_object_has_its_name_and_the_type_of_the_build(path, dtype, bits):
     }
     append(path, objects.values(), dtype, bits)
     del objects["IS_0"]
-    kinds = {name: binding.DENSE if "Vec" in name else binding.MATRIX for name in objects}
-    assert [(name, each.kind) for name, each in binding.entries(path).items()] == [*kinds.items()]
+    kinds = {name: "dense" if "Vec" in name else "matrix" for name in objects}
+    assert [*kinds_in(path).items()] == [*kinds.items()]
     for name, expected in objects.items():
         assert_holds(path, name, expected)
     assert_holds(path, "", objects["Mat_0"])
-    assert "index set" in str(refusal(path, name=b"IS_0"))
-    binding.verify(path)
+    assert "index set" in str(refusal(path, name="IS_0"))
+    csparse.verify(path)
 
 
 def test_a_lone_object_has_no_name(path):
     for each in A, B:
         path.unlink(missing_ok=True)
         append(path, [each])
-        assert list(binding.entries(path)) == [""]
+        assert names_in(path) == [""]
         assert_holds(path, "", each)
 
 
@@ -107,8 +116,8 @@ def test_a_later_dense_matrix_is_a_matrix(path):
     append(path, [B])
     dense = np.array([1211216, 2, 3, -1], ">i4").tobytes() + A.toarray().astype(">f8").tobytes()
     path.write_bytes(path.read_bytes() + dense)
-    entry = binding.entries(path)["Mat_0"]
-    assert (entry.kind, entry.is_dense) == (binding.MATRIX, 1)
+    (entry,) = (each for each in csparse.entries(path) if each.name == "Mat_0")
+    assert (kinds_in(path)["Mat_0"], entry.kind) == ("matrix", "dense")
     assert_holds(path, "", A)
 
 
@@ -125,15 +134,15 @@ def test_another_tool_may_have_added_objects(path, builds):
 def test_a_real_vector_that_ends_a_complex_file_needs_the_option(path):
     append(path, [A], "c16")
     append(path, [B])
-    assert "petsc_scalar" in str(refusal(path, name=b"Vec_0"))
+    assert "petsc_scalar" in str(refusal(path, name="Vec_0"))
     for name, expected in ("Mat_0", A.astype("c16")), ("Vec_0", B):
-        assert_holds(path, name, expected, petsc_scalar=binding.TYPE["f64"])
+        assert_holds(path, name, expected, petsc_scalar="float64")
 
 
 def test_complex_vectors_put_the_first_matrix_in_doubt(path):
     append(path, [A, noise(100, "c8")], "c8")
-    assert "could also be c64" in binding.load_with_warnings(path)[1][0]
-    assert_holds(path, "", A.astype("c8"), petsc_scalar=binding.TYPE["c64"])
+    assert "could also be c64" in with_warnings(load_matrix, path)[1][0]
+    assert_holds(path, "", A.astype("c8"), petsc_scalar="complex64")
 
 
 @pytest.mark.parametrize("dtype", ["f8", "c16"])
@@ -145,36 +154,35 @@ def test_a_cut_in_a_later_object_spares_those_before(path, dtype):
     whole = path.read_bytes()
     for size in range(start + 1, len(whole)):
         path.write_bytes(whole[:size])
-        assert list(binding.entries(path)) == ["Mat_0", "Vec_0"]
+        assert names_in(path) == ["Mat_0", "Vec_0"]
         assert_holds(path, "Vec_0", vector)
-        assert refusal(path, binding.verify).status == binding.TRUNCATED
+        assert refusal(path, csparse.verify).status == "TRUNCATED"
 
 
 @pytest.mark.parametrize(
     ("integers", "name", "status"),
     [
-        ([1211219, 5, 6], "Bag_0 and the rest", binding.UNSUPPORTED),
-        ([1211214, -1], "Vec_1", binding.CORRUPT),
-        ([1211216, 1, -1, 0], "Mat_1", binding.CORRUPT),
-        ([1211218, 9, 0], "IS_0", binding.TRUNCATED),
-        ([7, 7, 7], "the rest", binding.CORRUPT),
+        ([1211219, 5, 6], "Bag_0 and the rest", "UNSUPPORTED"),
+        ([1211214, -1], "Vec_1", "CORRUPT"),
+        ([1211216, 1, -1, 0], "Mat_1", "CORRUPT"),
+        ([1211218, 9, 0], "IS_0", "TRUNCATED"),
+        ([7, 7, 7], "the rest", "CORRUPT"),
     ],
 )
 def test_what_cannot_be_read_is_named(path, integers, name, status):
     append(path, [A, B])
     path.write_bytes(path.read_bytes() + np.array(integers, ">i4").tobytes())
-    told = []
-    found = binding.entries(path, warn=binding.WARN(lambda _, text: told.append(text.decode())))
-    assert list(found) == ["Mat_0", "Vec_0"] and f"'{name}'" in told[0]
-    assert refusal(path, name=name.encode()).status == status
+    found, told = with_warnings(names_in, path)
+    assert found == ["Mat_0", "Vec_0"] and f"'{name}'" in told[0]
+    assert refusal(path, name=name).status == status
     assert_holds(path, "Vec_0", B)
 
 
 def test_limits_hold_for_vectors(path):
     append(path, [np.ones(100), B, B])
     for limit in {"max_bytes": 799}, {"max_dimension": 99}:
-        assert next(iter(limit)) in str(refusal(path, binding.load_dense, **limit))
-    assert "max_entries" in str(refusal(path, binding.entries, max_entries=2))
+        assert next(iter(limit)) in str(refusal(path, load_dense, **limit))
+    assert "max_entries" in str(refusal(path, csparse.entries, max_entries=2))
 
 
 def test_time_is_linear_in_the_objects(path):
@@ -207,8 +215,8 @@ def test_a_system_is_written_with_one_width_and_one_scalar(
         matrix.indices.astype(index_type),
         matrix.indptr.astype(index_type),
     )
-    items = {"x": B, "A": binding.from_scipy(matrix), "block": A.toarray(), "b": vector}
-    binding.save_items(path, items, petsc_integer_bits=asked, **PETSC)
+    items = {"x": B, "A": matrix, "block": A.toarray(), "b": vector}
+    csparse.save(path, items, petsc_integer_bits=asked, **PETSC)
     x, *matrices, b = petsc_io(dtype, bits).readBinaryFile(str(path), mattype="sparse")
     assert (x.tolist(), b.tolist()) == (B.tolist(), vector.tolist())
     for shape, arrays in matrices:
@@ -218,9 +226,9 @@ def test_a_system_is_written_with_one_width_and_one_scalar(
 
 def test_what_does_not_fit_is_refused_by_name(path):
     def save(path, item, **options):
-        binding.save_items(path, {"b": B, "big": item}, **PETSC, **options)
+        csparse.save(path, {"b": B, "big": item}, **PETSC, **options)
 
-    wide = binding.from_scipy(scipy.sparse.csr_array((1, 2**31)))
+    wide = scipy.sparse.csr_array((1, 2**31))
     assert "big: integers of 32 bits" in str(refusal(path, save, item=wide, petsc_integer_bits=32))
     assert "big: PETSc's values are f64" in str(refusal(path, save, item=np.array([2**53 + 1])))
     assert not path.exists()

@@ -3,12 +3,14 @@
 import ctypes as c
 from functools import cache
 
-import binding
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
-from support import data_files
+from support import call, data_files
+
+import csparse
+from csparse._arrays import view_of
 
 pytestmark = pytest.mark.parametrize("path", data_files("real", "*.mtx*"))
 
@@ -22,28 +24,13 @@ def scipy_reads(path):
     return matrix.astype(complex if np.iscomplexobj(matrix) else float)
 
 
-def type_of(array):
-    return binding.TYPE["c128" if np.iscomplexobj(array) else "f64"]
-
-
 def multiply(op, alpha, matrix, x, beta, y):
-    place = binding.library().csparse_get_arrays(matrix).place
-    on_host = place.memory == binding.HOST.memory
+    on_host = matrix.device == "cpu"
     module = np if on_host else pytest.importorskip("cupy")
     operands = [module.array(x), module.array(y)]
-    views = [
-        binding.Dense(
-            array.ctypes.data if on_host else array.data.ptr,
-            *array.shape,
-            array.shape[0] if array.flags.f_contiguous else array.shape[1],
-            type_of(x),
-            not array.flags.f_contiguous,
-            place,
-        )
-        for array in operands
-    ]
-    name = "spmv" if x.shape[1] == 1 else "spmm"
-    binding.call(name, op, alpha.ctypes, matrix, views[0], beta.ctypes, views[1], c.c_void_p())
+    name, columns = ("spmv", 0) if x.shape[1] == 1 else ("spmm", slice(None))
+    views = [view_of("an operand", array[:, columns]).dense() for array in operands]
+    call(name, op, alpha.ctypes, matrix, views[0], beta.ctypes, views[1], c.c_void_p())
     return operands[1] if on_host else operands[1].get()
 
 
@@ -72,9 +59,9 @@ def assert_same_products(matrix, expected):
 def test_products_match_scipy(path, place):
     """A file that stores one triangle is also multiplied in that form."""
     expected = scipy_reads(path)
-    options = {"place": place, "value_type": type_of(expected)}
-    assert_same_products(binding.load(path, **options), expected)
+    options = {"device": place, "dtype": expected.dtype}
+    assert_same_products(csparse.load(path, **options), expected)
     if scipy.io.mminfo(path)[-1] in ("symmetric", "hermitian"):
-        triangle = binding.load(path, keep_triangle=1, **options)
-        assert triangle.info.settings.kind != binding.GENERAL
+        triangle = csparse.load(path, keep_triangle=True, **options)
+        assert triangle.kind != "general"
         assert_same_products(triangle, expected)

@@ -4,16 +4,16 @@ import os
 import re
 from pathlib import Path
 
-import binding
 import numpy as np
 import pytest
-from support import data_files
+from support import as_stored, data_files, load_dense, load_matrix, names_in
+
+import csparse
 
 NUMBER = r"([-+.\de]+j?)"
 SUMS = re.compile(rf"(\d+)x(\d+)(?: \w+ nnz=(\d+))? sum={NUMBER} w={NUMBER}")
 A = [[1, 0, 2], [0, 3, 0]]
 L = [[4, 0], [-1, 5]]
-TRIPLETS = binding.FORMAT["triplets"]
 
 
 def stated(path):
@@ -23,7 +23,7 @@ def stated(path):
 
 
 def has_sums(matrix, rows, cols, nnz, total, weighted):
-    entries = matrix.to_scipy().tocoo()
+    entries = as_stored(matrix).tocoo()
     values = entries.data.astype(complex)
     weights = (entries.row + 1.0) * (2.0 * entries.col + 1)
     return (
@@ -44,32 +44,32 @@ def has_sums(matrix, rows, cols, nnz, total, weighted):
     ],
 )
 def test_every_stated_matrix_is_an_entry(path, command, tmp_path):
-    text, options = stated(path), {"input_layout": binding.CSR}
+    text, options = stated(path), {"input_layout": "csr"}
     if "lzf" in text or text == "no X":
-        with pytest.raises(binding.Error, match="LZF" if "lzf" in text else "no X"):
-            binding.load(path)
+        with pytest.raises(csparse.Error, match="LZF" if "lzf" in text else "no X"):
+            csparse.load(path)
         return
-    names = binding.entries(path)
-    matrices = [binding.load(path, name=name.encode(), **options) for name in names]
+    names = names_in(path)
+    matrices = [load_matrix(path, name=name, **options) for name in names]
     for sums in SUMS.findall(text):
         assert any(has_sums(matrix, *sums) for matrix in matrices), sums
     if SUMS.search(text) and "DENSE" not in text and "matjl" not in path.name:
-        assert has_sums(binding.load(path, **options), *SUMS.findall(text)[0])
+        assert has_sums(load_matrix(path, **options), *SUMS.findall(text)[0])
     command("convert", path, tmp_path / "a.csp", "--no-fsync", "--input-layout=csr")
-    assert sorted(binding.entries(tmp_path / "a.csp")) == sorted(names)
+    assert sorted(names_in(tmp_path / "a.csp")) == sorted(names)
     command("diff", path, tmp_path / "a.csp", "--input-layout=csr")
 
 
 @pytest.mark.parametrize("path", data_files("rb", "lap_25.pse"))
 def test_elements_are_assembled(path):
-    assembled = binding.load(path.with_suffix(".rb")).to_scipy()
-    assert (binding.load(path).to_scipy() != assembled).nnz == 0
+    assembled = as_stored(csparse.load(path.with_suffix(".rb")))
+    assert (as_stored(csparse.load(path)) != assembled).nnz == 0
 
 
 @pytest.mark.parametrize("path", data_files("hypre", "*.00000"))
 def test_every_part_of_hypre_counts(path):
     parts = [stated(part) for part in sorted(path.parent.glob(f"{path.stem}.0*"))]
-    found = binding.load(path).to_scipy()
+    found = as_stored(load_matrix(path))
     ranges = [re.search(r"(\d+)\.\.(\d+)", part).groups() for part in parts]
     assert found.shape[0] == int(ranges[-1][1]) - int(ranges[0][0]) + 1
     total = sum(float(re.search(r"sum=([-\d.]*\d)", part)[1]) for part in parts)
@@ -79,7 +79,7 @@ def test_every_part_of_hypre_counts(path):
 @pytest.mark.parametrize("path", data_files("triplets"))
 def test_triplets(path):
     edges, columns, first, last, pairs = map(int, re.findall(r"\d+", stated(path)))
-    found = binding.load(path, format=TRIPLETS).to_scipy()
+    found = as_stored(csparse.load(path, format="triplets"))
     assert (found.nnz, max(found.shape)) == (pairs, last + 1 - first)
     assert found.sum() == pytest.approx(
         edges if columns == 2 else np.loadtxt(path, comments=["%", "#"])[:, 2].sum()
@@ -99,8 +99,8 @@ DIALECTS = {
 
 @pytest.mark.parametrize("path", data_files("dialects", "*[!z]"))
 def test_dialects(path):
-    for name, (shape, total) in zip(binding.entries(path), DIALECTS[path.name], strict=True):
-        found = binding.load(path, name=name.encode()).to_scipy()
+    for name, (shape, total) in zip(names_in(path), DIALECTS[path.name], strict=True):
+        found = as_stored(load_matrix(path, name=name))
         assert found.shape == shape
         assert total is None or found.sum() == pytest.approx(total)
 
@@ -140,11 +140,11 @@ def test_reported(path, command, tmp_path):
         assert settling[0].encode() in command(*line, status=1).stderr
     if expected:
         command(*line, *settling[1:])
-        names = list(binding.entries(tmp_path / "a.csp").items())
-        assert len(names) >= len(expected)
-        for (name, entry), values in zip(names, expected, strict=False):
-            if entry.is_dense:
-                found = binding.load_dense(tmp_path / "a.csp", name=name.encode())
+        entries = csparse.entries(tmp_path / "a.csp")
+        assert len(entries) >= len(expected)
+        for entry, values in zip(entries, expected, strict=False):
+            if entry.kind == "dense":
+                found = load_dense(tmp_path / "a.csp", name=entry.name)
             else:
-                found = binding.load(tmp_path / "a.csp", name=name.encode()).to_scipy().toarray()
+                found = as_stored(csparse.load(tmp_path / "a.csp", name=entry.name)).toarray()
             np.testing.assert_array_equal(found, values)

@@ -1,24 +1,23 @@
 """Reductions of the real matrices, against SciPy."""
 
-import binding
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
 from scipy.sparse.linalg import norm
-from support import data_files
+from support import call, data_files
+
+import csparse
+from csparse._arrays import view_of
 
 SUM, PRODUCT, MIN, MAX, ARGMIN, ARGMAX, STORED, NONZERO, ANY, ALL, ONE, INF, FROBENIUS = range(13)
-BASE_ZERO, BASE_ONE = 1, 2
 MOST_POSITIONS = 10_000  # SciPy finds them in a Python loop
 AXES = {1: 0, 0: 1, None: 2}  # from SciPy's axis to csparse_axis
 
 
 def reduce(matrix, reduction, axis, like):
     out = np.full_like(like, 77)
-    name = next(name for name, code in binding.DTYPES.items() if code and out.dtype == code)
-    view = binding.Dense(out.ctypes.data, out.size, 1, out.size, binding.TYPE[name])
-    binding.call("reduce", view, matrix, reduction, AXES[axis], None)
+    call("reduce", view_of("out", out).dense(), matrix, reduction, AXES[axis], None)
     return out
 
 
@@ -51,11 +50,10 @@ def scipy_results(matrix, axis):
 def test_reductions_agree_with_scipy(path):
     """SciPy mirrors a symmetric file, while we keep its triangle under a descriptor."""
     theirs = scipy.sparse.csr_array(scipy.io.mmread(path))
-    name = "c128" if theirs.dtype.kind == "c" else "f64"
-    theirs = theirs.astype(binding.DTYPES[name])
+    theirs = theirs.astype(complex if theirs.dtype.kind == "c" else float)
     ours = [
-        binding.load(path, value_type=binding.TYPE[name], keep_triangle=1, layout=layout, base=base)
-        for layout, base in ((binding.CSR, BASE_ZERO), (binding.CSC, BASE_ONE))
+        csparse.load(path, dtype=theirs.dtype, keep_triangle=True, layout=layout, base=base)
+        for layout, base in (("csr", 0), ("csc", 1))
     ]
     for axis in AXES:
         rounding = 1e-11 * flat(abs(theirs).sum(axis))

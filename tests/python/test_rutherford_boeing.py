@@ -1,20 +1,38 @@
 """Rutherford-Boeing and Harwell-Boeing, against SciPy, dense arithmetic and Python's numbers."""
 
+import functools
 import gzip
 import itertools
 import os
 import re
 from fractions import Fraction
 
-import binding
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
-import support
 from numpy.testing import assert_array_equal
+from support import (
+    DESCRIPTORS,
+    VALUE_TYPES,
+    as_stored,
+    assert_same_bits,
+    cast,
+    copy_of,
+    data_files,
+    load_dense,
+    load_matrix,
+    meant_by,
+    names_in,
+    peek,
+    read_with,
+    set_descriptor,
+    with_warnings,
+)
 
-RB = binding.FORMAT["rb"]
+import csparse
+from csparse._c import Kind
+
 A = np.array([[1.5, 0, -2], [0, 3, 0], [4, 0, 5.25]])
 STORED = scipy.sparse.csc_array(A)
 FORMATS = "(4I3)", "(4I3)", "(2E12.4)", "(2E12.4)"
@@ -80,15 +98,15 @@ def held(path):
 
 
 def dense(path, **options):
-    matrix, warnings = binding.load_with_warnings(path, **options)
+    matrix, warnings = with_warnings(load_matrix, path, **options)
     assert not warnings
-    return matrix.to_scipy().toarray()
+    return as_stored(matrix).toarray()
 
 
 def assert_refused(path, status, message, **options):
-    for call in binding.load, binding.verify:
-        with pytest.raises(binding.Error, match=message) as caught:
-            call(path, **options)
+    for read in load_matrix, functools.partial(read_with, "verify"):  # csparse.verify takes no name
+        with pytest.raises(csparse.Error, match=message) as caught:
+            read(bytes(path), **options)
         assert caught.value.status == status
 
 
@@ -106,7 +124,7 @@ def test_every_assembled_type(held, field, symmetry):
     stored = scipy.sparse.csc_array(listed)
     values = whole(stored.data) if field == "i" else reals(stored.data) if field in "rc" else []
     formats = [*FORMATS[:2], {"i": "(4I3)", "p": "", "q": ""}.get(field, FORMATS[2])]
-    value_type = {"r": "f64", "c": "c128", "i": "i64"}.get(field, "pattern")
+    dtype = {"r": "float64", "c": "complex128", "i": "int64"}.get(field, "pattern")
     expected = mirrored(listed, symmetry)
     for case in str.lower, str.upper:
         counts = (*stored.shape, stored.nnz, 0)
@@ -114,18 +132,18 @@ def test_every_assembled_type(held, field, symmetry):
             case(text_of(f"{field}{symmetry}a", counts, [*structure(stored), values], formats))
         )
         assert_array_equal(dense(path), expected if values else expected != 0)
-    info = binding.load(path).info
-    assert (info.layout, info.value_type) == (binding.CSC, binding.TYPE[value_type])
-    kept = binding.load(path, keep_triangle=1)
-    hermitian = binding.HERMITIAN if field == "c" else binding.SYMMETRIC
-    kind = {"s": binding.SYMMETRIC, "h": hermitian}.get(symmetry, binding.GENERAL)
-    assert (kept.info.settings.kind, binding.peek(path).settings.kind) == (kind, kind)
-    assert kept.info.nnz == np.count_nonzero(listed if kind else expected)
+    found = csparse.load(path)
+    assert (found.layout, found.dtype) == ("csc", dtype)
+    kept = csparse.load(path, keep_triangle=True)
+    hermitian = "hermitian" if field == "c" else "symmetric"
+    kind = {"s": "symmetric", "h": hermitian}.get(symmetry, "general")
+    assert (kept.kind, peek(path).settings.kind) == (kind, Kind[kind.upper()])
+    assert kept.nnz == np.count_nonzero(expected if kind == "general" else listed)
 
 
 def test_rows_are_sorted_and_duplicates_added(held):
     sections = [whole([1, 4]), whole([2, 1, 2]), reals([1.0, 2.0, 4.0])]
-    assert_array_equal(binding.load(held(text_of("rua", (2, 1, 3), sections))).arrays()[2], [2, 5])
+    assert_array_equal(csparse.load(held(text_of("rua", (2, 1, 3), sections))).arrays()[2], [2, 5])
 
 
 @pytest.mark.parametrize(
@@ -167,7 +185,7 @@ def test_fields(held, form, lines, expected):
     ],
 )
 def test_what_only_fortran_means_gives_one_warning(held, form, lines, expected, warning):
-    matrix, warnings = binding.load_with_warnings(held(column_text(form, lines, len(expected))))
+    matrix, warnings = with_warnings(load_matrix, held(column_text(form, lines, len(expected))))
     assert_array_equal(matrix.arrays()[2], expected)
     assert [warning in text for text in warnings] == [True]
 
@@ -178,7 +196,7 @@ def test_what_only_fortran_means_gives_one_warning(held, form, lines, expected, 
 )
 def test_indices_that_are_wider_than_their_format_are_not_split(held, pointers, lines):
     path = held(text_of("pua", (9000, 1, 2), [[pointers], lines], ["(40I2)"] * 2))
-    assert_array_equal(binding.load(path).arrays()[1], [3922, 6045])
+    assert_array_equal(csparse.load(path).arrays()[1], [3922, 6045])
 
 
 def test_numbers_are_rounded_correctly(held):
@@ -190,20 +208,19 @@ def test_numbers_are_rounded_correctly(held):
     texts += [f"{x:.16E}" for x in random.normal(size=1000)]
     path = held(column_text("(2D40.16)", cards(texts, 2, "%40s"), len(texts)))
     expected = [float(text.replace("D", "e")) for text in texts]
-    assert_array_equal(binding.load(path).arrays()[2], expected)
+    assert_array_equal(csparse.load(path).arrays()[2], expected)
 
 
 def test_f32_is_rounded_once_and_must_fit_only_where_it_is_kept(held):
     texts = ["1.000000059604644776", "1.00000005960464477539062500001"]
     assert all(Fraction(text) > float(text) == 1 + 2**-24 for text in texts)
-    f32 = binding.TYPE["f32"]
     path = held(column_text("(2E40.1)", cards(texts, 2, "%40s"), 2))
-    assert_array_equal(binding.load(path, value_type=f32).arrays()[2], 1 + 2**-23)
+    assert_array_equal(csparse.load(path, dtype="float32").arrays()[2], 1 + 2**-23)
     path = held(column_text("(2E40.1)", cards([*texts, "1.0E39"], 2, "%40s"), 3))
-    assert_array_equal(binding.load_rows(path, 0, 2, value_type=f32).arrays()[2], 1 + 2**-23)
-    for call, bounds in (binding.load, ()), (binding.load_rows, (1, 3)):
-        with pytest.raises(binding.Error, match="f32"):
-            call(path, *bounds, value_type=f32)
+    assert_array_equal(csparse.load(path, rows=(0, 2), dtype="float32").arrays()[2], 1 + 2**-23)
+    for bounds in (), (1, 3):
+        with pytest.raises(csparse.Error, match="f32"):
+            load_matrix(path, *bounds, dtype="float32")
 
 
 def with_line(number, line, text=PLAIN):
@@ -241,14 +258,14 @@ def test_spellings_from_a_file_and_a_pipe(held, name):
 
 def test_a_real_type_with_no_lines_of_values_is_a_pattern(held):
     path = held(text_of("RUA", (3, 3, 5, -1), [*structure(STORED), [], []]))
-    assert binding.load(path).info.value_type == binding.TYPE["pattern"]
+    assert csparse.load(path).dtype == "pattern"
 
 
 def test_counting_from_zero_is_an_option(held):
     sections = [whole(STORED.indptr), whole(STORED.indices), reals(STORED.data)]
     path = held(text_of("rua", (3, 3, 5), sections))
-    assert_refused(path, binding.CORRUPT, "line 5: .*--input-base 0")
-    assert_array_equal(dense(path, input_base=binding.BASE_ZERO), A)
+    assert_refused(path, "CORRUPT", "line 5: .*--input-base 0")
+    assert_array_equal(dense(path, input_base=0), A)
 
 
 def test_other_text_is_not_claimed(held):
@@ -256,39 +273,39 @@ def test_other_text_is_not_claimed(held):
         "%%MatrixMarket matrix coordinate real general\n% 1 1 1\n% rua 1 1 1\n1 1 1\n1 1 2\n"
     )
     assert_array_equal(dense(path), [[2]])
-    with pytest.raises(binding.Error) as caught:
-        binding.load(held("row col value\n1 1 1\n2 2 2\n3 3 3\n"))
+    with pytest.raises(csparse.Error) as caught:
+        load_matrix(held("row col value\n1 1 1\n2 2 2\n3 3 3\n"))
     assert "Boeing" not in str(caught.value)
 
 
 FAULTS = [
-    (with_line(3, "RXA 3 3 5"), binding.CORRUPT, "line 3: expected a Rutherford-Boeing type"),
-    (with_line(3, "RUA 3 -3 5"), binding.CORRUPT, "line 3: expected the counts"),
-    (with_line(3, "RSA 4 3 5"), binding.CORRUPT, "line 3: .* square"),
-    (with_line(4, "(4I3) (4I3)"), binding.CORRUPT, "line 4: expected a Fortran format"),
-    (with_line(4, "(4I3) (4I3) (2Z16)"), binding.UNSUPPORTED, "line 4: .*2Z16"),
-    (with_line(4, "(4I3) (0I3) (2E12.4)"), binding.UNSUPPORTED, "line 4: .*0I3"),
-    (with_line(5, "  2  3  4  6"), binding.CORRUPT, "line 5: the column pointer 2 .*expected 1$"),
-    (with_line(5, "  1  4  3  6"), binding.CORRUPT, "line 5: .* 3 .*expected 4 to 6"),
-    (with_line(5, "  1  3  4  5"), binding.CORRUPT, "line 5: .* 5 .*expected 6"),
-    (with_line(6, "  1  4  2  1"), binding.CORRUPT, "line 6: the row index 4 .*expected 1 to 3"),
-    (with_line(6, "  1  0  2  1"), binding.CORRUPT, "line 6: the row index 0"),
-    (with_line(6, "  1 -1  2  1"), binding.CORRUPT, "line 6: the row index -1"),
-    (with_line(6, "  1***  2  1"), binding.CORRUPT, "line 6: .* too wide"),
-    (with_line(6, "  1     2  1"), binding.CORRUPT, "line 8: .* not a whole number"),
-    (with_line(8, "  1,5000E+00  4.0000E+00"), binding.CORRUPT, "line 8: .* not a number"),
-    (with_line(8, "  1.5\x0000E+00  4.0000E+00"), binding.CORRUPT, "line 8: .*zero byte"),
-    (with_line(10, "5.25 6.5"), binding.CORRUPT, "line 10: .* follows the last value"),
-    (with_line(10, ""), binding.TRUNCATED, "line 11: the file ends before value 5 of 5"),
-    (PLAIN + "  1.0\n", binding.CORRUPT, "line 11: more follows the last value"),
-    (system_text("F  1", []), binding.TRUNCATED, "right-hand side value 1 of 3"),
-    (system_text("Y  1", []), binding.CORRUPT, "line 5: expected pointers, or F or M"),
-    (gzip.compress(PLAIN.encode())[:-4], binding.TRUNCATED, "gzip"),
-    (column_text("(2I30)", [f"{2**64} 1"], 2, "iua"), binding.OVER_LIMIT, "fit 64 bits"),
-    (column_text("(2I30)", [f"{2**63} -1"], 2, "iua"), binding.OVER_LIMIT, "neither i64 nor u64"),
-    (column_text("(2F6.2)", ["1 2", "   125"], 3), binding.CORRUPT, "line 8: .* ambiguous"),
-    (with_line(3, f"RUA 3 3 {10**13}"), binding.OVER_LIMIT, "max_bytes"),
-    (with_line(3, "RUA 3 10000000 5"), binding.CORRUPT, "line 6"),
+    (with_line(3, "RXA 3 3 5"), "CORRUPT", "line 3: expected a Rutherford-Boeing type"),
+    (with_line(3, "RUA 3 -3 5"), "CORRUPT", "line 3: expected the counts"),
+    (with_line(3, "RSA 4 3 5"), "CORRUPT", "line 3: .* square"),
+    (with_line(4, "(4I3) (4I3)"), "CORRUPT", "line 4: expected a Fortran format"),
+    (with_line(4, "(4I3) (4I3) (2Z16)"), "UNSUPPORTED", "line 4: .*2Z16"),
+    (with_line(4, "(4I3) (0I3) (2E12.4)"), "UNSUPPORTED", "line 4: .*0I3"),
+    (with_line(5, "  2  3  4  6"), "CORRUPT", "line 5: the column pointer 2 .*expected 1$"),
+    (with_line(5, "  1  4  3  6"), "CORRUPT", "line 5: .* 3 .*expected 4 to 6"),
+    (with_line(5, "  1  3  4  5"), "CORRUPT", "line 5: .* 5 .*expected 6"),
+    (with_line(6, "  1  4  2  1"), "CORRUPT", "line 6: the row index 4 .*expected 1 to 3"),
+    (with_line(6, "  1  0  2  1"), "CORRUPT", "line 6: the row index 0"),
+    (with_line(6, "  1 -1  2  1"), "CORRUPT", "line 6: the row index -1"),
+    (with_line(6, "  1***  2  1"), "CORRUPT", "line 6: .* too wide"),
+    (with_line(6, "  1     2  1"), "CORRUPT", "line 8: .* not a whole number"),
+    (with_line(8, "  1,5000E+00  4.0000E+00"), "CORRUPT", "line 8: .* not a number"),
+    (with_line(8, "  1.5\x0000E+00  4.0000E+00"), "CORRUPT", "line 8: .*zero byte"),
+    (with_line(10, "5.25 6.5"), "CORRUPT", "line 10: .* follows the last value"),
+    (with_line(10, ""), "TRUNCATED", "line 11: the file ends before value 5 of 5"),
+    (PLAIN + "  1.0\n", "CORRUPT", "line 11: more follows the last value"),
+    (system_text("F  1", []), "TRUNCATED", "right-hand side value 1 of 3"),
+    (system_text("Y  1", []), "CORRUPT", "line 5: expected pointers, or F or M"),
+    (gzip.compress(PLAIN.encode())[:-4], "TRUNCATED", "gzip"),
+    (column_text("(2I30)", [f"{2**64} 1"], 2, "iua"), "OVER_LIMIT", "fit 64 bits"),
+    (column_text("(2I30)", [f"{2**63} -1"], 2, "iua"), "OVER_LIMIT", "neither i64 nor u64"),
+    (column_text("(2F6.2)", ["1 2", "   125"], 3), "CORRUPT", "line 8: .* ambiguous"),
+    (with_line(3, f"RUA 3 3 {10**13}"), "OVER_LIMIT", "max_bytes"),
+    (with_line(3, "RUA 3 10000000 5"), "CORRUPT", "line 6"),
 ]
 
 
@@ -299,8 +316,8 @@ def test_faults(held, text, status, message):
 
 def test_a_file_that_is_cut_anywhere_is_refused(held):
     for size in range(len(PLAIN) - 1):
-        with pytest.raises(binding.Error):
-            binding.load(held(PLAIN[:size]), format=RB)
+        with pytest.raises(csparse.Error):
+            load_matrix(held(PLAIN[:size]), format="rb")
 
 
 @pytest.mark.parametrize(
@@ -308,12 +325,12 @@ def test_a_file_that_is_cut_anywhere_is_refused(held):
 )
 def test_limits(held, limit, enough):
     assert_array_equal(dense(held(PLAIN), **{limit: enough}), A)
-    assert_refused(held(PLAIN), binding.OVER_LIMIT, limit, **{limit: enough - 1})
+    assert_refused(held(PLAIN), "OVER_LIMIT", limit, **{limit: enough - 1})
 
 
 def test_the_listing_reads_only_the_header(held):
-    found = binding.entries(held(system_text("FGX 2", ["damaged"])))
-    shapes = {name: (e.info.rows, e.info.cols, e.is_dense) for name, e in found.items()}
+    found = csparse.entries(held(system_text("FGX 2", ["damaged"])))
+    shapes = {entry.name: (*entry.shape, entry.kind == "dense") for entry in found}
     assert shapes == {"A": (3, 3, 0), "b": (3, 2, 1), "guess": (3, 2, 1), "x": (3, 2, 1)}
 
 
@@ -333,21 +350,21 @@ def test_vectors(held, kind, factor):
             f"{kind:14}{2:14}{4:14}", lines, STORED * factor, "RUA" if factor == 1 else "CUA"
         )
     )
-    assert [*binding.entries(path)] == ["A", *expected]
-    assert binding.entries(path)["b"].is_dense == (kind[0] != "M")
+    assert names_in(path) == ["A", *expected]
+    assert csparse.entries(path)[1].kind == ("matrix" if kind[0] == "M" else "dense")
     assert_array_equal(dense(path), A * factor)
     for name, vectors in expected.items():
-        assert_array_equal(binding.load_dense(path, name=name.encode()), vectors)
+        assert_array_equal(load_dense(path, name=name), vectors)
 
 
 def test_vectors_that_start_their_own_lines(held):
     lines = reals([1.0, 2, 3]) + reals([4.0, 5, 6])
     assert_array_equal(
-        binding.load_dense(held(system_text("F 2", lines)), name=b"b").T, [[1, 2, 3], [4, 5, 6]]
+        load_dense(held(system_text("F 2", lines)), name="b").T, [[1, 2, 3], [4, 5, 6]]
     )
     path = held(system_text("FG 2", 2 * lines))
     assert_array_equal(dense(path), A)
-    assert_refused(path, binding.UNSUPPORTED, "take turns", name=b"b")
+    assert_refused(path, "UNSUPPORTED", "take turns", name="b")
 
 
 @pytest.mark.parametrize("kind", ["rue", "rse", "che", "cze", "rze", "rre", "pse", "pue", "ise"])
@@ -370,29 +387,27 @@ def test_elements_are_assembled(held, kind):
     sections = [whole(pointers), whole(indices), lines]
     formats = [*FORMATS[:2], "(4I3)"] if kind[0] == "i" else FORMATS
     path = held(text_of(kind, counts, sections, formats))
-    binding.verify(path)
+    csparse.verify(path)
     assert_array_equal(dense(path), expected if lines else expected != 0)
     if kind == "rse":
-        assert_array_equal(dense(path, keep_triangle=1), np.tril(expected))
+        assert_array_equal(dense(path, keep_triangle=True), np.tril(expected))
         path = held(text_of(kind, [*counts[:3], 2], [*sections[:2], lines[:1]]))
-        assert_refused(
-            path, binding.CORRUPT, f"gives 2 values, but the elements have {len(values)}"
-        )
+        assert_refused(path, "CORRUPT", f"gives 2 values, but the elements have {len(values)}")
 
 
 def test_elemental_right_hand_sides_are_assembled(held):
     sections = [whole([1, 3, 5]), whole([1, 2, 3, 2]), reals(np.ones(6)), reals(np.arange(1.0, 9))]
     path = held(text_of("RSE", (3, 2, 4, 6), sections, vectors="M  2"))
-    assert_array_equal(dense(path, name=b"b"), [[1, 5], [2 + 4, 6 + 8], [3, 7]])
+    assert_array_equal(dense(path, name="b"), [[1, 5], [2 + 4, 6 + 8], [3, 7]])
 
 
 def test_a_small_file_of_huge_elements_is_over_the_limit(held):
     sections = [["1 3001"], [" ".join(map(str, range(1, 3001)))]]
     path = held(text_of("pue", (3000, 1, 3000), sections))
-    assert_refused(path, binding.OVER_LIMIT, "max_bytes", max_bytes=2**20)
+    assert_refused(path, "OVER_LIMIT", "max_bytes", max_bytes=2**20)
 
 
-@pytest.mark.parametrize("public", support.data_files("rb", "*.pse"))
+@pytest.mark.parametrize("public", data_files("rb", "*.pse"))
 def test_public_elements_give_their_assembled_file(public):
     assert_array_equal(dense(public), dense(public.with_suffix(".rb")))
 
@@ -402,13 +417,13 @@ def test_supplementary_files(held):
         second = f"{kind:5} CASE 1   {field}{3:14}{3:14}{count:14}"
         return held("\n".join(["A title", second, formats, *lines]) + "\n")
 
-    assert_array_equal(binding.load_dense(supplement("sln", "r", 9, "(2E12.4)", reals(A))), A)
-    order = binding.load_dense(supplement("ords", "i", 0, "(4I3)", whole([1, 3, 2] * 3)))
+    assert_array_equal(load_dense(supplement("sln", "r", 9, "(2E12.4)", reals(A))), A)
+    order = load_dense(supplement("ords", "i", 0, "(4I3)", whole([1, 3, 2] * 3)))
     assert (order.dtype, order.T.tolist()) == (np.int64, [[1, 3, 2]] * 3)
     lines = [*itertools.chain(*structure(STORED), reals(STORED.data))]
     assert_array_equal(dense(supplement("rhsrs", "r", 5, " ".join(FORMATS[:3]), lines)), A)
     path = supplement("rhsre", "r", 9, "(2E12.4)", reals(A))
-    assert_refused(path, binding.UNSUPPORTED, "elemental right-hand sides")
+    assert_refused(path, "UNSUPPORTED", "elemental right-hand sides")
 
 
 @pytest.mark.parametrize("dtype", ["f8", "f4", "i8"])
@@ -442,12 +457,12 @@ def large():
 def test_many_blocks(held, large, threads):
     matrix, text = large
     path = held(text)
-    support.assert_same_bits(binding.load(path, threads=threads).to_scipy(), matrix)
-    binding.load(path).save(path, format=RB, threads=threads, no_fsync=1)
-    support.assert_same_bits(scipy.io.hb_read(path, spmatrix=False), matrix)
+    assert_same_bits(as_stored(csparse.load(path, threads=threads)), matrix)
+    csparse.save(path, csparse.load(path), format="rb", threads=threads, no_fsync=True)
+    assert_same_bits(scipy.io.hb_read(path, spmatrix=False), matrix)
     for number, line in (20_000, "       0" * 10), (50_000, "?"):
         assert_refused(
-            held(with_line(number, line, text)), binding.CORRUPT, f"line {number}:", threads=threads
+            held(with_line(number, line, text)), "CORRUPT", f"line {number}:", threads=threads
         )
 
 
@@ -457,7 +472,7 @@ def test_a_pointer_that_falls_between_two_blocks(held, large):
     for number in 5 + 2 * per_block, 5 + 3 * per_block:
         at = header + 81 * (number - 5)
         path = held(large[1][:at] + "       1" + large[1][at + 8 :])
-        assert_refused(path, binding.CORRUPT, f"line {number}: the column pointer 1 ")
+        assert_refused(path, "CORRUPT", f"line {number}: the column pointer 1 ")
 
 
 def read_strictly(path):
@@ -495,20 +510,20 @@ def read_strictly(path):
 
 def test_every_descriptor_is_written_as_it_is_meant(path):
     stored = np.arange(1, 17).reshape(4, 4) * (1 + 2j)
-    for kind, fill, unit, base in itertools.product(range(4), *[range(2)] * 3):
-        matrix = binding.from_scipy(scipy.sparse.csr_array(stored), base=base)
-        matrix.set_settings(kind, fill, unit)
-        matrix.save(path, format=RB, no_fsync=1)
+    for (kind, fill, unit), base in itertools.product(DESCRIPTORS, [0, 1]):
+        matrix = copy_of(scipy.sparse.csr_array(stored), base=base)
+        set_descriptor(matrix, kind, fill, unit)
+        csparse.save(path, matrix, format="rb", no_fsync=True)
         name, listed, _ = read_strictly(path)
-        assert name == f"c{'ushu'[kind]}a"
-        assert_array_equal(mirrored(listed, name[1]), support.meant_by(stored, kind, fill, unit))
+        assert name == {"symmetric": "csa", "hermitian": "cha"}.get(kind, "cua")
+        assert_array_equal(mirrored(listed, name[1]), meant_by(stored, kind, fill, unit))
 
 
-@pytest.mark.parametrize("name", binding.DTYPES)
+@pytest.mark.parametrize("name", VALUE_TYPES)
 def test_every_type_is_written(path, name):
     stored = scipy.sparse.csr_array(([1.0, 100, 3, 4], [2, 0, 1, 1], [0, 2, 4]), (2, 3))
-    matrix = binding.Matrix("cast", binding.from_scipy(stored), 0, 0, binding.TYPE[name], None)
-    matrix.save(path, format=RB, no_fsync=1)
+    matrix = cast(csparse.Matrix(stored), name)
+    csparse.save(path, matrix, format="rb", no_fsync=True)
     expected = stored.toarray()
     assert_array_equal(
         read_strictly(path)[1], expected != 0 if name in ("pattern", "bool") else expected
@@ -522,15 +537,15 @@ def test_extreme_values_survive(path):
     for values in np.append(edges, noise), np.array([-(2**63), 5]), np.array([2**64 - 1], "u8"):
         size = len(values)
         matrix = scipy.sparse.csc_array((values, np.arange(size, dtype="i4"), np.int32([0, size])))
-        binding.from_scipy(matrix).save(path, format=RB, no_fsync=1)
-        support.assert_same_bits(binding.load(path).to_scipy(), matrix)
+        csparse.save(path, matrix, format="rb", no_fsync=True)
+        assert_same_bits(as_stored(csparse.load(path)), matrix)
         if values.dtype != "u8":
             assert_array_equal(scipy.io.hb_read(path, spmatrix=False).data, values)
 
 
 @pytest.mark.parametrize("shape", [(3, 2), (0, 0), (0, 2), (2, 0)])
 def test_no_entries(path, shape):
-    binding.from_scipy(scipy.sparse.csr_array(shape)).save(path, format=RB, no_fsync=1)
+    csparse.save(path, scipy.sparse.csr_array(shape), format="rb", no_fsync=True)
     assert_array_equal(dense(path), np.zeros(shape), strict=True)
     assert_array_equal(scipy.io.hb_read(path, spmatrix=False).toarray(), np.zeros(shape))
 
@@ -538,21 +553,21 @@ def test_no_entries(path, shape):
 @pytest.mark.parametrize("factor", [1, 1j])
 def test_a_system_is_written(path, factor):
     b = np.arange(6.0).reshape(3, 2)
-    items = {"x": b.astype("i2"), "rhs": b * factor, "K": binding.from_scipy(STORED * factor)}
-    binding.save_items(path, items | {"guess": np.asfortranarray(-b, "f4")}, format=RB, no_fsync=1)
+    items = {"x": b.astype("i2"), "rhs": b * factor, "K": STORED * factor}
+    csparse.save(path, items | {"guess": np.asfortranarray(-b, "f4")}, format="rb", no_fsync=True)
     _, matrix, vectors = read_strictly(path)
     assert_array_equal(matrix, A * factor)
     np.testing.assert_equal(vectors, {"F": b * factor, "G": -b, "X": b})
-    assert_array_equal(binding.load_dense(path, name=b"guess"), -b)
+    assert_array_equal(load_dense(path, name="guess"), -b)
 
 
 def test_a_lone_dense_array_is_written_as_a_matrix(path):
-    binding.save_items(path, {"D": A}, format=RB, no_fsync=1)
-    support.assert_same_bits(scipy.io.hb_read(path, spmatrix=False), STORED)
+    csparse.save(path, {"D": A}, format="rb", no_fsync=True)
+    assert_same_bits(scipy.io.hb_read(path, spmatrix=False), STORED)
 
 
 def test_other_sets_are_refused(path):
-    matrix, b = binding.from_scipy(STORED), np.ones(3)
+    matrix, b = STORED, np.ones(3)
     sets = [
         {"B": matrix},
         {"b": b[:2]},
@@ -562,7 +577,7 @@ def test_other_sets_are_refused(path):
         {"b": b, "x": A},
     ]
     for items in [{"A": matrix} | others for others in sets] + [{"b": b, "x": b}]:
-        with pytest.raises(binding.Error, match="the format rb") as caught:
-            binding.save_items(path, items, format=RB)
-        assert caught.value.status == binding.UNSUPPORTED
+        with pytest.raises(csparse.Error, match="the format rb") as caught:
+            csparse.save(path, items, format="rb")
+        assert caught.value.status == "UNSUPPORTED"
         assert not path.exists()

@@ -3,13 +3,13 @@
 import ctypes as c
 import itertools
 
-import binding
 import numpy as np
 import pytest
 import scipy.sparse
-from binding import BAD_ARGUMENT, GENERAL, Matrix
 from placed import FORMS, SHAPES, is_canonical, optional, ours, stored
-from support import meant_by
+from support import as_stored, cast, host_arrays, made_by, meant_by, set_descriptor
+
+import csparse
 
 DTYPES = ["f8", "c16", "i2", "f4", "u1"]
 LARGE = (1500, 1500, 300_000)  # enough for threads
@@ -21,17 +21,16 @@ def threads(monkeypatch):
 
 
 def select(A, rows, cols, place):
-    return Matrix("select", A, optional(rows, place), optional(cols, place), None)
+    return made_by("select", A, optional(rows, place), optional(cols, place), None)
 
 
 def stack(grid):
-    blocks = [block and block._as_parameter_.value for row in grid for block in row]
-    shape = map(c.c_int64, (len(grid), len(grid[0])))
-    return Matrix("stack", (c.c_void_p * len(blocks))(*blocks), *shape, None)
+    blocks = [block and block._handle.held.value for row in grid for block in row]
+    return made_by("stack", (c.c_void_p * len(blocks))(*blocks), len(grid), len(grid[0]), None)
 
 
 def form_of(A):
-    info = A.info
+    info = A._handle.info
     return info.layout, info.offset_type, info.index_type, info.value_type, info.settings.base
 
 
@@ -53,35 +52,33 @@ def test_selecting(place):
         found = select(A, rows, cols, place)
         expected = whole.toarray()[slice(None) if rows is None else rows]
         expected = expected[:, slice(None) if cols is None else cols]
-        np.testing.assert_array_equal(found.to_scipy().toarray(), expected)
+        np.testing.assert_array_equal(as_stored(found).toarray(), expected)
         assert form_of(found) == form_of(A)
         assert is_canonical(found) or not whole.has_canonical_format
 
 
-@pytest.mark.parametrize("kind", [binding.SYMMETRIC, binding.HERMITIAN, binding.TRIANGULAR])
+@pytest.mark.parametrize("kind", ["symmetric", "hermitian", "triangular"])
 def test_a_stored_triangle_counts_as_the_whole(place, kind):
     random = np.random.default_rng(2)
     triangle, order = stored(random, (9, 9, 50), "csc", "c16"), random.permutation(9)
-    A, whole = ours(triangle, place), meant_by(triangle.toarray(), kind, binding.LOWER, unit=False)
-    A.set_settings(kind)
+    A, whole = ours(triangle, place), meant_by(triangle.toarray(), kind, "lower", unit=False)
+    set_descriptor(A, kind)
     for found, expected in (
         (select(A, order, order, place), whole[order][:, order]),
         (select(A, order, None, place), whole[order]),
         (select(A, None, None, place), whole),
         (stack([[A, A]]), np.hstack([whole, whole])),
     ):
-        assert found.info.settings.kind == GENERAL
-        np.testing.assert_array_equal(found.to_scipy().toarray(), expected)
+        assert found.kind == "general"
+        np.testing.assert_array_equal(as_stored(found).toarray(), expected)
 
 
 def test_patterns_can_be_selected_and_stacked(place):
     dense = np.array([[1.0, 0, 1], [0, 1, 1]])
-    A = Matrix(
-        "cast", ours(scipy.sparse.csr_array(dense), place), 0, 0, binding.TYPE["pattern"], None
-    )
+    A = cast(ours(scipy.sparse.csr_array(dense), place), "pattern")
     found = stack([[select(A, [1, 0], [2, 2, 0], place)], [A]])
-    assert found.info.value_type == binding.TYPE["pattern"]
-    np.testing.assert_array_equal(found.to_scipy().toarray(), [[1, 1, 0], [1, 1, 1], *dense])
+    assert found.dtype == "pattern"
+    np.testing.assert_array_equal(as_stored(found).toarray(), [[1, 1, 0], [1, 1, 1], *dense])
 
 
 def test_stacking(place):
@@ -98,7 +95,7 @@ def test_stacking(place):
             grid[i].append(None if absent else ours(block, place, types, base))
             dense[i].append(block.toarray())
         found = stack(grid)
-        np.testing.assert_array_equal(found.to_scipy().toarray(), np.block(dense))
+        np.testing.assert_array_equal(as_stored(found).toarray(), np.block(dense))
         assert form_of(found) == form_of(grid[0][0])
         assert is_canonical(found) or not canonical
 
@@ -108,8 +105,9 @@ def test_stacking_takes_empty_blocks_and_widens_indices(place):
     wide = scipy.sparse.csr_array(([2.0], [width - 1], [0, 1]), (1, width))
     A, flat = ours(wide, place), ours(scipy.sparse.csr_array((0, width)), place)
     found = stack([[None, flat], [A, A]])
-    assert (found.info.rows, found.info.cols) == (1, 2 * width)
-    assert [list(array) for array in found.arrays()] == [[0, 2], [width - 1, 2 * width - 1], [2, 2]]
+    assert found.shape == (1, 2 * width)
+    arrays = [list(array) for array in host_arrays(found)]
+    assert arrays == [[0, 2], [width - 1, 2 * width - 1], [2, 2]]
 
 
 def test_what_does_not_fit_is_named(place):
@@ -128,9 +126,9 @@ def test_what_does_not_fit_is_named(place):
         (lambda: stack([[None]]), "all blocks are NULL"),
         (lambda: stack([[]]), "the grid is 1 x 0"),
     ]
-    if place is binding.GPU:
-        cases.append((lambda: stack([[A, ones(2, 3, where=binding.HOST)]]), "is on the host"))
+    if place is not None:
+        cases.append((lambda: stack([[A, ones(2, 3, where=None)]]), "is on the host"))
     for refused, words in cases:
-        with pytest.raises(binding.Error, match=words) as caught:
+        with pytest.raises(csparse.Error, match=words) as caught:
             refused()
-        assert caught.value.status == BAD_ARGUMENT
+        assert caught.value.status == "BAD_ARGUMENT"

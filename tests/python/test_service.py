@@ -5,7 +5,6 @@ import io
 import socket
 import subprocess
 
-import binding
 import msgpack
 import numpy as np
 import pytest
@@ -14,7 +13,10 @@ import scipy.io
 import scipy.sparse
 import scipy.sparse.linalg
 from commands import read
-from support import assert_same_bits, example_to_scipy
+from support import assert_same_bits, build_folder, call, example_to_scipy, write_options, writing
+
+import csparse
+from csparse._c import Dense, Type
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 
@@ -27,7 +29,7 @@ def banded(size, diagonal):
 
 @pytest.fixture
 def connect(empty_folder):
-    program = binding.build_folder() / "csparse_solver_service"
+    program = build_folder() / "csparse_solver_service"
     if not program.exists():
         pytest.skip("the examples are not built; configure with -DCSPARSE_EXAMPLES=ON")
     clients = []
@@ -50,11 +52,12 @@ def connect(empty_folder):
 
 
 def request(matrix, b, values_only=0):
-    with binding.writing("request.csp", no_fsync=1) as file:
-        label = binding.labelled("A", {}, values_only=values_only)
-        binding.call("writer_add", file, binding.from_scipy(matrix), label)
-        view = binding.Dense(b.ctypes.data, len(b), 1, len(b), binding.TYPE["f64"])
-        binding.call("writer_add_dense", file, view, binding.labelled("b", {"tolerance": "1e-12"}))
+    with writing("request.csp", no_fsync=True) as file:
+        label = write_options(name="A", values_only=values_only)
+        call("writer_add", file, csparse.Matrix(matrix), label)
+        view = Dense(b.ctypes.data, len(b), 1, len(b), Type.F64)
+        label = write_options(name="b", metadata={"tolerance": "1e-12"})
+        call("writer_add_dense", file, view, label)
     return read("request.csp")
 
 
@@ -110,7 +113,7 @@ def test_clients_that_stall_or_send_rubbish_hold_up_no_other(connect):
 def test_the_example_client_sends_a_matrix_and_then_its_values():
     matrix = banded(20, 2.5)
     scipy.io.mmwrite("a.mtx", matrix)
-    line = [binding.build_folder() / "csparse_solver_client", "socket", "a.mtx"]
+    line = [build_folder() / "csparse_solver_client", "socket", "a.mtx"]
     first, second = np.loadtxt(io.BytesIO(subprocess.check_output(line, timeout=60)))
     assert_solves(first, matrix, np.ones(20))
     assert_solves(second, 2 * matrix, np.ones(20))
@@ -125,7 +128,7 @@ def test_python_reads_a_packed_matrix_as_one_value():
         return 0
 
     packer = (ctypes.c_void_p * 2)(None, ctypes.cast(append, ctypes.c_void_p))
-    binding.call("msgpack_pack", binding.from_scipy(matrix), packer, None)
+    call("msgpack_pack", csparse.Matrix(matrix), packer, None)
     found = msgpack.unpackb(data + msgpack.packb("step") + msgpack.packb(7))
     assert found["step"] == 7
     assert_same_bits(example_to_scipy(read_csp.read(io.BytesIO(found["A"]))), matrix)

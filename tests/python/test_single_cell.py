@@ -1,13 +1,22 @@
 """AnnData's h5ad and the files of 10x Genomics, as h5py lays them out."""
 
-import binding
 import h5py
 import numpy as np
 import pytest
 import scipy.sparse
-import support
+from support import (
+    assert_same_bits,
+    load_dense,
+    load_matrix,
+    names_in,
+    peek,
+    random_matrix,
+    with_warnings,
+)
 
-X = support.random_matrix((6, 4), 15, "f4")
+import csparse
+
+X = random_matrix((6, 4), 15, "f4")
 
 
 @pytest.fixture
@@ -41,17 +50,17 @@ def anndata(path):
 @pytest.mark.parametrize("old", [False, True])
 def test_every_matrix_is_named_by_its_path(path, old):
     names = ["X", "layers/counts", "obsp/near", "raw/X", "raw/varm/p", "varm/p", "varp/near"]
-    matrices = {n: support.random_matrix((6, 4), 9 + i, "i2", "csc") for i, n in enumerate(names)}
+    matrices = {n: random_matrix((6, 4), 9 + i, "i2", "csc") for i, n in enumerate(names)}
     with anndata(path) as file:
         for name, matrix in matrices.items():
             put_sparse(file, name, matrix, old, compression="gzip", shuffle=True)
-    assert list(binding.entries(path)) == names
+    assert names_in(path) == names
     for name, matrix in [*matrices.items(), ("", matrices["X"])]:
-        support.assert_same_bits(binding.load(path, name=name.encode()).to_scipy(), matrix)
+        assert_same_bits(csparse.load(path, name=name).to_scipy(), matrix)
     for name in ("obs", "uns", "obsm/frame"):
-        with pytest.raises(binding.Error, match=f"{name}: it is") as caught:
-            binding.load(path, name=name.encode())
-        assert caught.value.status == binding.UNSUPPORTED
+        with pytest.raises(csparse.Error, match=f"{name}: it is") as caught:
+            csparse.load(path, name=name)
+        assert caught.value.status == "UNSUPPORTED"
 
 
 @pytest.mark.parametrize("dtype", ["?", "u1", ">i8", "f2", ">f2", ">f4", "c8", ">c16"])
@@ -61,27 +70,27 @@ def test_a_dense_x_is_main(path, dtype):
         file.create_dataset("X", data=dense, chunks=(3, 2))
         put_sparse(file, "layers/counts", X)
     expected = dense.astype(dense.dtype.newbyteorder("="))
-    np.testing.assert_array_equal(binding.load_dense(path), expected, strict=True)
+    np.testing.assert_array_equal(load_dense(path), expected, strict=True)
 
 
 def test_with_no_x(path):
     with anndata(path) as file:
         file["obsm/umap"] = np.ones((6, 2))
-    with pytest.raises(binding.Error, match="has no X"):
-        binding.load(path)
-    assert binding.load_dense(path, name=b"obsm/umap").shape == (6, 2)
+    with pytest.raises(csparse.Error, match="has no X"):
+        load_matrix(path)
+    assert load_dense(path, name="obsm/umap").shape == (6, 2)
     with h5py.File(path, "r+") as file:
         put_sparse(file, "obsp/near", X)
-    support.assert_same_bits(binding.load(path).to_scipy(), X)
+    assert_same_bits(csparse.load(path).to_scipy(), X)
 
 
 def test_a_missing_filter_is_named(path):
     with anndata(path) as file:
         put_sparse(file, "X", X, compression="lzf")
-    assert binding.peek(path).nnz == X.nnz
-    with pytest.raises(binding.Error, match="LZF") as caught:
-        binding.load(path)
-    assert caught.value.status == binding.UNSUPPORTED
+    assert peek(path).nnz == X.nnz
+    with pytest.raises(csparse.Error, match="LZF") as caught:
+        csparse.load(path)
+    assert caught.value.status == "UNSUPPORTED"
 
 
 @pytest.mark.parametrize(
@@ -101,36 +110,36 @@ def test_a_damaged_x_is_not_replaced_by_a_layer(path, name, options, cause):
         put_sparse(file, "layers/counts", X)
         del file["X"][name]
         file["X"].create_dataset(name, **options)
-    with pytest.raises(binding.Error, match=f"X: .*{cause}") as caught:
-        binding.load(path)
-    assert caught.value.status == binding.CORRUPT
+    with pytest.raises(csparse.Error, match=f"X: .*{cause}") as caught:
+        csparse.load(path)
+    assert caught.value.status == "CORRUPT"
 
 
 @pytest.mark.parametrize("names", [["matrix"], ["GRCh38", "mm10"]])
 def test_10x(path, names):
-    matrices = [support.random_matrix((7, 3), 8 + i, "i4", "csc", "i8") for i in range(len(names))]
+    matrices = [random_matrix((7, 3), 8 + i, "i4", "csc", "i8") for i in range(len(names))]
     with h5py.File(path, "w") as file:
         for name, matrix in zip(names, matrices, strict=True):
             put_arrays(file.create_group(name), matrix, compression="gzip")
             file[name].update(shape=np.array(matrix.shape, "i4"), barcodes=[b"AC", b"CG", b"GT"])
-    assert list(binding.entries(path)) == names
+    assert names_in(path) == names
     for name, matrix in [*zip(names, matrices, strict=True), ("", matrices[0])]:
-        support.assert_same_bits(binding.load(path, name=name.encode()).to_scipy(), matrix)
+        assert_same_bits(csparse.load(path, name=name).to_scipy(), matrix)
 
 
 def test_arrays_of_no_known_convention_are_not_guessed_at(path):
     with h5py.File(path, "w") as file:
         put_arrays(file.create_group("matrix"), scipy.sparse.eye_array(3, format="csr"))
         file["matrix/shape"] = [3, 3]
-    with pytest.raises(binding.Error, match=r"binsparse.*h5ad.*10x") as caught:
-        binding.load(path)
-    assert caught.value.status == binding.WRONG_FORMAT
+    with pytest.raises(csparse.Error, match=r"binsparse.*h5ad.*10x") as caught:
+        csparse.load(path)
+    assert caught.value.status == "WRONG_FORMAT"
 
 
 def test_another_matrix_is_not_taken_for_x_unannounced(path, command, tmp_path):
     with anndata(path) as file:
         put_sparse(file, "obsp/distances", X)
-    assert "no X" in binding.load_with_warnings(path)[1][0]
+    assert "no X" in with_warnings(load_matrix, path)[1][0]
     with h5py.File(path, "a") as file:
         file["X"] = np.ones((6, 4))
     for target in "a.csp", "a.petsc":

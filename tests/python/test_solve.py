@@ -1,27 +1,21 @@
 """Triangular solves, sums and products of real matrices, against SciPy."""
 
-import ctypes as c
 from functools import cache
 
-import binding
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
 import scipy.sparse.linalg
 from placed import ours, vector
-from support import data_files
+from support import call, copy_of, data_files, host_arrays, made_by, set_descriptor
+
+import csparse
+from csparse import _c
+from csparse._c import Dense, Order
+from csparse._places import place_of
 
 REAL = data_files("real", "*.mtx*")
-
-
-class Dense(c.Structure):
-    _fields_ = (
-        ("data", c.c_void_p),
-        *((name, c.c_int64) for name in ("rows", "cols", "leading")),
-        *((name, c.c_int) for name in ("type", "order")),
-        ("place", binding.Place),
-    )
 
 
 @cache
@@ -43,22 +37,24 @@ def block(array, place):
     """A view of a copy of the array in `place`. A sparse row owns the memory."""
     count = array.size
     row = scipy.sparse.csr_array((array.ravel(), np.arange(count), [0, count]), shape=(1, count))
-    owner = binding.from_scipy(row, place)
-    arrays = binding.library().csparse_get_arrays(owner)
+    owner = copy_of(row, place)
+    arrays = _c.invoke("get_arrays", owner._handle)
     rows, cols = array.shape
-    return owner, Dense(arrays.values, rows, cols, cols, arrays.value_type, 1, place)
+    return owner, Dense(
+        arrays.values, rows, cols, cols, arrays.value_type, Order.ROW_MAJOR, place_of(place)
+    )
 
 
 @pytest.mark.parametrize("path", REAL)
 def test_sum_and_product(path, place):
     a = read(path)
     b = (a[::-1] * 0.5).tocsc()
-    ours = binding.from_scipy(a, place)
+    ours = copy_of(a, place)
     two, minus_three = scalar(2, a.dtype), scalar(-3, a.dtype)
-    total = binding.Matrix("add", two, ours, minus_three, binding.from_scipy(b, place, 1), None)
+    total = made_by("add", two, ours, minus_three, copy_of(b, place, 1), None)
     assert_close(total.to_scipy(), 2 * a - 3 * b, 2 * abs(a) + 3 * abs(b))
     b = b[:: 1 + b.shape[0] // 300]  # some whole products are dense
-    product = binding.Matrix("spgemm", ours, binding.from_scipy(b.T, place), None)
+    product = made_by("spgemm", ours, copy_of(b.T, place), None)
     assert_close(product.to_scipy(), a @ b.T, abs(a) @ abs(b.T))
     assert product.to_scipy().has_canonical_format
 
@@ -71,16 +67,16 @@ def test_solve(path, place):
     # A dominant diagonal keeps both triangles well conditioned.
     a = a + scipy.sparse.diags_array(2 * (abs(a).sum(0) + abs(a).sum(1)) + 1)
     x = np.random.default_rng(0).normal(size=(n, 2)).astype(a.dtype)
-    for layout, fill, op in (("csr", 0, 0), ("csc", 0, 0), ("csr", 1, 1), ("csc", 1, 2)):
-        ours = binding.from_scipy(a.asformat(layout), place)
-        ours.set_settings(binding.GENERAL, fill)
-        right = x[:, : 1 + fill]
+    for layout, upper, op in (("csr", 0, 0), ("csc", 0, 0), ("csr", 1, 1), ("csc", 1, 2)):
+        ours = copy_of(a.asformat(layout), place)
+        set_descriptor(ours, "general", "upper" if upper else "lower")
+        right = x[:, : 1 + upper]
         (_keep, x_view), (y, y_view) = block(right, place), block(right * np.nan, place)
-        binding.call("solve", op, scalar(2, a.dtype), ours, x_view, y_view, None)
-        t = scipy.sparse.triu(a) if fill else scipy.sparse.tril(a)
+        call("solve", op, scalar(2, a.dtype), ours, x_view, y_view, None)
+        t = scipy.sparse.triu(a) if upper else scipy.sparse.tril(a)
         t = (t, t.T, t.T.conj())[op].tocsr()
         expected = scipy.sparse.linalg.spsolve_triangular(t, 2 * right, lower=True)
-        found = y.arrays()[2].reshape(right.shape)
+        found = host_arrays(y)[2].reshape(right.shape)
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-11 * abs(expected).max())
 
 
@@ -91,6 +87,6 @@ def test_a_zero_pivot_halfway_leaves_y_alone(layout, op, place):
     lower[4, 4] = 0
     A = ours(scipy.sparse.coo_array(lower).asformat(layout), place)
     x, y = vector(np.ones(9), place), vector(np.arange(9.0) + 10, place)
-    with pytest.raises(binding.Error, match="row 4 "):
-        binding.call("solve", op, np.ones(1).ctypes, A, x, y, None)
-    np.testing.assert_array_equal(y.owner.arrays()[2], np.arange(9.0) + 10)
+    with pytest.raises(csparse.Error, match="row 4 "):
+        call("solve", op, np.ones(1).ctypes, A, x, y, None)
+    np.testing.assert_array_equal(host_arrays(y.owner)[2], np.arange(9.0) + 10)

@@ -3,10 +3,8 @@
 A test skips if its example is not built, or fails if CSPARSE_REQUIRE_SOLVERS=1.
 """
 
-import ctypes
 import os
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,12 +13,12 @@ import scipy.io
 import scipy.linalg
 import scipy.sparse
 from ranks import mpirun
-from support import QUICK
+from support import QUICK, build_folder, set_descriptor
+
+import csparse
 
 pytestmark = pytest.mark.skipif(QUICK, reason="the hand-overs are the same for every build")
 
-BUILD = Path(os.environ.get("CSPARSE_BUILD") or Path(__file__).parents[2] / "build").resolve()
-KINDS = ("general", "symmetric", "hermitian", "triangular")
 SERIAL = ["cholmod", "eigen"]
 
 
@@ -38,7 +36,7 @@ DEFINITE = GENERAL + GENERAL.T
 def launch(solver, source, *options):
     """A solver such as "petsc-3" has three ranks. Returns the exit status and the errors."""
     name, _, ranks = solver.partition("-")
-    program = BUILD / f"csparse_with_{name}"
+    program = build_folder() / f"csparse_with_{name}"
     if not program.exists():
         missing = pytest.fail if os.environ.get("CSPARSE_REQUIRE_SOLVERS") == "1" else pytest.skip
         missing(f"{program.name} is not built: see docs/solvers.md")
@@ -84,18 +82,9 @@ def assert_refuses(solver, source, words):
 
 def describe(path, kind, fill, diagonal):
     """Changes a file's descriptor, which the command cannot do."""
-
-    class Settings(ctypes.Structure):
-        _fields_ = [(name, ctypes.c_int32) for name in ("kind", "fill", "diagonal", "base")]
-
-    with path.open("rb") as file:
-        base = read_csp.read(file).base
-    settings = Settings(KINDS.index(kind), fill == "upper", diagonal == "unit", base)
-    library, matrix = ctypes.CDLL(str(BUILD / "libcsparse.so.0")), ctypes.c_void_p()
-    assert library.csparse_load(ctypes.byref(matrix), bytes(path), None) == 0
-    assert library.csparse_set_settings(matrix, settings) == 0
-    assert library.csparse_save(matrix, bytes(path), None) == 0
-    library.csparse_destroy(matrix)
+    matrix = csparse.load(path)
+    set_descriptor(matrix, kind, fill, diagonal == "unit")
+    csparse.save(path, matrix)
 
 
 @pytest.fixture

@@ -3,13 +3,14 @@
 import ctypes as c
 import itertools
 
-import binding
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
 from placed import FORMS, ours, stored
-from support import data_files
+from support import call, data_files
+
+import csparse
 
 PATTERN, SYMMETRIC, HERMITIAN = 1, 2, 4
 EVERY = PATTERN | SYMMETRIC | HERMITIAN
@@ -17,7 +18,7 @@ EVERY = PATTERN | SYMMETRIC | HERMITIAN
 
 def flags(A, tolerance=0):
     found = c.c_int(-1)
-    binding.call("symmetry", c.byref(found), A, c.c_double(tolerance), None)
+    call("symmetry", c.byref(found), A, c.c_double(tolerance), None)
     return found.value
 
 
@@ -54,7 +55,7 @@ def test_one_entry_anywhere_breaks_it(place, monkeypatch):
 @pytest.mark.parametrize("path", data_files("real", "*.mtx*"))
 def test_real_matrices(path, place):
     expected = scipy_flags(scipy.io.mmread(path, spmatrix=False))
-    assert flags(binding.load(path, place=place, keep_triangle=1)) == expected
+    assert flags(csparse.load(path, device=place, keep_triangle=True)) == expected
 
 
 @pytest.mark.parametrize(
@@ -94,5 +95,5 @@ def test_empty_matrices_and_bad_tolerances(place):
     A = ours(scipy.sparse.csr_array((2, 3)), place)
     assert flags(A) == 0
     for tolerance in -1, np.nan:
-        with pytest.raises(binding.Error, match="expected 0 or more"):
+        with pytest.raises(csparse.Error, match="expected 0 or more"):
             flags(A, tolerance)

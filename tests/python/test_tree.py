@@ -7,10 +7,10 @@ import shlex
 import subprocess
 from pathlib import Path
 
-import binding
 import pytest
 import scipy.io
 import scipy.sparse
+from support import build_folder, copy_of
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -59,7 +59,7 @@ def snippets(language):
 
 
 def system_includes():
-    commands = json.loads((binding.build_folder() / "compile_commands.json").read_text())
+    commands = json.loads((build_folder() / "compile_commands.json").read_text())
     return {each for line in commands for each in re.findall(r"-isystem (\S+)", line["command"])}
 
 
@@ -83,10 +83,10 @@ def test_the_symmetry_snippet_keeps_the_base(tmp_path):
     code = next(each.values[0] for each in snippets("c") if "SYMMETRIC" in each.values[0])
     (tmp_path / "a.c").write_text(f"{CONTEXT}void mark(csparse_matrix *A) {{\n{code}}}\n")
     line = ["cc", "-shared", "-fPIC", f"-I{ROOT / 'include'}", "-o", "a.so", "a.c"]
-    subprocess.run([*line, binding.build_folder() / "libcsparse.so.0"], cwd=tmp_path, check=True)
-    matrix = binding.from_scipy(scipy.sparse.eye_array(3, format="csr"), base=1)
-    ctypes.CDLL(str(tmp_path / "a.so")).mark(matrix)
-    assert (matrix.info.settings.kind, matrix.info.settings.base) == (binding.SYMMETRIC, 1)
+    subprocess.run([*line, build_folder() / "libcsparse.so.0"], cwd=tmp_path, check=True)
+    matrix = copy_of(scipy.sparse.eye_array(3, format="csr"), base=1)
+    ctypes.CDLL(str(tmp_path / "a.so")).mark(matrix._handle)
+    assert (matrix.kind, matrix.base) == ("symmetric", 1)
 
 
 @pytest.mark.parametrize("code", [each for each in snippets("sh") if "csparse " in each.values[0]])

@@ -3,13 +3,24 @@
 import gzip
 import subprocess
 
-import binding
 import numpy as np
 import pytest
 import scipy.sparse
-from support import assert_same_bits, data_files, meant_by
+from support import (
+    as_stored,
+    assert_same_bits,
+    copy_of,
+    data_files,
+    load_matrix,
+    meant_by,
+    peek,
+    set_descriptor,
+    with_warnings,
+)
 
-TRIPLETS = {"format": binding.FORMAT["triplets"]}
+import csparse
+
+TRIPLETS = {"format": "triplets"}
 A = [[1, 0, 2.5], [0, 3, 0]]
 
 
@@ -23,12 +34,8 @@ def file(tmp_path):
 
 
 def load(path, **options):
-    matrix, warnings = binding.load_with_warnings(path, **TRIPLETS, **options)
-    return matrix.to_scipy(), warnings
-
-
-def typed(name):
-    return {"value_type": binding.TYPE[name]}
+    matrix, warnings = with_warnings(load_matrix, path, **TRIPLETS, **options)
+    return as_stored(matrix), warnings
 
 
 @pytest.mark.parametrize(
@@ -46,13 +53,13 @@ def typed(name):
         (",row,col,data|0,0,0,1|1,0,2,2.5|2,1,1,3", {}, A),
         ("\trow\tcol\tdata|0\t0\t0\t1|1\t0\t2\t2.5|2\t1\t1\t3", {}, A),
         ("id,source,target|7,0,1|8,1,0", {}, [[0, 1], [1, 0]]),
-        ('"","i","j","x"|"1",1,1,1|"2",1,3,2.5|"3",2,2,3', {"input_base": binding.BASE_ONE}, A),
+        ('"","i","j","x"|"1",1,1,1|"2",1,3,2.5|"3",2,2,3', {"input_base": 1}, A),
         ('"i" "j" "x"|"1" 1 1 1|"2" 1 3 2.5|"3" 2 2 3', {"input_rows": 2, "input_cols": 3}, A),
         ("0 0 1e0|0.0 2.000e+00 2|0 2 .5|1 1 3", {}, A),
         ("1 1 1|1 3 2.5|2 2 3|2 3 0", {}, A),
-        ("1 1", {"input_base": binding.BASE_ZERO, "input_cols": 3}, [[0, 0, 0], [0, 1, 0]]),
+        ("1 1", {"input_base": 0, "input_cols": 3}, [[0, 0, 0], [0, 1, 0]]),
         ("0 1|0 1|0 0", {}, [[1, 2]]),
-        ("0 0 1 2", typed("c128"), [[1 + 2j]]),
+        ("0 0 1 2", {"dtype": "complex128"}, [[1 + 2j]]),
         ("row,col,real,imag|0,0,1,2", {}, [[1 + 2j]]),
         ("0,0,(1+2j)|0,1,-3e-1j|0,2,1e+2-1i", {}, [[1 + 2j, -0.3j, 100 - 1j]]),
         ("% sym unweighted|% 1 3 3|1 2", {}, [[0, 1, 0], [1, 0, 0], [0, 0, 0]]),
@@ -70,7 +77,7 @@ def test_a_plain_meaning_loads_without_a_warning(file, lines, options, expected)
     ("lines", "options", "expected", "words"),
     [
         ("1 2 5", {}, [[0, 5]], "input_base (--input-base"),
-        ("0 0 5 17", typed("f64"), [[5]], "left out"),
+        ("0 0 5 17", {"dtype": "float64"}, [[5]], "left out"),
         ("% asym positive|1 1 5 1262304000", {}, [[5]], "left out"),
         ("row,col,value,date|0,0,5,2020-01-01", {}, [[5]], "left out"),
         ('note,row,col,value|a b,0,0,5|,0,1,6|"c,d",0,1,1', {}, [[5, 7]], "left out"),
@@ -106,7 +113,7 @@ def test_a_doubt_is_a_warning(file, lines, options, expected, words):
         ("a b|c d|0 0", {}, 'line 2: found "c d"'),
         ("0 0|1 -1", {}, "line 2: the column index is -1"),
         ("# nothing", {}, "no entries.*--shape"),
-        ("1 1|0 1", {"input_base": binding.BASE_ONE}, "line 2: .*input_base"),
+        ("1 1|0 1", {"input_base": 1}, "line 2: .*input_base"),
         ("1 1|4 1", {"input_rows": 2}, "line 2: .*input_rows"),
         ("0 1|2 1", {"input_rows": 2}, "counts from 0.*input_rows"),
         ("0 9", {"max_dimension": 9}, "max_dimension"),
@@ -116,7 +123,7 @@ def test_a_doubt_is_a_warning(file, lines, options, expected, words):
     ],
 )
 def test_anything_else_is_refused_with_its_cause(file, lines, options, words):
-    with pytest.raises(binding.Error, match=words):
+    with pytest.raises(csparse.Error, match=words):
         load(file(lines), **options)
 
 
@@ -149,15 +156,15 @@ def test_a_shuffled_table_of_pandas_from_a_gzipped_pipe(tmp_path):
     text = table.sample(frac=1, random_state=1).to_csv()
     (tmp_path / "a").write_bytes(gzip.compress(text.encode(), 1))
     with subprocess.Popen(["cat", tmp_path / "a"], stdout=subprocess.PIPE) as cat:
-        found, _ = load(f"/dev/fd/{cat.stdout.fileno()}", layout=binding.CSC, threads=3)
+        found, _ = load(f"/dev/fd/{cat.stdout.fileno()}", layout="csc", threads=3)
     assert_same_bits(found, matrix.tocsc())
-    info = binding.peek(tmp_path / "a", **TRIPLETS)
+    info = peek(tmp_path / "a", **TRIPLETS)
     assert (info.rows, info.cols, info.nnz) == (*matrix.shape, matrix.nnz)
 
 
 def test_a_matrix_is_whole_although_its_triplets_are_given_back_on_the_way(tmp_path):
     matrix = scipy.sparse.diags_array(np.arange(1.0, 600_000), format="csr")
-    binding.from_scipy(matrix).save(tmp_path / "a", no_fsync=1, **TRIPLETS)
+    csparse.save(tmp_path / "a", matrix, no_fsync=True, **TRIPLETS)
     assert_same_bits(load(tmp_path / "a")[0], matrix)
 
 
@@ -181,20 +188,20 @@ def test_public_files_load_as_in_numpy(path):
 def test_what_is_written_keeps_its_shape_its_type_and_a_last_zero(tmp_path, dtype, values):
     places = np.arange(len(values), dtype="i4") + 1
     matrix = scipy.sparse.csr_array((np.array(values, dtype), (places, places)), (5, 7))
-    binding.from_scipy(matrix).save(tmp_path / "a", no_fsync=1, **TRIPLETS)
+    csparse.save(tmp_path / "a", matrix, no_fsync=True, **TRIPLETS)
     found, warnings = load(tmp_path / "a")
     assert_same_bits(found, matrix)
     assert not warnings
 
 
-@pytest.mark.parametrize("kind", [binding.SYMMETRIC, binding.HERMITIAN, binding.TRIANGULAR])
-@pytest.mark.parametrize("unit", [binding.NON_UNIT, binding.UNIT])
+@pytest.mark.parametrize("kind", ["symmetric", "hermitian", "triangular"])
+@pytest.mark.parametrize("unit", [False, True])
 def test_numpy_reads_the_matrix_that_a_descriptor_means(tmp_path, kind, unit):
     stored = np.arange(1, 17).reshape(4, 4) * (1 + 2j)
-    matrix = binding.from_scipy(scipy.sparse.csc_array(stored), base=1)
-    matrix.set_settings(kind, binding.UPPER, unit)
-    matrix.save(tmp_path / "a", no_fsync=1, **TRIPLETS)
-    expected = meant_by(stored, kind, binding.UPPER, unit)
+    matrix = copy_of(scipy.sparse.csc_array(stored), base=1)
+    set_descriptor(matrix, kind, "upper", unit)
+    csparse.save(tmp_path / "a", matrix, no_fsync=True, **TRIPLETS)
+    expected = meant_by(stored, kind, "upper", unit)
     np.testing.assert_array_equal(numpy_reads(tmp_path / "a").toarray(), expected)
 
 
@@ -209,12 +216,12 @@ def test_numpy_reads_the_matrix_that_a_descriptor_means(tmp_path, kind, unit):
     ],
 )
 def test_a_heading_that_may_mislead(tmp_path, text, expected, words):
-    path, options = tmp_path / "a", {"format": binding.FORMAT["triplets"], "input_base": 2}
+    path, options = tmp_path / "a", {"format": "triplets", "input_base": 1}
     path.write_text(text)
     if expected is None:
-        with pytest.raises(binding.Error, match=words):
-            binding.load(path, **options)
+        with pytest.raises(csparse.Error, match=words):
+            csparse.load(path, **options)
         return
-    matrix, warnings = binding.load_with_warnings(path, **options)
-    assert matrix.to_scipy().toarray().tolist() == expected
+    matrix, warnings = with_warnings(load_matrix, path, **options)
+    assert as_stored(matrix).toarray().tolist() == expected
     assert [words in each for each in warnings] == [True] * bool(words)

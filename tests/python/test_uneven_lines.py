@@ -1,13 +1,12 @@
 """Operations on lines that end around the edges of warps and tiles, against SciPy."""
 
-import ctypes as c
-
-import binding
 import numpy as np
 import placed
 import pytest
 import scipy.sparse
-from support import assert_same_bits
+from support import assert_same_bits, call, made_by
+
+from csparse._c import Layout
 
 # A negative number is a run of empty rows.
 LENGTHS = {
@@ -32,7 +31,7 @@ def test_a_change_of_layout_for_each_width_of_a_column_number(place, name, cols)
         ["f8", "f4", "c8", "c16", "i2", "u1"], placed.FORMS[:6], strict=True
     ):
         a = with_lengths(name, cols, dtype)
-        found = binding.Matrix("convert", placed.ours(a, place, widths, base), binding.CSC, None)
+        found = made_by("convert", placed.ours(a, place, widths, base), Layout.CSC, None)
         assert_same_bits(found.to_scipy(), a.tocsc())
 
 
@@ -44,7 +43,7 @@ def test_a_range_of_whole_lines(place, name, layout, widths, base):
     A = placed.ours(a if layout == "csr" else a.T, place, widths, base)
     for first, end in (0, rows), (0, 0), (rows, rows), (1, 2), (rows // 3, rows - 1):
         bounds = (first, end, 0, cols) if layout == "csr" else (0, cols, first, end)
-        found = binding.Matrix("slice", A, *map(c.c_int64, bounds), None).to_scipy()
+        found = made_by("slice", A, *bounds, None).to_scipy()
         assert_same_bits(found, a[first:end] if layout == "csr" else a[first:end].T)
 
 
@@ -53,7 +52,7 @@ def test_each_entry_is_scaled_by_its_own_row(place, name):
     a = with_lengths(name, 6000)
     factors = 1.0 + np.arange(a.shape[0])
     A = placed.ours(a, place)
-    binding.call("scale", A, placed.optional(factors, place), None, None)
+    call("scale", A, placed.optional(factors, place), None, None)
     assert_same_bits(A.to_scipy(), (scipy.sparse.diags_array(factors) @ a).sorted_indices())
 
 
@@ -65,5 +64,5 @@ def test_sums_with_few_ties_and_with_many(place, name, dtype):
         a, b = (with_lengths(name, cols, dtype, seed) for seed in (1, 2))
         for right in b, b[::-1], a, scipy.sparse.csr_array(a.shape, dtype=dtype):
             A, B = placed.ours(a, place), placed.ours(right, place, ("i8", "i8"), 1)
-            found = binding.Matrix("add", scales[0], A, scales[1], B, None)
+            found = made_by("add", scales[0], A, scales[1], B, None)
             assert_same_bits(found.to_scipy(), (2 * a + 3 * right).astype(dtype))

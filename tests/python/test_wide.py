@@ -3,10 +3,13 @@
 import ctypes
 import itertools
 
-import binding
 import numpy as np
 import pytest
 import scipy.sparse
+from support import call, copy_of, made_by
+
+import csparse
+from csparse._arrays import view_of
 
 ARGMIN, ARGMAX, NORM_1, NORM_INF, WHOLE_MATRIX = 4, 5, 10, 11, 2
 WIDTH = 2**40
@@ -26,13 +29,12 @@ def widened(twin, place, base, transposed=False):
     narrow = scipy.sparse.csr_array(twin)
     arrays = (narrow.data, COLUMNS[narrow.indices], narrow.indptr.astype("i8"))
     wide = scipy.sparse.csr_array(arrays, shape=(3, WIDTH))
-    return binding.from_scipy(wide.T if transposed else wide, place, base)
+    return copy_of(wide.T if transposed else wide, place, base)
 
 
-def reduce(matrix, reduction, name):
-    out = np.zeros(1, binding.DTYPES[name])
-    view = binding.Dense(out.ctypes.data, 1, 1, 1, binding.TYPE[name])
-    binding.call("reduce", view, matrix, reduction, WHOLE_MATRIX, None)
+def reduce(matrix, reduction, dtype):
+    out = np.zeros(1, dtype)
+    call("reduce", view_of("out", out).dense(), matrix, reduction, WHOLE_MATRIX, None)
     return out[0]
 
 
@@ -40,17 +42,17 @@ def reduce(matrix, reduction, name):
 def test_norms_and_positions_against_the_layout(place, base):
     for twin in twins():
         tall = widened(twin, place, base, transposed=True)
-        assert reduce(widened(twin, place, base), NORM_1, "f64") == np.linalg.norm(twin, 1)
-        assert reduce(tall, NORM_INF, "f64") == np.linalg.norm(twin, 1)
+        assert reduce(widened(twin, place, base), NORM_1, "float64") == np.linalg.norm(twin, 1)
+        assert reduce(tall, NORM_INF, "float64") == np.linalg.norm(twin, 1)
         for reduction, position in (ARGMIN, twin.T.argmin()), (ARGMAX, twin.T.argmax()):
-            assert reduce(tall, reduction, "i64") == COLUMNS[position // 3] * 3 + position % 3
+            assert reduce(tall, reduction, "int64") == COLUMNS[position // 3] * 3 + position % 3
 
 
 def test_a_product_over_the_wide_dimension(place):
     for number, (left, right) in enumerate(itertools.pairwise(twins())):
         A = widened(left, place, number % 2)
         B = widened(right, place, number // 2 % 2, transposed=True)
-        found = binding.Matrix("spgemm", A, B, None).to_scipy()
+        found = made_by("spgemm", A, B, None).to_scipy()
         np.testing.assert_array_equal(found.toarray(), left @ right.T)
         assert found.nnz == np.count_nonzero((left != 0) @ (right.T != 0))
 
@@ -61,11 +63,11 @@ def test_a_long_row_at_any_stride(stride):
     count = 10**6
     arrays = (np.ones(count), np.arange(count) * stride, np.array([0, count]))
     row = scipy.sparse.csr_array(arrays, shape=(1, count * stride))
-    A, one = binding.from_scipy(row), ctypes.byref(ctypes.c_double(1))
-    two = binding.from_scipy(scipy.sparse.csr_array([[2.0]]))
+    A, one = csparse.Matrix(row), ctypes.byref(ctypes.c_double(1))
+    two = csparse.Matrix(scipy.sparse.csr_array([[2.0]]))
     for found in (
-        binding.Matrix("add", one, A, one, A, None),
-        binding.Matrix("spgemm", two, A, None),
+        made_by("add", one, A, one, A, None),
+        made_by("spgemm", two, A, None),
     ):
         _, indices, values = found.arrays()
         assert np.array_equal(indices, row.indices) and (values == 2).all()
