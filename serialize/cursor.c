@@ -76,6 +76,15 @@ csparse_status cursor_visit_item(cursor *c, int64_t number)
     return CSPARSE_OK;
 }
 
+csparse_status cursor_visit_main(cursor *c)
+{
+    const catalog_item *item = catalog_at(&c->file, c->main_item);
+    if (c->file.format == CSPARSE_FORMAT_H5AD && !item->is_main)
+        warn_caller(&c->options, "it has no X, so \"%s\" is taken",
+                    printable(item->name, strlen(item->name)).text);
+    return cursor_visit_item(c, c->main_item);
+}
+
 int64_t cursor_item_at(const cursor *c, int64_t position)
 {
     if (position == 0)
@@ -221,12 +230,8 @@ static csparse_status select_item(cursor *c, csparse_entry_kind kind)
     const int64_t number = c->file.wanted ? catalog_find(&c->file, options->name) : placed;
     if (number < 0 || (options->position && number != placed))
         return fail_no_entry(kind, options);
-    const catalog_item *item = catalog_at(&c->file, number);
-    if (c->file.format == CSPARSE_FORMAT_H5AD && !c->file.wanted && !options->position &&
-        !item->is_main)
-        warn_caller(options, "it has no X, so \"%s\" is taken",
-                    printable(item->name, strlen(item->name)).text);
-    return cursor_visit_item(c, number);
+    return c->file.wanted || options->position ? cursor_visit_item(c, number)
+                                               : cursor_visit_main(c);
 }
 
 csparse_status cursor_select(cursor *c, csparse_entry_kind kind, approach way)

@@ -44,6 +44,7 @@ static inline bool cursor_can_jump(const cursor *c)
  * rest need it. The main entry has position 0, so that a position of 0 means the same as none. */
 csparse_status cursor_list_items(cursor *c);
 csparse_status cursor_visit_item(cursor *c, int64_t number);
+csparse_status cursor_visit_main(cursor *c); /* with a warning, if that is only a stand-in */
 int64_t cursor_item_at(const cursor *c, int64_t position); /* its number, or -1 */
 
 static inline const catalog_item *cursor_item(const cursor *c)

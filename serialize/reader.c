@@ -274,7 +274,8 @@ static csparse_status seek(csparse_reader *r, int64_t position)
     if (cursor_is_csp(c))
         TRY(directory_head_at(&row, &c->directory, &c->walk, (uint64_t)position));
     else if (cursor_item_at(c, position) >= 0)
-        return arrive(r, cursor_visit_item(c, cursor_item_at(c, position)), true);
+        return arrive(r, position ? cursor_visit_item(c, position - 1) : cursor_visit_main(c),
+                      true);
     if (!row)
         return fail(CSPARSE_NOT_FOUND, "no entry is at position %" PRId64, position);
     return go_to(r, (uint64_t)position);

@@ -19,6 +19,7 @@ pytest.register_assert_rewrite("support", "ranks")
 sys.path.append(str(Path(__file__).parents[2] / "docs" / "examples"))
 
 SAVED_OPTIONS = "CSPARSE_SAVED_ASAN_OPTIONS"
+SAVED_PRELOAD = "CSPARSE_SAVED_PRELOAD"
 
 
 def pytest_configure(config):
@@ -36,7 +37,7 @@ def restart_under_sanitizer():
     """
     if SAVED_OPTIONS in os.environ:
         os.environ["ASAN_OPTIONS"] = os.environ.pop(SAVED_OPTIONS)
-        del os.environ["LD_PRELOAD"]
+        os.environ[SAVED_PRELOAD] = os.environ.pop("LD_PRELOAD")
         return
     library = build_folder() / "libcsparse.so.0"
     if not library.exists():
@@ -87,6 +88,15 @@ def gpu():
 def place(request):
     """Runs a test once on the host, as None, and once on a GPU, as its device number."""
     return request.getfixturevalue("gpu") if request.param == "gpu" else None
+
+
+@pytest.fixture
+def child_python(monkeypatch):
+    """Lets the interpreters that a test starts import a sanitized build."""
+    if SAVED_PRELOAD in os.environ:
+        monkeypatch.setenv("LD_PRELOAD", os.environ[SAVED_PRELOAD])
+        monkeypatch.setenv("ASAN_OPTIONS", f"{os.environ['ASAN_OPTIONS']}:detect_leaks=0")
+    return sys.executable
 
 
 @pytest.fixture

@@ -214,14 +214,26 @@ def test_a_socket_whose_bytes_are_not_its_own_is_refused():
                 csparse.send(channel, A)
 
 
-@pytest.mark.parametrize("name", ["a.csp", "a.mtx", "a.npz"])
-def test_a_pipe_is_loaded_by_its_path(name):
-    csparse.save(name, CLEAN)
+def load_from_pipe(name):
     read_end, write_end = os.pipe()
     with open(name, "rb") as file, open(write_end, "wb") as pipe:
         pipe.write(file.read())
     with open(read_end, "rb"):
-        assert_same_bits(csparse.load(f"/dev/fd/{read_end}").to_scipy(), CLEAN)
+        return csparse.load(f"/dev/fd/{read_end}")
+
+
+@pytest.mark.parametrize("name", ["a.csp", "a.mtx", "a.mat"])
+def test_a_pipe_is_loaded_by_its_path(name):
+    csparse.save(name, CLEAN if name == "a.mtx" else {"b": [1.0, 2], "A": CLEAN})
+    np.testing.assert_array_equal(load_from_pipe(name).to_scipy().toarray(), CLEAN.toarray())
+    csparse.save(name, [1.0, 2])
+    assert load_from_pipe(name).tolist() == [1, 2]
+
+
+def test_the_error_of_an_unreadable_main_entry_is_kept():
+    np.savez("a.npz", indices=[0], values=[1], shape=[1, 1])
+    with pytest.raises(csparse.Error, match="pieces of a sparse matrix"):
+        csparse.load("a.npz")
 
 
 def test_errors_have_the_message_of_the_library_and_a_built_in_class():

@@ -338,7 +338,7 @@ def test_a_copy_shares_nothing():
 
 @pytest.mark.filterwarnings("ignore:.*use of fork")
 @pytest.mark.parametrize("how", ["fork", "spawn", "gpu-spawn"])
-def test_matrices_and_errors_cross_processes(how, request):
+def test_matrices_and_errors_cross_processes(how, request, child_python):
     ours = triangle().to(request.getfixturevalue("gpu") if "gpu" in how else None)
     with ProcessPoolExecutor(1, get_context(how.removeprefix("gpu-"))) as pool:
         seen, square = pool.submit(twice, ours).result()

@@ -8,7 +8,6 @@ import re
 import signal
 import socket
 import subprocess
-import sys
 import threading
 import warnings
 from pathlib import Path
@@ -56,9 +55,17 @@ def test_every_option_is_in_the_manual():
     assert all(f"`{name}`" in page for name in _options.WriteOptions.__annotations__)
 
 
-def test_only_numpy_is_imported():
+def test_the_snippets_of_the_manual_run():
+    names = {"A": scipy.sparse.eye_array(3, format="csr"), "b": np.ones(3)}
+    for page in "README.md", "docs/python.md":
+        for code in re.findall(r"(?s)```python\n(.*?)```", (ROOT / page).read_text()):
+            exec(code, names)
+    assert [entry.name for entry in csparse.entries("run.csp")] == ["b/0", "b/1", "b/2"]
+
+
+def test_only_numpy_is_imported(child_python):
     script = "import csparse, sys; print(*{'scipy', 'torch', 'cupy'} & sys.modules.keys())"
-    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b""
+    assert subprocess.check_output([child_python, "-c", script]).strip() == b""
 
 
 def interrupt_when(condition):
@@ -111,9 +118,9 @@ def test_a_signal_handler_may_save_and_raise_during_a_call():
     csparse.verify("last.csp")
 
 
-def test_exit_waits_for_a_background_save():
+def test_exit_waits_for_a_background_save(child_python):
     script = "import csparse; csparse.save('a.csp', [1.5] * 1000000, background=True)"
-    subprocess.run([sys.executable, "-c", script], check=True)
+    subprocess.run([child_python, "-c", script], check=True)
     assert csparse.load("a.csp").sum() == 1_500_000
 
 

@@ -139,7 +139,8 @@ def test_arrays_of_no_known_convention_are_not_guessed_at(path):
 def test_another_matrix_is_not_taken_for_x_unannounced(path, command, tmp_path):
     with anndata(path) as file:
         put_sparse(file, "obsp/distances", X)
-    assert "no X" in with_warnings(load_matrix, path)[1][0]
+    for load in load_matrix, csparse.load:
+        assert "no X" in with_warnings(load, path)[1][0]
     with h5py.File(path, "a") as file:
         file["X"] = np.ones((6, 4))
     for target in "a.csp", "a.petsc":

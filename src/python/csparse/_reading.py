@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes as c
 import itertools
+import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from . import _c
 from ._arguments import Channel, Path, file_descriptor, file_name, shown_type, text, timeout_of
-from ._errors import Error, Status, bad_type, bad_value, make_error
+from ._errors import Status, bad_type, bad_value, make_error
 from ._handle import Handle
 from ._matrix import Matrix
 from ._options import ReadOptions, flag
@@ -21,23 +22,23 @@ if TYPE_CHECKING:
     from typing_extensions import Buffer, Unpack
 
 
-def _main_entry(reader: Reader, path: bytes) -> Any:
+def _load_main(reader: Reader, path: bytes, rows: Any, cols: Any) -> Any:
+    can_seek = os.path.isfile(path)
     if not reader.is_csp:
-        try:
-            return reader.move("seek", 0)
-        except Error as error:
-            if error.status != "UNSUPPORTED":  # a stream, which holds one entry
-                raise
-        return reader.move("next")
-    first_dense = None
+        # The main entry has position 0. The reader copies a stream that has more, and can seek.
+        entry = None if can_seek else reader.move("next")
+        return reader.load(
+            entry if entry and not entry.position else reader.move("seek", 0), rows, cols
+        )
+    position = array = None
     while entry := reader.move("next"):
         if entry.kind == _c.EntryKind.MATRIX:
-            return entry
-        if entry.is_dense and first_dense is None:
-            first_dense = entry.position
-    if first_dense is None:
+            return reader.load(entry, rows, cols)
+        if entry.is_dense and position is None:
+            position, array = entry.position, None if can_seek else reader.load(entry, rows, cols)
+    if position is None:
         raise make_error(Status.NOT_FOUND, f"{decoded(path)}: it holds no matrix and no array")
-    return reader.move("seek", first_dense)
+    return reader.load(reader.move("seek", position), rows, cols) if can_seek else array
 
 
 def load(
@@ -69,8 +70,9 @@ def load(
         matrix.is_read_only = (reading.device is None, reading.device is None, False)
         return Matrix._of(matrix)
     with Reader(_c.invoke("path", file), device, options) as reader:
-        entry = reader.move("find", wanted) if wanted else _main_entry(reader, file)
-        return reader.load(entry, rows, cols)
+        if wanted:
+            return reader.load(reader.move("find", wanted), rows, cols)
+        return _load_main(reader, file, rows, cols)
 
 
 def load_all(path: Path, device: Any = None, **options: Unpack[ReadOptions]) -> dict[str, Any]:
