@@ -110,7 +110,7 @@ def test_entries_describes_a_file():
     labels = {"step": "7", "empty": ""}
     assert csparse.entries("a.csp") == [
         csparse.Entry("A", "matrix", (40, 30), 200, np.dtype("f8"), labels),
-        csparse.Entry("b", "dense", (3, 1), 3, np.dtype("f4"), labels),
+        csparse.Entry("b", "dense", (3,), 3, np.dtype("f4"), labels),
     ]
 
 
@@ -119,6 +119,7 @@ def test_ranges_and_conversions():
     csparse.save("a.csp", {"A": CLEAN, "D": dense, "b": dense[0]})
     for ranges, part in [
         ({"rows": (1, 3)}, dense[1:3]),
+        ({"rows": slice(-2, None)}, dense[1:]),
         ({"cols": range(2, 3)}, dense[:, 2:3]),
         ({"rows": (0, 2), "cols": (1, 4)}, dense[:2, 1:]),
     ]:
@@ -132,8 +133,10 @@ def test_ranges_and_conversions():
 
 
 def test_a_mapped_matrix_has_the_pages_of_its_file():
-    matrix = random_matrix((9000, 900), 3_000_000)
+    matrix = random_matrix((9000, 9000), 3_000_000, "u1").astype("f8")
     csparse.save("a.csp", matrix, compression="none", no_fsync=True)
+    csparse.save("unsorted.csp", matrix[:9, ::-1], compression="none")
+    assert csparse.load("unsorted.csp", mmap=True).to_scipy().max() == matrix[:9].max()
     found = csparse.load("a.csp", mmap=True).to_scipy()
     with open("/proc/self/maps") as maps:
         assert os.path.abspath("a.csp") in maps.read()
@@ -170,14 +173,38 @@ def test_a_background_save_has_the_pattern_of_its_moment():
     assert_same_bits(csparse.load("b.csp").to_scipy(), matrix)
 
 
-def test_a_background_failure_is_raised_or_else_warned_of():
+def test_a_background_failure_is_raised_and_logged(caplog):
     with pytest.raises(csparse.Error, match="No space left"):
         csparse.save("/dev/full", A, background=True).result()
-    with pytest.warns(RuntimeWarning, match="a background save failed: /dev/full"):
-        csparse.save("/dev/full", A, background=True)
-        for thread in threading.enumerate():
-            if thread.name == "csparse save":
-                thread.join()
+    assert "a background save failed: /dev/full" in caplog.text
+
+
+def test_another_format_takes_one_matrix_in_the_background():
+    csparse.save("a.mtx", {"A": CLEAN}, background=True).result()
+    np.testing.assert_array_equal(csparse.load("a.mtx").to_scipy().toarray(), CLEAN.toarray())
+    with pytest.raises(csparse.Error, match="only one sparse matrix"):
+        csparse.save("a.npy", [1], background=True)
+
+
+@pytest.mark.parametrize("background", [False, True])
+def test_threads_take_turns_at_a_file(background):
+    def append(step):
+        return csparse.save("a.csp", {f"{step}": [step]}, True, background=background)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert not any(each and each.result() for each in list(pool.map(append, range(24))))
+    assert sorted(each[0] for each in csparse.load_all("a.csp").values()) == list(range(24))
+
+
+def test_ctrl_c_as_a_background_save_starts_leaves_the_file_free(monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(threading.Thread, "start", interrupt)
+        csparse.save("a.csp", {"a": [1]}, True, background=True)
+    csparse.save("a.csp", {"b": [2]}, True)
+    assert list(csparse.load_all("a.csp")) == ["a", "b"]
 
 
 def test_values_alone_update_a_matrix():
@@ -188,6 +215,8 @@ def test_values_alone_update_a_matrix():
     assert matrix.arrays()[2].tolist() == list(range(200))
     with pytest.raises(csparse.Error, match="use load_values"):
         csparse.load("a.csp", "step")
+    with pytest.warns(csparse.InputWarning, match="left out"):
+        assert list(csparse.load_all("a.csp")) == ["matrix"]
 
 
 def test_messages_follow_one_another_on_a_socket():
@@ -245,6 +274,7 @@ def test_errors_have_the_message_of_the_library_and_a_built_in_class():
         (lambda: csparse.save("no/a.csp", A), FileNotFoundError, "IO_ERROR", "^no/a.csp: "),
         (lambda: csparse.load("a.csp", "B"), KeyError, "NOT_FOUND", '^a.csp: .*"B"'),
         (lambda: csparse.load("a.csp", rows=(1, 99)), ValueError, "BAD_ARGUMENT", "99"),
+        (lambda: csparse.load("a.csp", rows=[0, 2]), TypeError, "BAD_ARGUMENT", "first, end"),
         (lambda: csparse.load("a.csp", max_bytes=9), Exception, "OVER_LIMIT", "max_bytes"),
         (lambda: csparse.verify("cut.csp"), Exception, "TRUNCATED", "^cut.csp: "),
         (lambda: csparse.load("cut.csp"), Exception, "TRUNCATED", "^cut.csp: "),

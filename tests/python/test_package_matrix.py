@@ -13,7 +13,7 @@ from multiprocessing import get_context
 import numpy as np
 import pytest
 import scipy.sparse
-from support import assert_same_bits, meant_by, random_matrix
+from support import DESCRIPTORS, assert_same_bits, meant_by, random_matrix
 
 import csparse
 
@@ -139,9 +139,8 @@ def test_arrays_go_out_and_in_without_a_copy_and_outlive_their_owner(other, layo
 
 def test_what_comes_out_is_the_matrix_that_is_meant(other):
     stored = np.arange(1, 17).reshape(4, 4) * (1 + 2j)
-    kinds = ["general", "symmetric", "hermitian", "triangular"]
-    choices = kinds, ["lower", "upper"], [False, True], [0, 1], ["csr", "csc"]
-    for kind, fill, unit, base, layout in itertools.product(*choices):
+    descriptors = [DESCRIPTORS[0], *(each for each in DESCRIPTORS if each[0] != "general")]
+    for (kind, fill, unit), base, layout in itertools.product(descriptors, [0, 1], ["csr", "csc"]):
         given = scipy.sparse.csr_array(stored).asformat(layout)
         arrays = map(other.array, (given.indptr + base, given.indices + base, given.data))
         settings = {"base": base, "kind": kind, "fill": fill, "unit_diagonal": unit}
@@ -227,6 +226,42 @@ def test_scipy_may_rearrange_shared_arrays():
     for use in lambda: ours @ x, lambda: csparse.dumps(ours), ours._repr_html_:
         with pytest.raises(ValueError, match=r"shared arrays were changed in place.*2147483647"):
             use()
+
+
+def test_scipy_may_drop_entries_in_place():
+    arrays = np.array([0, 3, 4], "i4"), np.array([2, 0, 2, 1], "i4"), np.array([1.0, 0, 4, 7])
+    ours = loaded(csparse.Matrix.from_arrays(*arrays, (2, 3)), None)
+    assert ours.to_scipy().max() == 7
+    ours.to_scipy().eliminate_zeros()
+    assert (ours.nnz, ours.to_scipy().toarray().tolist()) == (2, [[0, 0, 5], [0, 7, 0]])
+
+
+def test_pytorch_may_move_or_shrink_its_storage():
+    torch = need("torch")
+    theirs = torch.ones(600, 600).to_sparse_csr()
+    ours = csparse.Matrix(theirs)
+    again = ours.to_torch()
+    theirs.values().share_memory_().mul_(2)
+    assert set(ours @ np.ones(600)) == {1200}
+    assert again.values().sum() == 720_000
+    theirs.col_indices().untyped_storage().resize_(8)
+    for use in lambda: ours @ np.ones(600), lambda: csparse.dumps(theirs):
+        with pytest.raises(ValueError, match="too small"):
+            use()
+
+
+def test_a_product_does_not_drop_a_gradient_silently():
+    torch = need("torch")
+    x = torch.ones(4, requires_grad=True)
+    with pytest.raises(ValueError, match="no gradient"):
+        csparse.Matrix(DENSE) @ x
+    with torch.no_grad():
+        assert (csparse.Matrix(DENSE) @ x).tolist() == [3, 7, 11]
+
+
+def test_scipy_may_be_on_the_left():
+    found = scipy.sparse.csr_array(DENSE.T) @ csparse.Matrix(DENSE)
+    np.testing.assert_array_equal(found.to_scipy().toarray(), DENSE.T @ DENSE)
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ PREFIXES = {"Op": "OP_", "Base": "BASE_", "Compression": "COMPRESS_", "EntryKind
 
 
 def facts_of_the_binding():
+    yield f"CSPARSE_TRAIT_NAMES == {_c.TRAIT_NAMES}"
     for _, kind in inspect.getmembers(_c, inspect.isclass):
         name = kind.__name__
         if issubclass(kind, enum.IntEnum):

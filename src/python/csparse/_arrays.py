@@ -51,6 +51,13 @@ class View:
     def shape(self) -> tuple[int, ...]:
         return tuple(self.array.shape)
 
+    def present_address(self) -> int:
+        """PyTorch may move or shrink the memory under a tensor, as share_memory_ does."""
+        if library_of(self.array) != "torch":
+            return self.address
+        _check_storage(self.array)
+        return int(self.array.data_ptr())
+
     def dense(self) -> _c.Dense:
         """A vector is a column-major column, and an array of one column is row-major."""
         rows, cols = (*self.shape, 1)[:2]
@@ -67,6 +74,13 @@ class View:
             return view_of("", self.array.astype(name))
         with self.array.device:
             return view_of("", self.array.astype(name))
+
+
+def _check_storage(tensor: Any) -> None:
+    last = sum((size - 1) * step for size, step in zip(tensor.shape, tensor.stride(), strict=True))
+    needed = (tensor.storage_offset() + last + 1) * tensor.element_size()
+    if tensor.numel() and tensor.untyped_storage().nbytes() < needed:
+        raise bad_value("a tensor's storage has been made too small for it")
 
 
 def _order(dimensions: int, is_row_major: bool) -> _c.Order:
@@ -101,6 +115,7 @@ def _view_of_torch(what: str, given: Any) -> View:
     if given.device.type not in ("cpu", "cuda") or given.is_nested or is_sparse(given):
         raise bad_type(f"{what} is not a plain dense tensor on the CPU or a CUDA device")
     kind = element_type(f"the dtype of {what}", given.dtype)
+    _check_storage(given)
     tensor = given.detach().resolve_conj().resolve_neg()
     if not (tensor.ndim == 2 and tensor.T.is_contiguous()):
         tensor = tensor.contiguous()
@@ -117,7 +132,8 @@ def view_of(what: str, array: Any, dimensions: tuple[int, ...] = (1, 2)) -> View
     view = _VIEWS[library_of(array)](what, array)
     if len(view.shape) not in dimensions:
         expected = " or ".join(map(str, dimensions))
-        raise bad_value(f"{what} has {len(view.shape)} dimensions, expected {expected}")
+        hint = "; put a number in a list" * (not view.shape)
+        raise bad_value(f"{what} has {len(view.shape)} dimensions, expected {expected}{hint}")
     return view
 
 

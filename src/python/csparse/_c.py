@@ -179,6 +179,7 @@ def _formats() -> dict[str, int]:
 
 
 FORMATS = _formats()
+TRAIT_NAMES = 16
 
 
 class Owned:
@@ -200,12 +201,14 @@ class Owned:
     def held(self) -> Any:
         return self._as_parameter_
 
-    def close(self) -> None:
-        if hasattr(self, "_as_parameter_"):
-            held, self._as_parameter_ = self._as_parameter_, self._empty()
-            self._release(held)
+    def close(self) -> Any:
+        """Frees it now, and returns what that call does."""
+        held, self._as_parameter_ = self._as_parameter_, self._empty()
+        return self._release(held)
 
-    __del__ = close
+    def __del__(self) -> None:
+        if hasattr(self, "_as_parameter_"):
+            self._release(self._as_parameter_)
 
     def __reduce__(self) -> Any:
         raise TypeError("a pointer into libcsparse cannot be copied")

@@ -22,13 +22,15 @@ def general(matrix: Handle, device: int | None) -> Handle:
     return matrix if matrix.info.settings.kind == _c.Kind.GENERAL else matrix.derive("expand")
 
 
-def _arrays(library: str, owner: Handle, checked: Handle, result: Handle) -> list[Any]:
-    """Those of `result`, counted from 0. They are all the owner's, or none is: if only the values
-    were shared, sorting the other matrix in place would scramble the owner."""
+def _arrays(library: str, checked: Handle, result: Handle) -> list[Any]:
+    """Those of `result`, counted from 0. They are all shared with `checked`, or none is: if only
+    the values were, sorting the other matrix in place would scramble ours."""
     if result is checked:
-        if result.info.settings.base == 0:
-            owner.share()
-            return owner.wrapped(library)
+        # SciPy sorts in place on the way to max, abs and spsolve.
+        is_frozen = library == "numpy" and any(checked.is_read_only) and not checked.is_canonical()
+        if result.info.settings.base == 0 and not is_frozen:
+            checked.share()
+            return checked.wrapped(library)
         result = result.copy_to(result.device)
     arrays = result.wrapped(library)
     if result.info.settings.base:
@@ -59,7 +61,7 @@ def to_scipy(owner: Handle) -> Any:
     # SciPy has one index type, and would itself widen one that cannot count the rows or columns.
     index_type = Type.I64 if max(info.rows, info.cols) >= 2**31 else info.offset_type
     matrix = matrix.cast(_WIDER.get(info.value_type, Type.SAME_TYPE), index_type)
-    offsets, indices, values = _arrays("numpy", owner, checked, matrix)
+    offsets, indices, values = _arrays("numpy", checked, matrix)
     kind = scipy.sparse.csr_array if info.layout == _c.Layout.CSR else scipy.sparse.csc_array
     return kind((values, indices, offsets), shape=(info.rows, info.cols), copy=False)
 
@@ -89,7 +91,7 @@ def to_cupy(owner: Handle) -> Any:
     matrix = matrix.cast(_WIDER.get(info.value_type, Type.SAME_TYPE), Type.I32)
     kind = sparse.csr_matrix if info.layout == _c.Layout.CSR else sparse.csc_matrix
     with cupy.cuda.Device(matrix.device):
-        offsets, indices, values = _arrays("cupy", owner, checked, matrix)
+        offsets, indices, values = _arrays("cupy", checked, matrix)
         return kind((values, indices, offsets), shape=(info.rows, info.cols), copy=False)
 
 
@@ -98,15 +100,14 @@ def to_torch(owner: Handle) -> Any:
 
     checked = owner.checked()
     matrix = general(checked, owner.device)
-    info, canonical = matrix.info, c.c_int()
+    info = matrix.info
     if info.value_type == Type.PATTERN:
         matrix = matrix.cast(Type.F64)
-    _c.call("validate", c.byref(canonical), matrix, stream_for(matrix.device))
-    if not canonical.value:  # PyTorch computes wrong answers from such a matrix
+    if not matrix.is_canonical():  # PyTorch computes wrong answers from such a matrix
         matrix = matrix.derive("canonicalize")
     wide = max(info.rows, info.cols) >= 2**31
     matrix = matrix.cast(indices=Type.I64 if wide else matrix.info.offset_type)
     layout = torch.sparse_csr if info.layout == _c.Layout.CSR else torch.sparse_csc
-    arrays = _arrays("torch", owner, checked, matrix)
+    arrays = _arrays("torch", checked, matrix)
     options = {"layout": layout, "device": arrays[2].device, "check_invariants": False}
     return torch.sparse_compressed_tensor(*arrays, (info.rows, info.cols), **options)

@@ -95,6 +95,8 @@ def _from_scipy_like(matrix: Any) -> Handle:
     if layout == "coo" and hasattr(matrix, "row"):
         return _from_triplets(matrix.row, matrix.col, matrix.data, matrix.shape)
     if layout not in ("csr", "csc"):
+        if hasattr(matrix, "check_format"):  # SciPy's conversion trusts the indices of BSR
+            matrix.check_format()
         matrix = matrix.tocsr()
     arrays = matrix.indptr, matrix.indices, matrix.data
     return from_compressed(*arrays, matrix.shape, _c.Layout[matrix.format.upper()])

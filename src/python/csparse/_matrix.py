@@ -13,7 +13,7 @@ import numpy as np
 from . import _c, _exporting
 from ._arguments import TYPE_NAMES, choice, integer, shown_type
 from ._arrays import is_sparse, library_for, wrap
-from ._errors import Error, Status, make_error
+from ._errors import Error, Status, bad_type, bad_value, make_error
 from ._handle import Handle
 from ._importing import from_compressed, from_other
 from ._options import flag, read_options, write_options
@@ -29,8 +29,8 @@ class Matrix:
     Matrix(other) shares the arrays of a CSR or CSC matrix of SciPy, CuPy or PyTorch, and keeps them
     alive. Other sparse formats and dense arrays are converted to CSR.
 
-    While its arrays are shared with another library, in either direction, both sides see changes,
-    and each call validates the offsets and indices again.
+    While its arrays are shared with another library, in either direction, both sides see changes
+    that are made in place, and each call validates the offsets and indices again.
     """
 
     __array_ufunc__ = None  # so that NumPy and CuPy leave x @ A to this class
@@ -40,7 +40,7 @@ class Matrix:
             self._handle: Handle = other._handle
         else:
             self._handle = from_other(other)
-            self._handle.is_shared = self._handle.lenders is not None
+            self._handle.is_shared = bool(self._handle.views)
 
     @classmethod
     def _of(cls, handle: Handle) -> Matrix:
@@ -69,6 +69,8 @@ class Matrix:
             flag("unit_diagonal", unit_diagonal),
             integer("base", base, 32),
         )
+        if kind == "general" and (fill != "lower" or unit_diagonal):
+            raise bad_value("a general matrix would ignore fill and unit_diagonal; give its kind")
         number = choice("layout", layout, _c.Layout)
         handle = from_compressed(offsets, indices, values, shape, number, settings.base)
         _c.call("set_settings", handle, settings)
@@ -83,7 +85,7 @@ class Matrix:
     @property
     def nnz(self) -> int:
         """The number of stored entries."""
-        return int(self._handle.info.nnz)
+        return int(self._handle.present_arrays().nnz)
 
     @property
     def dtype(self) -> np.dtype[Any] | str:
@@ -128,8 +130,9 @@ class Matrix:
         library = library_for(self._handle.device)
         if self._handle.info.value_type == _c.Type.BF16 and library != "torch":
             raise make_error(Status.UNSUPPORTED, f"{library} has no bfloat16; use to_torch")
-        self._handle.share()
-        offsets, indices, values = self._handle.wrapped(library)
+        checked = self._handle.checked()
+        checked.share()
+        offsets, indices, values = checked.wrapped(library)
         return offsets, indices, values
 
     def to(self, device: Any) -> Matrix:
@@ -173,9 +176,6 @@ class Matrix:
             return Matrix._of(times_sparse(from_other(other), self._handle.checked()))
         return times_dense(self._handle.checked(), other, is_on_left=True)
 
-    def __array__(self, *arguments: Any, **options: Any) -> Any:
-        raise TypeError("a csparse.Matrix is not a dense array; use to_scipy().toarray()")
-
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         """The state is a checksummed .csp message, which can go out of band, and the device."""
         matrix, options = self._handle.checked(), write_options({})
@@ -187,16 +187,16 @@ class Matrix:
         return copyreg.__newobj__, (type(self),), (state, matrix.device)  # type: ignore[attr-defined]
 
     def __setstate__(self, state: tuple[Any, int | None]) -> None:
+        if not isinstance(state, tuple):
+            raise bad_type("the state of a pickled Matrix is a tuple")
+        message, device = np.frombuffer(state[0], np.uint8), state[1]
         try:
-            device = parse_device(state[1])
+            self._handle = _deserialize(message, parse_device(device))
         except Error as error:  # an exception here would hang a multiprocessing.Pool
-            warn(f"a matrix from cuda:{state[1]} arrives on the host: {error}", RuntimeWarning)
-            device = None
-        message, options = np.frombuffer(state[0], np.uint8), read_options({})
-        options.place = place_of(device, stream_for(device))
-        handle, data = Handle(), message.ctypes.data
-        Watch(options).call("deserialize", handle.out, data, message.size, c.byref(options))
-        self._handle = handle
+            if device is None or error.status not in ("NO_GPU", "CUDA_ERROR", "OUT_OF_MEMORY"):
+                raise
+            warn(f"a matrix from cuda:{device} arrives on the host: {error}", RuntimeWarning)
+            self._handle = _deserialize(message, None)
 
     def __copy__(self) -> Matrix:
         return self.to(self.device)
@@ -209,7 +209,7 @@ class Matrix:
         values, indices, offsets = (
             TYPE_NAMES[each] for each in (info.value_type, info.index_type, info.offset_type)
         )
-        facts = [f"{info.rows}x{info.cols} {self.layout}", f"{info.nnz} entries", values]
+        facts = [f"{info.rows}x{info.cols} {self.layout}", f"{self.nnz} entries", values]
         facts += [f"{indices} indices"] + [f"{offsets} offsets"] * (offsets != indices)
         if self.kind != "general":
             facts += [f"{self.kind} ({self.fill}{', unit diagonal' * self.unit_diagonal})"]
@@ -219,6 +219,15 @@ class Matrix:
     def _repr_html_(self) -> str:
         caption = html.escape(repr(self))
         return f"<div><p><code>{caption}</code></p>{pattern_svg(self._handle.checked())}</div>"
+
+
+def _deserialize(message: Any, device: int | None) -> Handle:
+    made, options = Handle(), read_options({})
+    options.place = place_of(device, stream_for(device))
+    Watch(options).call(
+        "deserialize", made.out, message.ctypes.data, message.size, c.byref(options)
+    )
+    return made
 
 
 def handle_of(matrix: Any) -> Handle:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,10 @@ def times_sparse(left: Handle, right: Handle) -> Handle:
 
 def times_dense(matrix: Handle, operand: Any, is_on_left: bool = False) -> Any:
     """A x, or else x A, which is the transpose of A^T x^T."""
+    if getattr(operand, "requires_grad", False) and sys.modules["torch"].is_grad_enabled():
+        raise bad_value(
+            "this product has no gradient; multiply by to_torch(), or detach the tensor"
+        )
     x, info = view_of("the dense operand", operand), matrix.info
     _check_places(matrix, x.device)
     is_block = len(x.shape) == 2

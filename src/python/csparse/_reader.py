@@ -11,22 +11,36 @@ import numpy as np
 from . import _c
 from ._arguments import pair
 from ._arrays import empty, library_for, shaped, view_of, wrap
-from ._errors import Status, bad_value, make_error
+from ._errors import Status, bad_type, bad_value, make_error
 from ._handle import Handle
 from ._matrix import Matrix
 from ._options import read_options
 from ._places import parse_device, place_of, stream_for
-from ._watch import Watch
+from ._watch import Watch, warn
 
 
 def decoded(text: bytes) -> str:
     return text.decode(errors="surrogateescape")
 
 
-def _bounds(what: str, given: Any) -> tuple[int, int]:
+def _bounds(what: str, given: Any, count: int) -> tuple[int, int]:
+    """A list is refused, since NumPy would take it for the numbers of single rows."""
+    if given is None:
+        return 0, count
+    if isinstance(given, slice) and given.step in (None, 1):
+        first, end, _ = given.indices(count)
+        return first, max(first, end)
     if isinstance(given, range) and given.step == 1:
         given = given.start, given.stop
+    if not isinstance(given, tuple):
+        raise bad_type(f"{what} must be (first, end), or a slice or range with no step")
     return pair(what, given)
+
+
+def dense_shape(info: Any, is_csp: bool) -> tuple[int, ...]:
+    """Only .csp tells an array of one column from a vector, by its order."""
+    is_vector = info.cols == 1 and not (is_csp and info.layout == _c.Layout.CSR)
+    return (info.rows,) if is_vector else (info.rows, info.cols)
 
 
 class Reading:
@@ -68,17 +82,16 @@ class Reader(Reading):
             raise make_error(Status.UNSUPPORTED, message)
         if entry.is_dense:
             return self._load_dense(entry.info, rows, cols)
-        matrix = Handle()
-        if rows is None and cols is None:
-            self.call("reader_load", matrix.out, self.reader)
-        elif cols is None:
-            self.call("reader_load_rows", matrix.out, self.reader, *_bounds("rows", rows))
-        elif rows is None:
-            self.call("reader_load_cols", matrix.out, self.reader, *_bounds("cols", cols))
+        matrix, info = Handle(), entry.info
+        across, down = _bounds("cols", cols, info.cols), _bounds("rows", rows, info.rows)
+        if rows is not None:
+            self.call("reader_load_rows", matrix.out, self.reader, *down)
+            if cols is not None:
+                matrix = matrix.derive("slice", 0, matrix.info.rows, *across)
+        elif cols is not None:
+            self.call("reader_load_cols", matrix.out, self.reader, *across)
         else:
-            columns = _bounds("cols", cols)
-            self.call("reader_load_rows", matrix.out, self.reader, *_bounds("rows", rows))
-            matrix = matrix.derive("slice", 0, matrix.info.rows, *columns)
+            self.call("reader_load", matrix.out, self.reader)
         return Matrix._of(matrix)
 
     def _load_dense(self, info: Any, rows: Any, cols: Any) -> Any:
@@ -88,8 +101,7 @@ class Reader(Reading):
             raise bad_value("the entry is a dense array, which cannot be a pattern")
         if kind == _c.Type.BF16 and library != "torch":
             kind = _c.Type.F32
-        by_rows = info.layout == _c.Layout.CSR
-        dimensions = 1 if info.cols == 1 and not (by_rows and self.is_csp) else 2
+        dimensions = len(dense_shape(info, self.is_csp))
         if rows is not None or cols is not None:
             return self._load_block(info, rows, cols, kind, dimensions)
         memory = _c.Owned("dense_free", _c.Dense)
@@ -105,7 +117,7 @@ class Reader(Reading):
     def _load_block(self, info: Any, rows: Any, cols: Any, kind: _c.Type, dimensions: int) -> Any:
         corner, shape = [], []
         for what, given, count in ("rows", rows, info.rows), ("cols", cols, info.cols):
-            first, end = (0, count) if given is None else _bounds(what, given)
+            first, end = _bounds(what, given, count)
             if not first <= end <= count:
                 raise bad_value(f"{what} is [{first}, {end}), which is not within [0, {count})")
             corner.append(first)
@@ -117,10 +129,13 @@ class Reader(Reading):
         self.call("reader_load_dense_into", view.dense(), self.reader, start.ctypes.data)
         return block
 
-    def load_all(self) -> tuple[dict[str, Any], bool]:
+    def load_all(self, skips_values: bool = False) -> tuple[dict[str, Any], bool]:
         """The rest of the message, and whether any entry had a name."""
         found, has_names = {}, False
         while entry := self.move("next"):
+            if skips_values and entry.kind == _c.EntryKind.VALUES:
+                warn("entries that hold values only are left out; load_values reads them")
+                continue
             has_names |= bool(entry.name)
             key = decoded(entry.name) or ("dense" if entry.is_dense else "matrix")
             if key in found:

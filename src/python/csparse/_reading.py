@@ -16,7 +16,7 @@ from ._errors import Status, bad_type, bad_value, make_error
 from ._handle import Handle
 from ._matrix import Matrix
 from ._options import ReadOptions, flag
-from ._reader import Reader, Reading, decoded
+from ._reader import Reader, Reading, decoded, dense_shape
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer, Unpack
@@ -46,8 +46,8 @@ def load(
     name: str | None = None,
     device: Any = None,
     *,
-    rows: tuple[int, int] | range | None = None,
-    cols: tuple[int, int] | range | None = None,
+    rows: tuple[int, int] | range | slice | None = None,
+    cols: tuple[int, int] | range | slice | None = None,
     mmap: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Any:
@@ -76,10 +76,10 @@ def load(
 
 
 def load_all(path: Path, device: Any = None, **options: Unpack[ReadOptions]) -> dict[str, Any]:
-    """Loads every entry, in the file's order. One with no name has the key "matrix" or "dense"."""
+    """Loads every matrix and array, in the file's order. With no name, the key is its kind."""
     file = file_name(path)
     with Reader(_c.invoke("path", file), device, options) as reader:
-        return reader.load_all()[0]
+        return reader.load_all(skips_values=True)[0]
 
 
 def load_values(
@@ -126,19 +126,19 @@ class Entry:
 
     name: str
     kind: str
-    shape: tuple[int, int]
+    shape: tuple[int, ...]
     nnz: int
     dtype: np.dtype[Any] | str
     metadata: dict[str, str]
 
 
-def _entry(found: Any) -> Entry:
+def _entry(found: Any, is_csp: bool) -> Entry:
     table = (found.metadata[index] for index in itertools.count()) if found.metadata else ()
     texts = [decoded(each) for each in itertools.takewhile(lambda each: each is not None, table)]
     info, kind = found.info, "dense" if found.is_dense else _c.EntryKind(found.kind).name.lower()
     metadata = dict(zip(texts[::2], texts[1::2], strict=True))
-    shape, dtype = (info.rows, info.cols), shown_type(info.value_type)
-    return Entry(decoded(found.name), kind, shape, info.nnz, dtype, metadata)
+    shape = dense_shape(info, is_csp) if found.is_dense else (info.rows, info.cols)
+    return Entry(decoded(found.name), kind, shape, info.nnz, shown_type(info.value_type), metadata)
 
 
 def entries(path: Path, **options: Unpack[ReadOptions]) -> list[Entry]:
@@ -146,7 +146,8 @@ def entries(path: Path, **options: Unpack[ReadOptions]) -> list[Entry]:
     file, listing = file_name(path), _c.Owned("free", c.POINTER(_c.Contents))
     Reading(None, options).call("list", listing.out, file)
     contents = listing.held[0]
-    return [_entry(contents.entries[index][0]) for index in range(contents.entry_count)]
+    is_csp = contents.format == _c.FORMATS["csp"]
+    return [_entry(contents.entries[index][0], is_csp) for index in range(contents.entry_count)]
 
 
 def verify(path: Path, **options: Unpack[ReadOptions]) -> None:

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from . import _c
 from ._arguments import Channel, Path, file_descriptor, file_name, text, timeout_of
 from ._arrays import View, is_sparse, view_of, wrap
-from ._background import await_users_of, follow
-from ._errors import bad_value
+from ._background import Task, turn_at
+from ._errors import Status, bad_value, make_error
 from ._handle import Handle
 from ._matrix import Matrix, handle_of
 from ._options import WriteOptions, flag, write_options
@@ -53,28 +53,39 @@ class _Writing:
         watch = Watch(self.options)
         watch.call("save_items", self.items, len(self.items), to, c.byref(self.options))
 
-    def start(self, path: bytes, used: list[Any]) -> Future[None]:
-        task, writer, options = c.c_void_p(), None, c.byref(self.options)
-        if len(self.parts) == 1 and isinstance(self.parts[0], Handle):
+    def start(self, path: bytes, real_path: bytes) -> Future[None]:
+        # The task keeps the data: freeing a matrix waits for its GPU, which that thread can afford.
+        task = Task([real_path, *self.parts])
+        try:
+            if len(self.parts) == 1 and isinstance(self.parts[0], Handle):
+                self._start_matrix(task, path)
+            else:
+                self._start_writer(task, path)
+            protect_enqueued(*self.devices)
+            return task.follow()
+        except BaseException:
+            task.finish()
+            raise
+
+    def _start_matrix(self, task: Task, path: bytes) -> None:
+        file_format = self.options.format or _c.FORMATS["csp"]
+        if _c.invoke("format_traits", file_format) & _c.TRAIT_NAMES:
             self.options.name = self.items[0].name
-            _c.call("save_async", c.byref(task), self.parts[0], path, options)
-        else:
-            self.options.background, writer = True, _c.Owned("writer_destroy")
-            try:
-                _c.call("writer_open", writer.out, path, options)
-                for item, part in zip(self.items, self.parts, strict=True):
-                    self.options.name = item.name
-                    if isinstance(part, Handle):
-                        _c.call("writer_add", writer, part, options)
-                    else:
-                        _c.call("writer_add_dense", writer, item.dense, options)
-                _c.call("writer_commit_async", c.byref(task), writer)
-            except BaseException:
-                writer.close()  # or the traceback would keep the file locked
-                raise
-        protect_enqueued(*self.devices)
-        # Freeing a matrix waits for its GPU, which the other thread can afford to do.
-        return follow(task, writer, [*used, *self.parts])
+        _c.call("save_async", task.task.out, self.parts[0], path, c.byref(self.options))
+
+    def _start_writer(self, task: Task, path: bytes) -> None:
+        if self.options.format > _c.FORMATS["csp"]:
+            message = "in the background, another format than .csp takes only one sparse matrix"
+            raise make_error(Status.UNSUPPORTED, f"{os.fsdecode(path)}: {message}")
+        self.options.background, options = True, c.byref(self.options)
+        _c.call("writer_open", task.writer.out, path, options)
+        for item, part in zip(self.items, self.parts, strict=True):
+            self.options.name = item.name
+            if isinstance(part, Handle):
+                _c.call("writer_add", task.writer, part, options)
+            else:
+                _c.call("writer_add_dense", task.writer, item.dense, options)
+        _c.call("writer_commit_async", task.task.out, task.writer)
 
 
 @overload
@@ -99,6 +110,17 @@ def save(
 ) -> Future[None]: ...
 
 
+@overload
+def save(
+    path: Path,
+    data: Any,
+    append: bool = False,
+    *,
+    background: bool,
+    **options: Unpack[WriteOptions],
+) -> Future[None] | None: ...
+
+
 def save(
     path: Path,
     data: Any,
@@ -115,16 +137,22 @@ def save(
 
     With `append`, the entries are added to a .csp file as one commit. With `background`, the call
     takes a snapshot and returns a Future, whose result() waits for the file and raises any failure.
+    A failure is also logged, as an error of the logger "csparse".
     """
-    file, writing = file_name(path), _Writing(data, options)
-    writing.options.format = writing.options.format or _c.invoke("format_of_path", file)
-    writing.options.append = flag("append", append)
-    lock = [os.path.realpath(file)] if append else []
-    if lock:  # an appending writer keeps the file locked until its task is over
-        await_users_of(lock[0])
-    if flag("background", background):
-        return writing.start(file, lock)
-    writing.write(_c.invoke("path", file))
+    file, append, background = (
+        file_name(path),
+        flag("append", append),
+        flag("background", background),
+    )
+    real_path = os.path.realpath(file)
+    # The library takes two saves for a file at a time, but an appender locks it until it is done.
+    with turn_at(real_path, but_for=int(background and not append)):
+        writing = _Writing(data, options)
+        writing.options.format = writing.options.format or _c.invoke("format_of_path", file)
+        writing.options.append = append
+        if background:
+            return writing.start(file, real_path)
+        writing.write(_c.invoke("path", file))
     return None
 
 
