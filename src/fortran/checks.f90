@@ -7,7 +7,7 @@ module csparse_checks
     implicit none
     private
     public :: refuse, check_allocation, check_length, check_type, check_scalar, check_base, &
-              check_host, c_fortran_last_error
+              check_layout, check_kind, check_host, c_fortran_last_error
 
     interface
         subroutine c_fortran_refuse(why) bind(c, name='csparse_fortran_refuse')
@@ -41,14 +41,17 @@ contains
         status = CSPARSE_OUT_OF_MEMORY
     end subroutine
 
-    subroutine check_length(status, name, found, expected)
+    ! `advice` is for an array that is too long.
+    subroutine check_length(status, name, found, expected, advice)
         integer(c_int), intent(inout) :: status
         character(*), intent(in) :: name
         integer(c_int64_t), intent(in) :: found, expected
-        character(100) :: why
+        character(*), intent(in), optional :: advice
+        character(150) :: why
 
         if (found == expected) return
         write (why, '(2a, i0, a, i0)') name, ' has the size ', found, ', expected ', expected
+        if (present(advice) .and. found > expected) why = trim(why)//'; '//advice
         call refuse(status, why)
     end subroutine
 
@@ -86,6 +89,36 @@ contains
         write (why, '(3(a, i0), a)') 'the matrix has the base ', found, ', expected ', expected, &
             '; pass base=', found, ', or convert it with the read option base'
         call refuse(status, why)
+    end subroutine
+
+    subroutine check_layout(status, found, expected)
+        integer(c_int), intent(inout) :: status
+        integer(c_int), intent(in) :: found, expected
+        character(3) :: name
+
+        if (found == expected) return
+        name = merge('CSR', 'CSC', found == CSPARSE_CSR)
+        call refuse(status, 'the matrix has the layout '//name//'; pass layout=CSPARSE_'//name// &
+                    ', or convert it with the read option layout or csparse_convert')
+    end subroutine
+
+    subroutine check_kind(status, found, expected)
+        integer(c_int), intent(inout) :: status
+        integer(c_int), intent(in) :: found, expected
+        character(*), parameter :: or_expand = &
+            ' for its stored triangle, or make it general with csparse_expand'
+
+        if (found == expected) return
+        select case (found)
+        case (CSPARSE_SYMMETRIC)
+            call refuse(status, 'the matrix is symmetric; pass kind=CSPARSE_SYMMETRIC'//or_expand)
+        case (CSPARSE_HERMITIAN)
+            call refuse(status, 'the matrix is Hermitian; pass kind=CSPARSE_HERMITIAN'//or_expand)
+        case (CSPARSE_TRIANGULAR)
+            call refuse(status, 'the matrix is triangular; pass kind=CSPARSE_TRIANGULAR'//or_expand)
+        case default
+            call refuse(status, 'the matrix is general; pass kind=CSPARSE_GENERAL')
+        end select
     end subroutine
 
     ! Fortran can reach the arrays of a matrix only on the host.

@@ -157,11 +157,11 @@ module csparse_constants
         enumerator :: CSPARSE_COMPRESS_SMALL = 3
     end enum
 
-    ! csparse_base
+    ! csparse_base. Each is one less than in C, so that it is also the number that `base=` takes.
     enum, bind(c)
-        enumerator :: CSPARSE_SAME_BASE = 0
-        enumerator :: CSPARSE_BASE_ZERO = 1
-        enumerator :: CSPARSE_BASE_ONE = 2
+        enumerator :: CSPARSE_SAME_BASE = -1
+        enumerator :: CSPARSE_BASE_ZERO = 0
+        enumerator :: CSPARSE_BASE_ONE = 1
     end enum
 
     ! csparse_endpoint_kind

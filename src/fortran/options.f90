@@ -106,13 +106,13 @@ contains
         c => held%c
         associate (o => options)
             c = c_read_options(c_sizeof(c), o%place, o%offset_type, o%index_type, o%value_type, &
-                               o%base, o%layout, o%format, flag(o%keep_triangle), o%threads, &
-                               o%timeout_ms, c_null_ptr, o%position, o%petsc_scalar, &
+                               c_base(o%base), o%layout, o%format, flag(o%keep_triangle), &
+                               o%threads, o%timeout_ms, c_null_ptr, o%position, o%petsc_scalar, &
                                o%max_nesting, o%max_bytes, o%max_dimension, o%max_entries, &
                                o%max_record_bytes, o%max_line_bytes, o%max_inflated_bytes, &
                                flag(o%mirror_all), c_null_funptr, o%context, c_null_funptr, &
-                               o%deadline_ms, flag(o%stored_only), o%input_base, o%input_layout, &
-                               o%input_rows, o%input_cols)
+                               o%deadline_ms, flag(o%stored_only), c_base(o%input_base), &
+                               o%input_layout, o%input_rows, o%input_cols)
         end associate
         if (options%name /= '') c%name = keep_text(held%name, options%name)
         if (associated(options%warn)) c%warn = warn_address(options%warn)
@@ -175,6 +175,14 @@ contains
                 held%metadata(at) = keep_text(held%texts(at), '')
             end if
         end subroutine
+    end function
+
+    ! C's csparse_base starts at 0. A number that is no base here is none there either.
+    pure integer(c_int) function c_base(base)
+        integer(c_int), intent(in) :: base
+
+        c_base = base
+        if (base >= CSPARSE_SAME_BASE .and. base <= CSPARSE_BASE_ONE + 1) c_base = base + 1
     end function
 
     pure integer function flag(is_set)

@@ -10,9 +10,13 @@ module csparse_views
     use csparse_prototypes
     implicit none
     private
-    public :: view_of, form_of, lasting_view, address_of, nonnull, make_arrays, make_triplets
+    public :: view_of, form_of, lasting_view, address_of, nonnull, make_arrays, make_triplets, &
+              make_list
 
     type(csparse_dense), parameter, public :: no_values = csparse_dense(type=CSPARSE_PATTERN)
+
+    ! The leading dimension of a view that has gaps. refusal.c knows it in C's messages.
+    integer(c_int64_t), parameter :: has_gaps = -huge(0_c_int64_t)
 
 contains
 
@@ -53,21 +57,20 @@ contains
     end function
 
     ! Of an array that may have gaps, from the addresses of its elements (1, 1), (2, 1) and (1, 2),
-    ! as far as it has them. If C cannot describe it, the view has no data, so calls refuse it.
+    ! as far as it has them. If C cannot describe it, the view is one that calls refuse.
     type(csparse_dense) function lasting_view(type, rows, cols, first, below, beside) result(view)
         integer(c_int), intent(in) :: type
         integer(c_int64_t), intent(in) :: rows, cols
         type(c_ptr), intent(in) :: first, below, beside
         integer(c_int64_t) :: bytes, step
 
-        view = csparse_dense(c_null_ptr, rows, cols, rows, type)
+        view = csparse_dense(c_null_ptr, rows, cols, has_gaps, type)
         bytes = csparse_type_size(type)
         if (rows > 1 .and. distance(below) /= bytes) return
-        if (cols > 1) then
-            step = distance(beside)
-            if (step < rows*bytes .or. mod(step, bytes) /= 0) return
-            view%leading = step/bytes
-        end if
+        step = rows*bytes
+        if (cols > 1) step = distance(beside)
+        if (step < rows*bytes .or. mod(step, bytes) /= 0) return
+        view%leading = step/bytes
         view%data = first
     contains
         integer(c_int64_t) function distance(to)
@@ -77,16 +80,35 @@ contains
         end function
     end function
 
-    subroutine check_vector(status, name, view, length)
+    ! Of a contiguous vector of i32 or i64 on the host.
+    integer(c_int64_t) function element(view, at)
+        type(csparse_dense), intent(in) :: view
+        integer(c_int64_t), intent(in) :: at
+        integer(c_int32_t), pointer :: narrow(:)
+        integer(c_int64_t), pointer :: wide(:)
+
+        if (view%type == CSPARSE_I32) then
+            call c_f_pointer(view%data, narrow, [view%rows])
+            element = narrow(at)
+        else
+            call c_f_pointer(view%data, wide, [view%rows])
+            element = wide(at)
+        end if
+    end function
+
+    subroutine check_vector(status, name, view, length, advice)
         integer(c_int), intent(inout) :: status
         character(*), intent(in) :: name
         type(csparse_dense), intent(in) :: view
         integer(c_int64_t), intent(in) :: length
+        character(*), intent(in), optional :: advice
 
         if (view%type == CSPARSE_PATTERN) return
-        call check_length(status, name, view%rows, length)
-        if (length > 0 .and. .not. c_associated(view%data)) &
+        call check_length(status, name, view%rows, length, advice)
+        if (view%leading == has_gaps) &
             call refuse(status, name//' is not contiguous, so it cannot be borrowed')
+        if (length > 0 .and. .not. c_associated(view%data)) &
+            call refuse(status, name//' is not allocated')
     end subroutine
 
     integer(c_int) function make_arrays(out, layout, extents, offsets, indices, values, base) &
@@ -96,12 +118,20 @@ contains
         integer(c_int64_t), intent(in) :: extents(2)
         type(csparse_dense), intent(in) :: offsets, indices, values
         integer(c_int), intent(in), optional :: base
+        integer(c_int64_t) :: nnz, last
 
         status = CSPARSE_OK
         call check_vector(status, 'offsets', offsets, &
                           extents(merge(1, 2, layout == CSPARSE_CSR)) + 1)
-        call check_vector(status, 'indices', indices, indices%rows)
-        call check_vector(status, 'values', values, indices%rows)
+        nnz = indices%rows
+        if (status == CSPARSE_OK .and. offsets%rows > 0) then
+            ! Offsets that start elsewhere or fall say nothing about nnz, and C names their fault.
+            last = element(offsets, offsets%rows)
+            if (element(offsets, 1_c_int64_t) == given(base, 1) .and. last >= given(base, 1)) &
+                nnz = last - given(base, 1)
+        end if
+        call check_vector(status, 'indices', indices, nnz, 'pass indices(:nnz)')
+        call check_vector(status, 'values', values, nnz, 'pass values(:nnz)')
         out = csparse_arrays(extents(1), extents(2), indices%rows, offsets%data, indices%data, &
                              values%data, offsets%type, indices%type, values%type, given(base, 1))
     end function
@@ -120,4 +150,44 @@ contains
                                col_indices%data, values%data, row_indices%type, values%type, &
                                given(base, 1))
     end function
+
+    ! Copies a list of A's rows or columns that counts from `base` to one that counts from 0. It is
+    ! checked here, because C's message would have other numbers than the caller's.
+    subroutine make_list(status, out, name, list, A, base)
+        integer(c_int), intent(inout) :: status
+        integer(c_int64_t), allocatable, intent(out) :: out(:)
+        character(4), intent(in) :: name ! 'rows' or 'cols'
+        type(csparse_dense), intent(in) :: list
+        type(csparse_matrix), intent(in) :: A
+        integer(c_int), intent(in), optional :: base
+        type(csparse_info) :: info
+        integer(c_int64_t) :: first, last, i
+        integer :: failure
+        character(150) :: why
+
+        first = given(base, 1)
+        if (first /= 0 .and. first /= 1) then
+            write (why, '(a, i0, a)') 'base is ', first, ', expected 0 or 1'
+            call refuse(status, why)
+        end if
+        if (.not. c_associated(A%handle)) call refuse(status, 'matrix is NULL')
+        call check_vector(status, name, list, list%rows)
+        if (status /= CSPARSE_OK) return
+        allocate (out(list%rows), stat=failure)
+        call check_allocation(status, failure)
+        if (status /= CSPARSE_OK) return
+
+        info = csparse_get_info(A)
+        last = merge(info%rows, info%cols, name == 'rows') - 1 + first
+        do i = 1, list%rows
+            out(i) = element(list, i)
+            if (out(i) < first .or. out(i) > last) then
+                write (why, '(a, 4(a, i0))') name, '(', i, ') is ', out(i), ', expected ', first, &
+                    ' to ', last
+                call refuse(status, why)
+                return
+            end if
+            out(i) = out(i) - first
+        end do
+    end subroutine
 end module

@@ -112,9 +112,15 @@ contains
         call ok(csparse_from_dense(A, lower))
         call refused(csparse_zero_rows(A, [1], 9.0), 'diagonal has the type f32, expected f64')
         call refused(csparse_zero_rows_and_cols(A, [1], 9), 'diagonal has the type i32')
-        call made(csparse_zero_rows(A, [0], 9d0), A, reshape([9d0, 1d0, 0d0, 4d0], [2, 2]))
+        call refused(csparse_zero_rows(A, [0], 9d0), 'rows(1) is 0, expected 1 to 2')
+        call made(csparse_zero_rows(A, [1], 9d0), A, reshape([9d0, 1d0, 0d0, 4d0], [2, 2]))
         call ok(csparse_from_dense(A, lower))
-        call made(csparse_zero_rows_and_cols(A, [0_long], 9d0), A, &
+        call made(csparse_zero_rows(A, [1], 9d0, base=0), A, reshape([2d0, 0d0, 0d0, 9d0], [2, 2]))
+        call ok(csparse_from_dense(A, lower))
+        call made(csparse_zero_rows_and_cols(A, [1], 9d0, base=0), A, &
+                  reshape([2d0, 0d0, 0d0, 9d0], [2, 2]))
+        call ok(csparse_from_dense(A, lower))
+        call made(csparse_zero_rows_and_cols(A, [1_long], 9d0), A, &
                   reshape([9d0, 0d0, 0d0, 4d0], [2, 2]))
     end subroutine
 
@@ -127,6 +133,7 @@ contains
         real(dp), target :: grid(5, 8)
         integer, target :: o(4) = offsets, i(5) = indices
         type(csparse_matrix) :: A, B
+        type(csparse_writer) :: file
 
         A = sample()
         grid = -1
@@ -154,8 +161,15 @@ contains
         grid = 9
         call ok(csparse_to_dense(csparse_block(grid(2:4, ::2)), A))
         call expect(all(grid(2:4, ::2) == dense) .and. count(grid /= 9) == 12)
-        call refused(csparse_to_dense(csparse_block(grid(::2, :4)), A), 'NULL')
-        call refused(csparse_get_diagonal(csparse_host_vector(grid(1, :3)), A), 'NULL')
+        call refused(csparse_to_dense(csparse_block(grid(::2, :4)), A), 'out is not contiguous')
+        call refused(csparse_get_diagonal(csparse_host_vector(grid(1, :3)), A), &
+                     'out is not contiguous')
+        call refused(csparse_spmv(CSPARSE_OP_N, 1d0, A, csparse_host_vector(grid(1, :4)), 0d0, &
+                                  csparse_host_vector(grid(:3, 8))), 'x is not contiguous')
+        call refused(csparse_to_dense(csparse_block(grid(:3, 4:1:-1)), A), 'out is not contiguous')
+        call ok(csparse_writer_open(file, 'a.csp'))
+        call refused(csparse_writer_add_dense(file, csparse_host_vector(nodes%x)), 'not contiguous')
+        call csparse_writer_destroy(file)
         call csparse_destroy(A)
     contains
         subroutine sum_rows(sums)

@@ -26,6 +26,8 @@ contains
         call made(csparse_csc_create(A, 4, 3, offsets, indices, values), A, transpose(dense))
         call made(csparse_csr_create(A, 3, 4, offsets - 1, indices - 1, values, base=0), A, dense)
         call made(csparse_csr_create(A, 3, 4, offsets, indices), A, merge(1d0, 0d0, dense /= 0))
+        call made(csparse_csc_create(A, 4, 3, offsets - 1, indices - 1, base=0), A, &
+                  merge(1d0, 0d0, transpose(dense) /= 0))
         call made(csparse_csr_create(A, 3, 4, [1, 1, 1, 1], indices(:0), values(:0)), A, 0*dense)
         call made(csparse_csr_create(A, 3, 4, int(offsets, long), indices, real(values)), A, dense)
         call made(csparse_csr_create(A, 3_long, 4_long, int(offsets, long), int(indices, long), &
@@ -53,11 +55,42 @@ contains
         call refused(csparse_csc_create(A, 3, 4, offsets, indices, values), 'expected 5')
         call refused(csparse_csr_create(A, 3, 4, offsets, indices, values(:4)), &
                      'values has the size 4, expected 5')
-        call refused(csparse_csr_create(A, 3, 4, offsets, indices(:4), values(:4)), 'offsets')
+        call refused(csparse_csr_create(A, 3, 4, offsets, indices(:4), values(:4)), &
+                     'indices has the size 4, expected 5')
         call refused(csparse_from_triplets(A, 3, 4, row_indices, indices(:4), values), &
                      'col_indices')
         call refused(csparse_from_triplets(A, 3, 4, row_indices, indices, values(:4)), 'values')
         call expect(.not. c_associated(A%handle))
+    end subroutine
+
+    subroutine spare_room()
+        integer, target :: o(4) = offsets, i(7) = [indices, 0, 0]
+        real(dp), target :: v(7) = [values, 0d0, 0d0]
+        type(csparse_matrix) :: A
+
+        call refused(csparse_csr_create(A, 3, 4, o, i, v), &
+                     'indices has the size 7, expected 5; pass indices(:nnz)')
+        call refused(csparse_csc_create(A, 4, 3, int(o - 1, long), i - 1, base=0), 'indices(:nnz)')
+        call refused(csparse_csr_borrow(A, 3, 4, o, i(:5), v), &
+                     'values has the size 7, expected 5; pass values(:nnz)')
+        call made(csparse_csr_borrow(A, 3, 4, o, i(:5), v(:5)), A, dense)
+        ! A wrong base is not taken for spare room.
+        call refused(csparse_csr_create(A, 3, 4, offsets - 1, indices - 1, values), 'offsets')
+    end subroutine
+
+    ! Passing such an array is a mistake in the program, which must not make a pattern.
+    subroutine unallocated_values()
+        integer, target :: o(4) = offsets, i(5) = indices
+        real(dp), allocatable, target :: v(:)
+        type(csparse_matrix) :: A
+
+        allocate (v(5))
+        deallocate (v)
+        call refused(csparse_csr_create(A, 3, 4, o, i, v), 'values')
+        call refused(csparse_csc_create(A, 4, 3, o, i, v), 'values')
+        call refused(csparse_csr_borrow(A, 3, 4, o, i, v), 'values')
+        call refused(csparse_csc_borrow(A, 4, 3, o, i, v), 'values')
+        call refused(csparse_from_triplets(A, 3, 4, row_indices, i, v), 'values')
     end subroutine
 
     ! The forms that a device needs, here with the host's memory.
@@ -109,6 +142,7 @@ contains
         v = 2*v
         call made(CSPARSE_OK, A, 2*dense)
         call made(csparse_csr_borrow(A, 3, 4, o, i), A, merge(1d0, 0d0, dense /= 0))
+        call made(csparse_csc_borrow(A, 4, 3, o, i), A, merge(1d0, 0d0, transpose(dense) /= 0))
         call made(csparse_csc_borrow(A, 4, 3, o, i, v, release=count_release, &
                                      context=c_loc(releases)), A, 2*transpose(dense))
         call expect(releases == 1)
@@ -144,8 +178,34 @@ contains
 
         call ok(csparse_from_dense(A, 0*dense, CSPARSE_CSC, base=0))
         call refused(csparse_get_arrays(A, o, i, v), 'the base 0, expected 1')
-        call ok(csparse_get_arrays(A, o, i, v, base=0))
+        call ok(csparse_get_arrays(A, o, i, v, base=0, layout=CSPARSE_CSC))
         call expect(size(o) == 5 .and. associated(v) .and. size(v) == 0)
+        call csparse_destroy(A)
+    end subroutine
+
+    subroutine layouts_and_kinds()
+        integer, parameter :: kinds(3) = [CSPARSE_SYMMETRIC, CSPARSE_HERMITIAN, CSPARSE_TRIANGULAR]
+        character(10), parameter :: names(3) = ['SYMMETRIC ', 'HERMITIAN ', 'TRIANGULAR']
+        integer, pointer :: o(:), i(:)
+        complex(dp), pointer :: v(:)
+        type(csparse_matrix) :: A
+        integer :: k
+
+        call ok(csparse_csc_create(A, 4, 3, offsets, indices))
+        call refused(csparse_get_arrays(A, o, i), 'the layout CSC; pass layout=CSPARSE_CSC')
+        call ok(csparse_get_arrays(A, o, i, layout=CSPARSE_CSC))
+        call csparse_destroy(A)
+
+        call ok(csparse_csr_create(A, 1, 1, [1, 2], [1], [(1d0, 0d0)]))
+        call refused(csparse_get_arrays(A, o, i, v, layout=CSPARSE_CSC), 'layout=CSPARSE_CSR')
+        call refused(csparse_get_arrays(A, o, i, v, kind=kinds(1)), 'kind=CSPARSE_GENERAL')
+        do k = 1, 3
+            call ok(csparse_set_settings(A, csparse_settings(kind=kinds(k))))
+            call ok(csparse_get_arrays(A, o, i, v, kind=kinds(k)))
+            call refused(csparse_get_arrays(A, o, i, v), 'pass kind=CSPARSE_'//trim(names(k)))
+            call expect(index(csparse_last_error(), 'csparse_expand') > 0)
+            call expect(.not. (associated(o) .or. associated(i) .or. associated(v)))
+        end do
         call csparse_destroy(A)
     end subroutine
 
@@ -176,9 +236,16 @@ contains
         call made(csparse_triangle(B, A, CSPARSE_LOWER), B, &
                   dense*reshape([1, 1, 1, 0, 1, 1, 0, 0, 1, 0, 0, 0], [3, 4]))
         call made(csparse_select(B, A), B, dense)
-        call made(csparse_select(B, A, [2, 0]), B, dense([3, 1], :))
-        call made(csparse_select(B, A, cols=[3_long]), B, dense(:, [4]))
-        call made(csparse_select(B, A, [2, 0], [3, 0]), B, dense([3, 1], [4, 1]))
+        call made(csparse_select(B, A, [3, 1]), B, dense([3, 1], :))
+        call made(csparse_select(B, A, indices(:0)), B, dense(:0, :))
+        call made(csparse_select(B, A, cols=[4_long]), B, dense(:, [4]))
+        call made(csparse_select(B, A, cols=[3_long], base=0), B, dense(:, [4]))
+        call made(csparse_select(B, A, [3, 1], [4, 1]), B, dense([3, 1], [4, 1]))
+        call made(csparse_select(B, A, [2, 0], [3, 0], base=0), B, dense([3, 1], [4, 1]))
+        call refused(csparse_select(B, A, [1, 0]), 'rows(2) is 0, expected 1 to 3')
+        call refused(csparse_select(B, A, [0], [4], base=0), 'cols(1) is 4, expected 0 to 3')
+        call refused(csparse_select(B, A, [2], base=2), 'base is 2, expected 0 or 1')
+        call refused(csparse_select(B, csparse_matrix(), [1]), 'matrix is NULL')
         call ok(csparse_get_diagonal(diagonal, A))
         call expect(all(diagonal == [2, 0, 0]))
         call refused(csparse_get_diagonal(diagonal(:2), A), '2 x 1, expected 3 x 1')

@@ -8,6 +8,7 @@ program ranks
     integer :: rank, last
     integer(long) :: first, range(2)
     real(dp), allocatable :: own(:)
+    real(dp), target :: wide(3)
     type(MPI_Comm) :: reversed
     type(csparse_matrix) :: A, B, block
     type(csparse_writer) :: file
@@ -50,6 +51,9 @@ program ranks
     call expect(all(own == x(first + 1:last)))
     call ok(csparse_mpi_load_dense_into(own(:1), 'b.csp', 1_long, reversed%MPI_VAL))
     call expect(own(1) == x(2))
+    ! Only rank 1 has a gap, and both hear of it.
+    call refused(csparse_mpi_load_dense_into(csparse_host_vector(wide(::rank + 1)), 'b.csp', &
+                                             0_long, reversed), 'not contiguous')
     call ok(csparse_scale(block, 0*own))
     call made(csparse_mpi_load_values(block, 'b.csp', reversed), block, dense(first + 1:last, :))
 

@@ -45,6 +45,43 @@ contains
         call made(csparse_load_values(A, path), A, dense)
     end subroutine
 
+    ! A base is the same number in the options and in an argument, however it is spelled.
+    subroutine bases()
+        integer, parameter :: spellings(4) = [0, CSPARSE_BASE_ZERO, 1, CSPARSE_BASE_ONE]
+        type(csparse_matrix) :: A
+        type(csparse_info) :: info
+        integer :: k, base, unit
+
+        open (newunit=unit, file='a.txt')
+        write (unit, '(a)') '1 1 5', '2 2 7'
+        close (unit)
+        do k = 1, 4
+            base = merge(0, 1, k <= 2)
+            call ok(csparse_csr_create(A, 3, 4, offsets - 1 + base, indices - 1 + base, values, &
+                                       base=spellings(k)))
+            call made(csparse_save(A, 'a.csp'), A, dense)
+            call load('a.csp', csparse_read_options(base=CSPARSE_SAME_BASE))
+            call expect(info%settings%base == base)
+            call load('a.csp', csparse_read_options(base=spellings(5 - k)))
+            call expect(info%settings%base == 1 - base)
+            call load('a.txt', csparse_read_options(format=CSPARSE_FORMAT_TRIPLETS, &
+                                                    input_base=spellings(k)))
+            call expect(info%rows == 3 - base)
+        end do
+        call refused(csparse_load(A, 'a.csp', csparse_read_options(base=2)), 'base is not 0, 1')
+        call refused(csparse_load(A, 'a.csp', csparse_read_options(input_base=-2)), &
+                     'input_base is not 0, 1')
+    contains
+        subroutine load(path, options)
+            character(*), intent(in) :: path
+            type(csparse_read_options), intent(in) :: options
+
+            call ok(csparse_load(A, path, options))
+            info = csparse_get_info(A)
+            call csparse_destroy(A)
+        end subroutine
+    end subroutine
+
     ! The module's own refusals and the library's errors take each other's place.
     subroutine errors()
         integer, parameter :: enoent = 2
@@ -234,8 +271,9 @@ contains
         own = 0
         call ok(csparse_serialize_into(A, own(::2), length))
         call expect(all(own(::2) == bytes) .and. all(own(2::2) == 0))
-        call refused(csparse_reader_open(reader, csparse_buffer(own(::2))), 'NULL')
-        call refused(csparse_writer_open_to(file, csparse_fixed_buffer(own(::2), length)), 'NULL')
+        call refused(csparse_reader_open(reader, csparse_buffer(own(::2))), 'not contiguous')
+        call refused(csparse_writer_open_to(file, csparse_fixed_buffer(own(::2), length)), &
+                     'bytes is not contiguous')
 
         call write_to(csparse_fixed_buffer(own, length), A)
         call read_from(csparse_buffer(own(:length)))

@@ -60,3 +60,12 @@ def test_a_library_that_is_too_old(tmp_path, header, text, flags, reason):
     (tmp_path / header).write_text(text)
     status, output = configure(tmp_path, "-DCSPARSE_CUDA=OFF", f"-D{flags}=-I{tmp_path}")
     assert status != 0 and reason in output
+
+
+def test_a_broken_compiler_stops_only_a_build_that_insists(tmp_path):
+    broken = f"-DCMAKE_Fortran_COMPILER={shutil.which('false')}"
+    status, output = configure(tmp_path, "-DCSPARSE_CUDA=OFF", broken)
+    assert status == 0 and "without the Fortran modules" in output
+    assert "is not gfortran 11" in output
+    status, output = configure(tmp_path, "-DCSPARSE_FORTRAN=ON")
+    assert status != 0 and "Fortran compiler" in output

@@ -26,6 +26,8 @@ CODE = re.sub(r"(?s)/\*.*?\*/", "", "".join(header.read_text() for header in HEA
 
 ENUMS = re.findall(r"typedef enum (\w+)", CODE)
 ENUMERATORS = re.findall(r"\bCSPARSE_\w+", " ".join(re.findall(r"enum \w* ?\{([^}]*)\}", CODE)))
+# In Fortran these are the numbers that `base=` takes, which are one less than C's.
+BASES = "CSPARSE_SAME_BASE", "CSPARSE_BASE_ZERO", "CSPARSE_BASE_ONE"
 HANDLES = re.findall(r"typedef struct (\w+) \w+;", CODE)
 STRUCTS = {
     name: re.findall(r"(\w+)(?:\[\w+\])?[,;]", body)
@@ -43,6 +45,10 @@ CALLS = {
 }
 # The structs whose layout is in an internal type, c_NAME, behind a type with strings and logicals.
 MIRRORS = re.findall(r"type, bind\(c\) :: c_(\w+)", (SOURCES / "mirrors.f90").read_text())
+MANUAL = {
+    text.split()[1]: text
+    for text in re.findall(r"(?s)```fortran\n(.*?)```", (ROOT / "docs" / "fortran.md").read_text())
+}
 
 
 def run(*line, cwd, status=0, **options):
@@ -57,7 +63,10 @@ def run(*line, cwd, status=0, **options):
 @pytest.fixture(scope="module")
 def gfortran():
     """The command line of the compiler that made the modules."""
-    for each in json.loads((BUILD / "compile_commands.json").read_text()):
+    commands = BUILD / "compile_commands.json"
+    if not commands.exists():
+        pytest.skip("this build has no compile_commands.json to name its compiler")
+    for each in json.loads(commands.read_text()):
         if each["file"].endswith("/csparse.f90"):
             strict = ["-std=f2018", "-Wall", "-Wextra", "-pedantic", "-Werror"]
             return [each["command"].split()[0], f"-I{BUILD / 'modules'}", *strict]
@@ -89,7 +98,7 @@ def layout_type(struct):
 
 
 def test_sizes_offsets_and_enumerators_are_the_c_compilers(gfortran, tmp_path):
-    pairs = [(name, name, fortran_name(name)) for name in ENUMERATORS]
+    pairs = [(name, name + " - 1" * (name in BASES), fortran_name(name)) for name in ENUMERATORS]
     pairs += [(name, f"sizeof({name})", "c_sizeof(CSPARSE_OK)") for name in ENUMS]
     pairs += [(name, f"sizeof({name} *)", f"c_sizeof(a_{name})") for name in HANDLES]
     for name, fields in STRUCTS.items():
@@ -134,6 +143,8 @@ def settable_fields(struct):
         assert declared, f"{struct} lacks {field}"
         if declared[1].startswith("procedure"):
             yield field, f"=> {field}", None
+        elif field in ("base", "input_base"):
+            yield field, "= 1", 2
         else:
             value, number = next(kinds[kind] for kind in kinds if declared[1].startswith(kind))
             yield field, f"= {value}", number
@@ -261,17 +272,22 @@ def test_calls(calls, tmp_path, name):
     assert run(calls, name, cwd=tmp_path) == ""
 
 
-def test_mpi_calls(gfortran, tmp_path):
+def build_with_mpi(gfortran, folder, *arguments):
     libraries = BUILD / "libcsparse_mpi_fortran.a", BUILD / "libcsparse_mpi.so"
     if not (libraries[0].exists() and shutil.which("mpifort") and shutil.which("mpirun")):
         pytest.skip("needs mpifort, mpirun and a build with MPI")
-    sources = PROGRAMS / "support.f90", PROGRAMS / "ranks.f90"
-    program = build(
-        ["mpifort", *gfortran[1:]], tmp_path, "-Wno-compare-reals", *sources, *libraries
-    )
-    line = "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", 2
+    return build(["mpifort", *gfortran[1:]], folder, *arguments, *libraries)
+
+
+def run_on_ranks(ranks, program, cwd):
+    line = "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", ranks
     local = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader"}
-    run(*line, program, cwd=tmp_path, env=local | os.environ, stdin=subprocess.DEVNULL)
+    return run(*line, program, cwd=cwd, env=local | os.environ, stdin=subprocess.DEVNULL)
+
+
+def test_mpi_calls(gfortran, tmp_path):
+    sources = PROGRAMS / "support.f90", PROGRAMS / "ranks.f90"
+    run_on_ranks(2, build_with_mpi(gfortran, tmp_path, "-Wno-compare-reals", *sources), tmp_path)
     with (tmp_path / "a.csp").open("rb") as file:
         assert list(read_csp.read(file).values) == [2, -1, 3, 5, 7]
 
@@ -297,9 +313,45 @@ def test_a_temporary_or_a_wrong_handle_does_not_compile(gfortran, tmp_path, soun
 
 
 def test_the_programs_of_the_manual_run(gfortran, tmp_path):
-    programs = re.findall(r"(?s)```fortran\n(.*?)```", (ROOT / "docs" / "fortran.md").read_text())
-    printed = [output_of(gfortran, tmp_path, [each]) for each in programs]
-    assert [list(map(float, each.split())) for each in printed] == [[14, 30], [5, 3]]
+    assert list(MANUAL) == ["first", "row_sums", "symmetric", "restart"]
+    printed = [output_of(gfortran, tmp_path, [MANUAL[name]]) for name in list(MANUAL)[:3]]
+    assert [list(map(float, each.split())) for each in printed] == [[14, 30], [5, 3], [14, 31]]
+
+
+@pytest.mark.parametrize(
+    ("making", "sums"),
+    [
+        (["csc_create(A, 2, 2, [0, 1, 3], [0, 0, 1], [4., 1., 3.], base=0)"], [5, 3]),
+        (["csr_create(A, 2_8, 2_8, [1_8, 3_8, 4_8], [1_8, 2_8, 2_8])"], [2, 1]),
+        (
+            [
+                "csr_create(A, 2, 2, [1, 2, 4], [1, 1, 2], [4, 1, 3])",
+                "set_settings(A, csparse_settings(kind=CSPARSE_SYMMETRIC))",
+            ],
+            [5, 4],
+        ),
+    ],
+)
+def test_the_row_sums_of_the_manual_are_right_for_any_file(gfortran, tmp_path, making, sums):
+    steps = [*making, "save(A, 'A.csp')"]
+    lines = [f"if (csparse_{step} /= CSPARSE_OK) error stop" for step in steps]
+    output_of(gfortran, tmp_path, ["use csparse\ntype(csparse_matrix) A", *lines, "end"])
+    assert list(map(float, output_of(gfortran, tmp_path, [MANUAL["row_sums"]]).split())) == sums
+
+
+def test_the_restart_of_the_manual_gives_each_rank_its_own_points(gfortran, tmp_path):
+    saving = [
+        "use csparse\ntype(csparse_matrix) A\ntype(csparse_writer) file\ninteger i, s",
+        "s = csparse_csr_create(A, 5, 5, [(i, i=1, 6)], [(i, i=1, 5)], [(1d0, i=1, 5)])",
+        "s = csparse_writer_open(file, 'old.csp')",
+        "s = csparse_writer_add(file, A, csparse_write_options(name='A'))",
+        "s = csparse_writer_add_dense(file, [(1d0*i, i=1, 15)], csparse_write_options(name='u'))",
+        "if (csparse_writer_commit(file) /= CSPARSE_OK) error stop\nend",
+    ]
+    output_of(gfortran, tmp_path, saving)
+    (tmp_path / "a.f90").write_text(MANUAL["restart"])
+    run_on_ranks(2, build_with_mpi(gfortran, tmp_path, "a.f90"), tmp_path)
+    assert list(entries_of(tmp_path / "new.csp")["u"].data[:, 0]) == list(range(1, 16))
 
 
 def entries_of(path):
@@ -341,14 +393,3 @@ def test_a_killed_solver_restarts_to_the_same_bits(gfortran, tmp_path):
 def test_the_c_library_needs_no_fortran_runtime(tmp_path):
     needed = run("readelf", "--dynamic", BUILD / "libcsparse.so", cwd=tmp_path)
     assert "libc.so" in needed and "fortran" not in re.sub(r".*PATH.*", "", needed)
-
-
-@pytest.mark.skipif(
-    not shutil.which("cmake") or os.environ.get("CSPARSE_TEST_QUICK") == "1",
-    reason="needs cmake, and is the same for every build",
-)
-def test_a_broken_compiler_stops_only_a_build_that_insists(tmp_path):
-    line = "cmake", "-S", ROOT, "-B", ".", "-DCSPARSE_CUDA=OFF", "-DCSPARSE_MPI=OFF"
-    printed = run(*line, f"-DCMAKE_Fortran_COMPILER={shutil.which('false')}", cwd=tmp_path)
-    assert "without the Fortran modules" in printed and "is not gfortran 11" in printed
-    assert "Fortran compiler" in run(*line, "-DCSPARSE_FORTRAN=ON", cwd=tmp_path, status=1)
