@@ -50,8 +50,8 @@ typedef struct csparse_contents {
  * message. Of another format it reads what csparse_peek does, for every entry, and tells `warn`
  * of what is no entry, such as text. The options that count are format, petsc_scalar, those that
  * start with input_, `warn`, timeout_ms, deadline_ms, `progress` and the limits, and the errors are
- * those of csparse_load. With the shorter options of the first release, a later format is
- * CSPARSE_WRONG_FORMAT. */
+ * those of csparse_load. For a program whose header ended at CSPARSE_FORMAT_PETSC, as the size of
+ * its options shows, a later format is CSPARSE_WRONG_FORMAT. */
 CSPARSE_API csparse_status csparse_list(csparse_contents **out, const char *path,
                                         const csparse_read_options *options);
 

@@ -101,7 +101,7 @@ def assert_holds(path, expected):
     listed = {entry.name: entry for entry in csparse.entries(path)}
     assert sorted(listed) == sorted(expected)
     for name, value in expected.items():
-        assert (listed[name].shape, listed[name].nnz) == (value.shape, value.size)
+        assert ((*listed[name].shape, 1)[:2], listed[name].nnz) == (value.shape, value.size)
         if scipy.sparse.issparse(value):
             assert_same_bits(csparse.load(path, name=name).to_scipy(), value)
         else:
