@@ -30,9 +30,9 @@ cd "$work"
 quietly python3 -m venv venv
 pip=(venv/bin/python -m pip --disable-pip-version-check)
 
-# With the flags of the preset, ccache has every object already.
+# With the preset's flags and its names for the compilers, ccache has every object already.
 say "Python: a wheel"
-CUDAARCHS=$(cuda_architectures) quietly "${pip[@]}" wheel --no-deps "$root" \
+CC=${CC:-cc} CXX=${CXX:-c++} CUDAARCHS=$(cuda_architectures) quietly "${pip[@]}" wheel --no-deps "$root" \
     --config-settings=build-dir="$root/build/wheel" \
     --config-settings=cmake.define.{CSPARSE_WERROR=ON,CMAKE_{C,CXX,CUDA}_COMPILER_LAUNCHER=ccache}
 quietly "${pip[@]}" install ./csparse-*-cp310-abi3-linux_*.whl

@@ -1,5 +1,6 @@
 """The collective writer and the loads that go with it, judged by the example reader and NumPy."""
 
+import fcntl
 import shutil
 import subprocess
 from itertools import pairwise
@@ -226,6 +227,12 @@ def test_a_vector_of_another_format_is_split_too_and_faults_reach_all(ranks, tmp
     ranks.fail("TRUNCATED", [str(path)], 2, "load", path=path)
 
 
+def await_lock(path):
+    """mpirun can end before a rank that it killed has let go of the file."""
+    with path.open("rb") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+
+
 def test_the_background_needs_threads_and_a_rank_that_dies_costs_no_commit(path, tmp_path):
     doomed = Ranks(2, tmp_path)
     doomed.fail("UNSUPPORTED", ["MPI_THREAD_MULTIPLE"], 2, "open", path=path, background=1)
@@ -235,6 +242,7 @@ def test_the_background_needs_threads_and_a_rank_that_dies_costs_no_commit(path,
     with pytest.raises(JobEnded):
         add_step(doomed, 2, "lost", die={1: 1})
     assert doomed.close() != 0
+    await_lock(path)
     csparse.save(path, SMALL, name="next", append=True)
     assert list(entries_of(path)) == ["kept", "next"]
 
@@ -245,6 +253,7 @@ def test_the_example_is_killed_and_restarts_on_other_ranks_with_the_same_result(
         return job.communicate(timeout=PATIENCE_SECONDS)[0], job.returncode
 
     assert run(4, 250)[1] != 0
+    await_lock(path)
     said, status = run(3)
     assert status == 0
     assert "start from step 200" in said or "start from step 250" in said
